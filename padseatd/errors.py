@@ -1,0 +1,92 @@
+"""The named errors. On the bus each is `org.padseatd.Seats1.Error.<class name>`."""
+
+
+class PadseatError(Exception):
+    """A request failed. The message says why, in words for a person."""
+
+
+class InvalidSeat(PadseatError):
+    """The seat number is out of range."""
+
+
+class SeatEmpty(PadseatError):
+    """The request needs a player, and the seat has none."""
+
+
+class UnknownDevice(PadseatError):
+    """No present device has that id."""
+
+
+class DeviceUnavailable(PadseatError):
+    """The device is disabled, closed or lost."""
+
+
+class UnsupportedDevice(PadseatError):
+    """The device cannot do this: a mouse cannot take a seat, and some pads cannot rumble."""
+
+
+class DeviceOwned(PadseatError):
+    """Another player owns the source."""
+
+
+class DeviceGrabbed(PadseatError):
+    """Another program holds the device's grab."""
+
+
+class KeyboardNotAllowed(PadseatError):
+    """The keyboard mode forbids a keyboard in that seat."""
+
+
+class Locked(PadseatError):
+    """The session's lock forbids the change."""
+
+
+class SessionBusy(PadseatError):
+    """A session is open already, or has a host already."""
+
+
+class NoSession(PadseatError):
+    """No session is open."""
+
+
+class BadToken(PadseatError):
+    """The token is not that of the open session."""
+
+
+class NotHost(PadseatError):
+    """Only the session's host may do this."""
+
+
+class NotMember(PadseatError):
+    """The caller is not attached to the session."""
+
+
+class WrongPhase(PadseatError):
+    """The session is not in the phase that the call needs."""
+
+
+class SeatsNotReady(PadseatError):
+    """Validation found a seat that cannot play."""
+
+
+class InvalidArgument(PadseatError):
+    """An argument or option has the wrong type or value."""
+
+
+class LimitExceeded(PadseatError):
+    """A stated size or count was exceeded."""
+
+
+class NotAuthorized(PadseatError):
+    """polkit refused the caller, or could not be asked."""
+
+
+class Failed(PadseatError):
+    """Something went wrong inside the daemon. Its journal has the cause."""
+
+
+class NotRunning(PadseatError):
+    """The bus or the daemon cannot be reached. Clients raise this; the daemon never sends it."""
+
+
+BY_NAME = {error.__name__: error for error in PadseatError.__subclasses__()}

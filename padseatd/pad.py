@@ -1,0 +1,45 @@
+"""The standard pad that every source is normalised to."""
+
+from enum import IntEnum, IntFlag
+
+AXIS_MIN = -32768
+AXIS_MAX = 32767
+
+
+class Button(IntFlag):
+    """Buttons by position. The values are the bits of a stream record."""
+
+    SOUTH = 1 << 0
+    EAST = 1 << 1
+    WEST = 1 << 2
+    NORTH = 1 << 3
+    LEFT_SHOULDER = 1 << 4
+    RIGHT_SHOULDER = 1 << 5
+    SELECT = 1 << 6
+    START = 1 << 7
+    GUIDE = 1 << 8
+    LEFT_STICK = 1 << 9
+    RIGHT_STICK = 1 << 10
+    DPAD_UP = 1 << 11
+    DPAD_DOWN = 1 << 12
+    DPAD_LEFT = 1 << 13
+    DPAD_RIGHT = 1 << 14
+
+
+class Axis(IntEnum):
+    """Sticks run from -32768 (left, up) to 32767, and triggers from 0 to 32767."""
+
+    LEFT_X = 0
+    LEFT_Y = 1
+    RIGHT_X = 2
+    RIGHT_Y = 3
+    LEFT_TRIGGER = 4
+    RIGHT_TRIGGER = 5
+
+    @property
+    def is_trigger(self) -> bool:
+        return self >= Axis.LEFT_TRIGGER
+
+
+def button_names(buttons: int) -> list[str]:
+    return [name.lower() for name, bit in Button.__members__.items() if buttons & bit]

@@ -1,0 +1,15 @@
+"""Who sits where. Pure: nothing here touches a device, a socket or a clock.
+
+A command is a function of the `Ledger`. `Roster.run` gives it the time, lets it change the
+state, and then draws the consequences (lead, session end). Every change is published as an
+event that carries its own patch to the snapshot, so a client that applies the events to a
+snapshot cannot drift.
+
+    presence   devices arrive, leave and change
+    seating    join, leave, assign, swap and their kin
+    matching   which seat a device has a claim to, and why
+    gestures   button presses become joins, take-overs and leaves
+    sessions   a game's hold on the roster
+
+Commands check everything before they change anything, so a refusal changes nothing.
+"""

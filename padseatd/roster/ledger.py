@@ -1,0 +1,174 @@
+"""The state that commands work on, the questions they ask of it, and the events they leave."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from padseatd import errors
+from padseatd.roster.model import Device, Event, Link, Player, Source, State, Time
+from padseatd.roster.settings import Settings
+from padseatd.roster.view import View, changes_between, view_of
+from padseatd.text import excerpt
+
+MAX_TEXT_BYTES = 256
+
+
+@dataclass
+class Hold:
+    """A gesture in progress on one source."""
+
+    buttons: int = 0
+    join_pressed: int = 0
+    take_over_at: float | None = None
+    leave_at: float | None = None
+
+
+@dataclass(frozen=True)
+class Sleep:
+    began: float
+    """On the total clock."""
+    ended: float
+    """On the awake clock."""
+
+
+class Ledger:
+    def __init__(
+        self, settings: Settings, state: State, now: Time, new_id: Callable[[], str]
+    ) -> None:
+        self.settings = settings
+        self.state = state
+        self.now = now
+        self.new_id = new_id
+        self.holds: dict[Source, Hold] = {}
+        self.last_sleep: Sleep | None = None
+        self.keyboards_silenced = False
+        self.events: list[Event] = []
+        self.published: View = view_of(self)
+
+    def emit(self, name: str, player: Player | None, reason: str, **details: object) -> None:
+        """Publish all that has changed since the last event, as one transition."""
+        view = view_of(self)
+        changes = changes_between(self.published, view)
+        self.published = view
+        self.state.revision += 1
+        self.announce(name, player, reason, **details, changes=changes)
+
+    def announce(self, name: str, player: Player | None, reason: str, **details: object) -> None:
+        """Publish an event that is no transition."""
+        seat, player_id = (player.seat, player.id) if player else (0, "")
+        details = {"reason": reason, **details}
+        self.events.append(Event(self.state.revision, name, seat, player_id, details))
+
+    @property
+    def has_unpublished_changes(self) -> bool:
+        return view_of(self) != self.published
+
+    @property
+    def players(self) -> list[Player]:
+        return sorted(self.state.players, key=lambda player: player.seat)
+
+    @property
+    def seat_count(self) -> int:
+        """A config with fewer seats unseats nobody: the extra seats go as they empty."""
+        return max([self.settings.seats, *(player.seat for player in self.state.players)])
+
+    @property
+    def locked(self) -> bool:
+        return self.state.session is not None and self.state.session.phase != "setup"
+
+    @property
+    def admits_players(self) -> bool:
+        session = self.state.session
+        return session is None or not self.locked or session.options.hot_join
+
+    @property
+    def open_seats(self) -> list[int]:
+        """The seats that an ordinary Join may take."""
+        kept = {player.seat for player in self.state.players}
+        kept |= {pin.seat for pin in self.settings.pins}
+        return [seat for seat in range(1, self.settings.seats + 1) if seat not in kept]
+
+    @property
+    def wants_keyboards(self) -> bool:
+        session = self.state.session
+        asked = self.settings.keyboard_always or (session is not None and session.options.keyboard)
+        return asked and self.settings.keyboard_mode != "off"
+
+    @property
+    def muted(self) -> bool:
+        session = self.state.session
+        return session is not None and session.options.mute_virtual_pads and bool(session.host)
+
+    def player_at(self, seat: int) -> Player | None:
+        return next((player for player in self.state.players if player.seat == seat), None)
+
+    def owner_of(self, source: Source) -> Player | None:
+        return next((player for player in self.state.players if player.source == source), None)
+
+    def owners_of(self, device: Device) -> list[Player]:
+        return [player for player in self.players if self.device_of(player) is device]
+
+    def device_of(self, player: Player) -> Device | None:
+        return self.state.devices[player.source.device] if player.source else None
+
+    def link_of(self, player: Player | None) -> Link:
+        if player is None:
+            return "empty"
+        if device := self.device_of(player):
+            return "connected" if device.enabled else "disabled"
+        return "lost" if player.loss else "unassigned"
+
+    def is_available(self, player: Player) -> bool:
+        return self.link_of(player) == "connected" and not player.dropped_out
+
+    def problem_of(self, player: Player) -> str:
+        """Why the seat is not valid, or nothing."""
+        device = self.device_of(player)
+        if device is None:
+            return f"{player.loss.info.name} is lost" if player.loss else "it has no device"
+        if not device.enabled:
+            return f"{device.info.name} is disabled"
+        if device.grabbed_elsewhere:
+            return f"another program has grabbed {device.info.name}"
+        return ""
+
+    def deafness_of(self, device: Device) -> str:
+        """Why a Join on this device would not be heard, or nothing."""
+        if not device.info.key_sets:
+            return device.info.note or "it is not a pad"
+        if not device.enabled:
+            return "it is disabled"
+        if device.grabbed_elsewhere:
+            return "another program has grabbed it"
+        if device.info.kind == "keyboard" and self.keyboards_silenced:
+            return "keyboards are silent while the screen is locked or another user is active"
+        return ""
+
+    def keyboard_fits(self, seat: int) -> bool:
+        mode = self.settings.keyboard_mode
+        return mode == "split" or (mode == "first-seat" and seat == 1)
+
+    def require_seat(self, seat: int) -> Player | None:
+        if not 1 <= seat <= self.seat_count:
+            raise errors.InvalidSeat(f"there is no seat {seat}; seats are 1 to {self.seat_count}")
+        return self.player_at(seat)
+
+    def require_player(self, seat: int) -> Player:
+        if player := self.require_seat(seat):
+            return player
+        raise errors.SeatEmpty(f"seat {seat} is empty")
+
+    def require_device(self, device_id: str) -> Device:
+        if device := self.state.devices.get(device_id):
+            return device
+        raise errors.UnknownDevice(f"there is no device {excerpt(device_id)}")
+
+    def require_unlocked(self, what: str) -> None:
+        if self.locked:
+            raise errors.Locked(f"the game has locked the seats, which forbids {what}")
+
+
+def require_text(what: str, text: str, *, may_be_empty: bool = False) -> None:
+    if len(text.encode()) > MAX_TEXT_BYTES:
+        raise errors.LimitExceeded(f"the {what} is longer than {MAX_TEXT_BYTES} bytes")
+    if not text.strip() and (text or not may_be_empty):
+        raise errors.InvalidArgument(f"the {what} is blank")

@@ -1,0 +1,283 @@
+"""Which seat a source has a claim to, and why. These functions only look.
+
+Arrival, Join and `explain` all ask here, so an explanation is the decision itself.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from padseatd.roster.ledger import Ledger
+from padseatd.roster.model import Device, DeviceInfo, Player, Source
+from padseatd.roster.settings import Pin
+
+Action = Literal["join", "reclaim", "rejoin", "refuse", "nothing"]
+Evidence = Literal["", "serial", "pin", "intent", "take-over", "assigned"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    action: Action
+    reason: str
+    seat: int = 0
+    evidence: Evidence = ""
+    cause: str = ""
+    """For a refusal: ambiguous, full, locked, keyboard or taken."""
+    candidates: tuple[int, ...] = ()
+
+
+LOCKED_OUT = Decision("refuse", "the game has locked the seats", cause="locked")
+
+
+def on_arrival(ledger: Ledger, source: Source) -> Decision:
+    """What happens with no press: a reclaim on proof, or `auto_join`."""
+    device = ledger.state.devices[source.device]
+    proof = _by_pin(ledger, device) or _by_serial(ledger, device, source, pressed=False)
+    if proof and proof.action == "reclaim":
+        return proof
+    if ledger.settings.auto_join and device.info.kind != "keyboard":
+        might_be_seated = any(_might_own(ledger, device.info, p) for p in ledger.players)
+        if not might_be_seated and (new := _new_player(ledger, device)).action == "join":
+            return Decision("join", f"auto_join is on, and {new.reason}", new.seat)
+    return Decision("nothing", "nothing proves that it has a seat")
+
+
+def on_join(ledger: Ledger, source: Source) -> Decision:
+    device = ledger.state.devices[source.device]
+    if deafness := ledger.deafness_of(device):
+        return Decision("nothing", deafness)
+    if owner := ledger.owner_of(source):
+        if owner.dropped_out:
+            return Decision("rejoin", "Join on the source that the player still owns", owner.seat)
+        return Decision("nothing", f"it holds seat {owner.seat}", owner.seat)
+    return (
+        _by_pin(ledger, device)
+        or _by_serial(ledger, device, source, pressed=True)
+        or _by_intent(ledger, device, source)
+        or _lone_seat(ledger, device)
+        or _new_player(ledger, device)
+    )
+
+
+def on_take_over(ledger: Ledger, source: Source, named: int | None) -> Decision:
+    """The take-over gesture, for the seat that the d-pad names or else the lowest lost one."""
+    device = ledger.state.devices[source.device]
+    owner = ledger.owner_of(source)
+    if owner:
+        connected = [p for p in ledger.players if ledger.link_of(p) == "connected"]
+        if ledger.state.session or connected != [owner] or named == owner.seat:
+            return Decision("nothing", f"it holds seat {owner.seat}")
+    seat = named or next(
+        (p.seat for p in ledger.players if p.loss and _fits(ledger, device, p.seat)), None
+    )
+    if seat is None:
+        return Decision("nothing", "no seat is lost")
+    if seat > ledger.seat_count:
+        return Decision("refuse", f"there is no seat {seat}", cause="taken")
+    if not _fits(ledger, device, seat):
+        return Decision("refuse", "a keyboard may hold seat 1 only", cause="keyboard")
+    target = ledger.player_at(seat)
+    if target is None:
+        asked = Decision("join", f"the take-over gesture named empty seat {seat}", seat)
+        return asked if ledger.admits_players else LOCKED_OUT
+    held_by = ledger.device_of(target)
+    if held_by is None:
+        return Decision("reclaim", "the take-over gesture was held", seat, "take-over")
+    silence = ledger.now.awake - (held_by.heard_at or held_by.arrived_at)
+    if ledger.state.session is None and silence >= ledger.settings.silent_after:
+        reason = (
+            f"the take-over gesture was held, and the seat's pad was silent for {silence:.0f} s"
+        )
+        return Decision("reclaim", reason, seat, "take-over")
+    return Decision("refuse", f"seat {seat} is in use", cause="taken", candidates=(seat,))
+
+
+def why_no_claim(ledger: Ledger, source: Source, player: Player) -> str:
+    """Why the source does not get this player's seat, if a person could expect it to."""
+    device = ledger.state.devices[source.device]
+    mine, theirs = device.info, _info_of(ledger, player)
+    if theirs is None:
+        return ""
+    same_serial = bool(mine.serial) and mine.serial == theirs.serial
+    if player.loss is None:
+        lingers = "its serial is that of the seat's pad, whose old link may be lingering"
+        return f"{lingers} (reclaim.follow_serial would move the seat)" if same_serial else ""
+    if ledger.settings.policy == "manual":
+        return "reclaim.policy is manual"
+    hint = " (reclaim.follow_serial would let its serial count)" if same_serial else ""
+    if not _same_model(device, source, player):
+        return f"its description differs from that of the lost {theirs.name}{hint}"
+    if device.arrival <= player.loss.last_arrival:
+        return f"it was already present when the seat was lost{hint}"
+    if mine.serial != theirs.serial:
+        return "its serial differs from that of the lost pad"
+    if ledger.settings.policy == "serial-only" and not _trusted(ledger, mine):
+        return "it has no trusted serial, and reclaim.policy is serial-only"
+    return "other seats match as well"
+
+
+def pin_of(ledger: Ledger, info: DeviceInfo) -> Pin | None:
+    if info.kind == "keyboard":
+        return None
+    serial = _trusted(ledger, info)
+    pins = ledger.settings.pins
+    by_serial = [pin for pin in pins if serial and pin.serial == serial]
+    by_port = [pin for pin in pins if info.port and pin.port == info.port]
+    return next(iter(by_serial + by_port), None)
+
+
+def _by_pin(ledger: Ledger, device: Device) -> Decision | None:
+    pin = pin_of(ledger, device.info)
+    player = ledger.player_at(pin.seat) if pin else None
+    if pin is None or player is None or player.loss is None:
+        return None
+    # The pads of one receiver or twin adapter share a port, which then names none of them.
+    sharing = [
+        other
+        for other in [
+            *(d.info for d in ledger.state.devices.values() if d.info.key_sets and d is not device),
+            *(p.loss.info for p in ledger.players if p.loss and p is not player),
+        ]
+        if pin_of(ledger, other) == pin
+    ]
+    lost_pin = pin_of(ledger, player.loss.info)
+    if sharing or lost_pin is None or lost_pin.seat != pin.seat:
+        return None
+    return Decision("reclaim", f"config pins it to seat {pin.seat}", pin.seat, "pin")
+
+
+def _by_serial(ledger: Ledger, device: Device, source: Source, pressed: bool) -> Decision | None:
+    settings = ledger.settings
+    serial = _trusted(ledger, device.info)
+    if not serial or settings.policy == "manual":
+        return None
+    owners = [
+        (player, info)
+        for player in ledger.players
+        if (info := _info_of(ledger, player))
+        and info.serial == serial
+        and _key_set_of(player) == source.key_set
+    ]
+    lost = [p.seat for p, _ in owners if _could_be_returning(device, source, p)]
+    if len(lost) > 1:
+        return _ambiguous(lost)
+    if len(owners) != 1:
+        return None
+    player, info = owners[0]
+    if lost:
+        return Decision("reclaim", "same serial and description", player.seat, "serial")
+    # Only the newer link may displace one that is still present.
+    if (
+        settings.follow_serial
+        and (info.vendor, info.kind) == (device.info.vendor, device.info.kind)
+        and (player.loss is not None or not pressed)
+    ):
+        reason = "same serial and vendor, and reclaim.follow_serial is on"
+        return Decision("reclaim", reason, player.seat, "serial")
+    return None
+
+
+def _by_intent(ledger: Ledger, device: Device, source: Source) -> Decision | None:
+    if ledger.settings.policy != "conservative":
+        return None
+    # Equal serials get here only when they prove nothing: none, or one that several pads have.
+    seats = [
+        player.seat
+        for player in ledger.players
+        if player.loss
+        and _could_be_returning(device, source, player)
+        and (
+            player.loss.info.serial == device.info.serial
+            or not (_tells_apart(ledger, device.info, player.loss.info))
+        )
+    ]
+    if len(seats) > 1:
+        return _ambiguous(seats)
+    if not seats:
+        return None
+    reason = "Join on the same model as the one lost pad; this is intent, not proof"
+    return Decision("reclaim", reason, seats[0], "intent")
+
+
+def _lone_seat(ledger: Ledger, device: Device) -> Decision | None:
+    players = ledger.players
+    if (
+        ledger.settings.lone_seat_yields
+        and ledger.state.session is None
+        and len(players) == 1
+        and players[0].loss
+        and device.info.kind != "keyboard"
+    ):
+        reason = "the only player was lost, and reclaim.lone_seat_yields is on"
+        return Decision("reclaim", reason, players[0].seat, "intent")
+    return None
+
+
+def _new_player(ledger: Ledger, device: Device) -> Decision:
+    if not ledger.admits_players:
+        return LOCKED_OUT
+    pin = pin_of(ledger, device.info)
+    if pin and ledger.player_at(pin.seat) is None:
+        return Decision("join", f"config pins it to seat {pin.seat}", pin.seat)
+    if not ledger.open_seats:
+        return Decision("refuse", "no seat is free", cause="full")
+    seat = ledger.open_seats[0]
+    if not _fits(ledger, device, seat):
+        reason = "a keyboard may hold seat 1 only, which is not free"
+        return Decision("refuse", reason, cause="keyboard")
+    return Decision("join", f"seat {seat} is the lowest free seat", seat)
+
+
+def _ambiguous(seats: list[int]) -> Decision:
+    reason = f"it could be the lost pad of seat {' or '.join(map(str, seats))}"
+    return Decision("refuse", reason, cause="ambiguous", candidates=tuple(seats))
+
+
+def _fits(ledger: Ledger, device: Device, seat: int) -> bool:
+    return device.info.kind != "keyboard" or ledger.keyboard_fits(seat)
+
+
+def _trusted(ledger: Ledger, info: DeviceInfo) -> str:
+    return "" if info.serial in ledger.state.shared_serials else info.serial
+
+
+def _tells_apart(ledger: Ledger, one: DeviceInfo, other: DeviceInfo) -> bool:
+    """Whether two unequal serials rule out intent: one is trusted, or the serial changed."""
+    return bool(_trusted(ledger, one) or _trusted(ledger, other) or (one.serial and other.serial))
+
+
+def _info_of(ledger: Ledger, player: Player) -> DeviceInfo | None:
+    known = ledger.device_of(player) or player.loss
+    return known.info if known else None
+
+
+def _key_set_of(player: Player) -> str | None:
+    binding = player.source or player.loss
+    return binding.key_set if binding else None
+
+
+def _same_model(device: Device, source: Source, player: Player) -> bool:
+    return (
+        player.loss is not None
+        and bool(device.info.description)
+        and player.loss.info.description == device.info.description
+        and player.loss.key_set == source.key_set
+    )
+
+
+def _could_be_returning(device: Device, source: Source, player: Player) -> bool:
+    return (
+        player.loss is not None
+        and device.arrival > player.loss.last_arrival
+        and _same_model(device, source, player)
+    )
+
+
+def _might_own(ledger: Ledger, info: DeviceInfo, player: Player) -> bool:
+    theirs = _info_of(ledger, player)
+    if theirs is None:
+        return False
+    mine, other = _trusted(ledger, info), _trusted(ledger, theirs)
+    if mine and other:
+        return mine == other
+    same_product = (info.vendor, info.product) == (theirs.vendor, theirs.product)
+    return player.loss is not None and (same_product or info.description == theirs.description)

@@ -1,0 +1,149 @@
+"""The roster's data. `State` is all that has to outlive a restart of the daemon."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal["gamepad", "joystick", "keyboard", "mouse", "touchpad", "motion", "other"]
+Link = Literal["empty", "unassigned", "connected", "disabled", "lost"]
+Phase = Literal["setup", "prepared", "running"]
+
+WHOLE = ""
+"""The key set of a source that is a whole device."""
+
+UNKNOWN_BATTERY = -1
+
+
+class Time(NamedTuple):
+    """Two clocks. Grace times run on `awake`, which stops in sleep; expiry runs on `total`."""
+
+    awake: float
+    total: float
+
+
+class Source(NamedTuple):
+    """What a player owns: a device, or one key set of a split keyboard."""
+
+    device: str
+    key_set: str = WHOLE
+
+    def __str__(self) -> str:
+        return f"{self.device}:{self.key_set}" if self.key_set else self.device
+
+
+@dataclass(frozen=True)
+class DeviceInfo:
+    """What the device layer found out about a device."""
+
+    key: str
+    """Names this one appearance. The kernel does not reuse it before a reboot."""
+    name: str
+    kind: Kind
+    description: str = ""
+    """A digest of name, ids, capabilities and ranges. Empty if they are not known."""
+    serial: str = ""
+    """In canonical form. Empty if it is missing, a placeholder or a receiver's."""
+    port: str = ""
+    bus: int = 0
+    vendor: int = 0
+    product: int = 0
+    driver: str = ""
+    node: str = ""
+    nodes: tuple[str, ...] = ()
+    layout: str = ""
+    key_sets: tuple[str, ...] = ()
+    """One for each source that the device offers. Empty for a device that we leave alone."""
+    note: str = ""
+    """Why it is left alone."""
+
+
+@dataclass
+class Device:
+    id: str
+    info: DeviceInfo
+    arrival: int
+    arrived_at: float
+    heard_at: float | None = None
+    enabled: bool = True
+    grabbed_elsewhere: bool = False
+    battery: int = UNKNOWN_BATTERY
+    battery_warned: bool = False
+
+    @property
+    def sources(self) -> list[Source]:
+        return [Source(self.id, key_set) for key_set in self.info.key_sets]
+
+
+@dataclass(frozen=True)
+class Loss:
+    """What a lost seat remembers of its device."""
+
+    info: DeviceInfo
+    key_set: str
+    last_arrival: int
+    """Devices with a higher arrival number came after the loss."""
+    at: float
+
+
+@dataclass
+class Player:
+    id: str
+    seat: int
+    source: Source | None = None
+    loss: Loss | None = None
+    dropped_out: bool = False
+    selection: str = ""
+    role: str = ""
+
+
+@dataclass(frozen=True)
+class SessionOptions:
+    hot_join: bool = False
+    drop_out_on_leave: bool = False
+    keyboard: bool = False
+    mute_virtual_pads: bool = False
+    keep_when_empty: bool = False
+    require_selection: bool = False
+    expire_after: float = 0.0
+    """Zero keeps a lost seat for as long as the session lasts."""
+
+
+@dataclass
+class Session:
+    id: str
+    name: str
+    token: str
+    user: int
+    host: str
+    """A bus name. Empty while the host is away."""
+    options: SessionOptions
+    members: list[str] = field(default_factory=list)
+    """Longest-attached first. The host is not among them."""
+    host_deadline: float | None = None
+    phase: Phase = "setup"
+    run_id: str = ""
+    mode: str = ""
+    map: str = ""
+    had_player: bool = False
+
+
+@dataclass
+class State:
+    revision: int = 0
+    arrivals: int = 0
+    devices: dict[str, Device] = field(default_factory=dict)
+    players: list[Player] = field(default_factory=list)
+    lead: str = ""
+    lead_deadline: float | None = None
+    session: Session | None = None
+    shared_serials: list[str] = field(default_factory=list)
+    """Serials that two live devices were seen to have at once."""
+
+
+@dataclass(frozen=True)
+class Event:
+    revision: int
+    name: str
+    seat: int
+    player: str
+    details: dict[str, Any]
+    """Always has `reason`. `changes` is the patch to the snapshot, if there is one."""

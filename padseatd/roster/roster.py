@@ -1,0 +1,112 @@
+"""Runs commands in time, and draws their consequences."""
+
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
+from padseatd.roster import gestures, lead, seating, sessions
+from padseatd.roster.ledger import Ledger, Sleep
+from padseatd.roster.model import Event, Player, State, Time
+from padseatd.roster.settings import MAX_SEATS, Settings
+from padseatd.roster.view import View
+
+P = ParamSpec("P")
+R = TypeVar("R")
+Command = Callable[Concatenate[Ledger, P], R]
+
+SHORTEST_SLEEP = 1.0
+
+
+class Roster:
+    def __init__(
+        self, settings: Settings, now: Time, new_id: Callable[[], str], state: State | None = None
+    ) -> None:
+        self.ledger = Ledger(settings, state or State(), now, new_id)
+
+    def run(self, now: Time, command: Command[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        """Let what is due by `now` happen, then run the command. A refusal is raised."""
+        self.advance(now)
+        try:
+            return command(self.ledger, *args, **kwargs)
+        finally:
+            self._settle()
+
+    def advance(self, now: Time) -> None:
+        ledger = self.ledger
+        before, ledger.now = ledger.now, now
+        if (now.total - before.total) - (now.awake - before.awake) > SHORTEST_SLEEP:
+            earlier = ledger.last_sleep
+            same_sleep = earlier is not None and now.awake - earlier.ended < SHORTEST_SLEEP
+            began = earlier.began if earlier and same_sleep else before.total
+            ledger.last_sleep = Sleep(began, before.awake)
+            ledger.holds.clear()
+        self._settle()
+        gestures.complete_holds(ledger)
+        self._settle()
+
+    def take_events(self) -> list[Event]:
+        events, self.ledger.events = self.ledger.events, []
+        return events
+
+    def snapshot(self) -> View:
+        return {"revision": self.ledger.state.revision, **self.ledger.published}
+
+    def next_deadline(self) -> float | None:
+        """When, on the awake clock, `advance` next has something to do."""
+        ledger = self.ledger
+        state, now = ledger.state, ledger.now
+        times = [*gestures.deadlines(ledger), state.lead_deadline]
+        times.append(state.session.host_deadline if state.session else None)
+        for player in state.players:
+            if (expiry := self._expiry_of(player)) is not None:
+                times.append(now.awake + expiry - now.total)
+        return min((at for at in times if at is not None and at > now.awake), default=None)
+
+    def _settle(self) -> None:
+        ledger = self.ledger
+        # The end of a session can expire seats, and an expiry can end a session.
+        sessions.settle(ledger)
+        for player in ledger.players:
+            expiry = self._expiry_of(player)
+            if expiry is not None and expiry <= ledger.now.total:
+                seating.remove(ledger, player, "expired", "its pad did not return in time")
+            elif player.loss and player.loss.info.kind == "keyboard" and not ledger.wants_keyboards:
+                seating.remove(ledger, player, "closed", "the keyboards were closed")
+        sessions.settle(ledger)
+        lead.settle(ledger)
+
+    def _expiry_of(self, player: Player) -> float | None:
+        session = self.ledger.state.session
+        after = session.options.expire_after if session else self.ledger.settings.expire_after
+        return player.loss.at + after if player.loss and after else None
+
+
+def configure(ledger: Ledger, settings: Settings) -> None:
+    ledger.settings = settings
+    ledger.holds.clear()
+    if ledger.has_unpublished_changes:
+        ledger.emit("SettingsChanged", None, "the config was reloaded")
+
+
+def flaw_in(state: State) -> str:
+    """What makes a state from outside (a saved one, a recording) impossible, or nothing."""
+    players = state.players
+    sources = [player.source for player in players if player.source]
+    offered = {source for device in state.devices.values() for source in device.sources}
+    checks = {
+        "a counter is out of range": 0 <= state.revision < 2**63 and 0 <= state.arrivals < 2**31,
+        "a seat is out of range": all(1 <= player.seat <= MAX_SEATS for player in players),
+        "two players share a seat": len({player.seat for player in players}) == len(players),
+        "two players share an id": len({player.id for player in players}) == len(players),
+        "a source has two players": len(set(sources)) == len(sources),
+        "a player's device is missing": offered.issuperset(sources),
+        "a seat is both bound and lost": not any(p.source and p.loss for p in players),
+        "a device's id is wrong": all(
+            key == device.id == f"d{device.arrival}" and 0 < device.arrival <= state.arrivals
+            for key, device in state.devices.items()
+        ),
+        "the session has neither host nor deadline": state.session is None
+        or bool(state.session.host) != (state.session.host_deadline is not None),
+        "the session's id is not a word": state.session is None
+        or (state.session.id.isascii() and state.session.id.isalnum()),
+    }
+    return next((flaw for flaw, holds in checks.items() if not holds), "")

@@ -1,0 +1,177 @@
+"""Commands that seat, move and free players."""
+
+from padseatd import errors
+from padseatd.roster.ledger import Ledger, require_text
+from padseatd.roster.matching import Decision, Evidence
+from padseatd.roster.model import Device, Player, Source
+from padseatd.text import excerpt
+
+
+def carry_out(ledger: Ledger, source: Source, decision: Decision, *, pressed: bool) -> None:
+    """Act on what `matching` decided. `pressed` says that a person's gesture asked for it."""
+    player = ledger.player_at(decision.seat)
+    if decision.action == "refuse":
+        ledger.announce(
+            "JoinRefused",
+            None,
+            decision.reason,
+            cause=decision.cause,
+            candidates=list(decision.candidates),
+            **_about(ledger, source),
+        )
+    elif decision.action == "join":
+        _admit(ledger, decision.seat, source, decision.reason, pressed)
+    elif player and decision.action in ("reclaim", "rejoin"):
+        if decision.action == "reclaim":
+            _bind(ledger, player, source, decision.reason, decision.evidence, pressed)
+        if pressed:
+            _set_dropped_out(ledger, player, False, decision.reason, gesture=True)
+
+
+def remove(ledger: Ledger, player: Player, cause: str, reason: str) -> None:
+    if player.source:
+        ledger.holds.pop(player.source, None)
+    ledger.state.players.remove(player)
+    ledger.emit("PlayerLeft", player, reason, cause=cause)
+
+
+def assign(ledger: Ledger, seat: int, source_id: str) -> None:
+    player = ledger.require_seat(seat)
+    device_id, _, key_set = source_id.partition(":")
+    source = Source(device_id, key_set)
+    owner = ledger.owner_of(source)
+    if owner is not None and owner is player:
+        return
+    _require_assignable(ledger, ledger.require_device(device_id), source, seat)
+    if player is None:
+        if not ledger.admits_players:
+            ledger.require_unlocked("a new player")
+        _admit(ledger, seat, source, "assigned by request", pressed=False)
+    else:
+        _require_rebindable(ledger, player)
+        _bind(ledger, player, source, "assigned by request", "assigned", pressed=False)
+
+
+def unassign(ledger: Ledger, seat: int) -> None:
+    player = ledger.require_player(seat)
+    _require_rebindable(ledger, player)
+    if player.source or player.loss:
+        if player.source:
+            ledger.holds.pop(player.source, None)
+        player.source = player.loss = None
+        ledger.emit("DeviceUnassigned", player, "unassigned by request")
+
+
+def swap(ledger: Ledger, first: int, second: int) -> None:
+    moves = [(ledger.require_seat(first), second), (ledger.require_seat(second), first)]
+    ledger.require_unlocked("a swap")
+    moving = [(player, seat) for player, seat in moves if player and player.seat != seat]
+    for player, seat in moving:
+        known = ledger.device_of(player) or player.loss
+        if known and known.info.kind == "keyboard":
+            _require_keyboard_fits(ledger, seat)
+    for player, seat in moving:
+        player.seat = seat
+    if moving:
+        reason = f"seats {first} and {second} were swapped by request"
+        ledger.emit("SeatsSwapped", moving[0][0], reason, swapped=[first, second])
+
+
+def leave(ledger: Ledger, seat: int) -> None:
+    player = ledger.require_player(seat)
+    ledger.require_unlocked("leaving")
+    remove(ledger, player, "request", "left by request")
+
+
+def leave_by_gesture(ledger: Ledger, player: Player) -> None:
+    session = ledger.state.session
+    if session is None and len(ledger.state.players) == 1:
+        return
+    if (session.options if session else ledger.settings).drop_out_on_leave:
+        _set_dropped_out(ledger, player, True, "the leave gesture was held", gesture=True)
+    elif not ledger.locked:
+        remove(ledger, player, "gesture", "the leave gesture was held")
+
+
+def drop_out(ledger: Ledger, seat: int) -> None:
+    _set_dropped_out(ledger, ledger.require_player(seat), True, "dropped out by request")
+
+
+def rejoin(ledger: Ledger, seat: int) -> None:
+    _set_dropped_out(ledger, ledger.require_player(seat), False, "rejoined by request")
+
+
+def select(ledger: Ledger, seat: int, selection: str) -> None:
+    """Set the player's selection. An empty one clears it."""
+    player = ledger.require_player(seat)
+    require_text("selection", selection, may_be_empty=True)
+    if selection != player.selection:
+        # A player who joined a running game has still to choose.
+        if player.selection or not ledger.admits_players:
+            ledger.require_unlocked("changing a selection")
+        player.selection = selection
+        ledger.emit("SeatChanged", player, "the selection was set")
+
+
+def _admit(ledger: Ledger, seat: int, source: Source, reason: str, pressed: bool) -> None:
+    player = Player(ledger.new_id(), seat, source)
+    ledger.state.players.append(player)
+    ledger.holds.pop(source, None)
+    ledger.emit("PlayerJoined", player, reason, gesture=pressed, **_about(ledger, source))
+
+
+def _bind(
+    ledger: Ledger, player: Player, source: Source, reason: str, evidence: Evidence, pressed: bool
+) -> None:
+    regained = player.loss is not None or evidence == "serial"
+    for affected in (source, player.source):
+        if affected:
+            ledger.holds.pop(affected, None)
+    player.source, player.loss = source, None
+    name = "DeviceRegained" if regained else "DeviceAssigned"
+    ledger.emit(name, player, reason, evidence=evidence, gesture=pressed, **_about(ledger, source))
+
+
+def _set_dropped_out(
+    ledger: Ledger, player: Player, dropped_out: bool, reason: str, gesture: bool = False
+) -> None:
+    if player.dropped_out != dropped_out:
+        player.dropped_out = dropped_out
+        if player.source:
+            ledger.holds.pop(player.source, None)
+        name = "PlayerDroppedOut" if dropped_out else "PlayerRejoined"
+        ledger.emit(name, player, reason, gesture=gesture)
+
+
+def _about(ledger: Ledger, source: Source) -> dict[str, str]:
+    return {"device": source.device, "device_name": ledger.state.devices[source.device].info.name}
+
+
+def _require_rebindable(ledger: Ledger, player: Player) -> None:
+    if not ledger.problem_of(player):
+        ledger.require_unlocked("changing a working seat's device")
+
+
+def _require_keyboard_fits(ledger: Ledger, seat: int) -> None:
+    if not ledger.keyboard_fits(seat):
+        mode = ledger.settings.keyboard_mode
+        raise errors.KeyboardNotAllowed(f"keyboard.mode '{mode}' allows no keyboard in seat {seat}")
+
+
+def _require_assignable(ledger: Ledger, device: Device, source: Source, seat: int) -> None:
+    name, info = f"{device.id} ({device.info.name})", device.info
+    if info.kind == "keyboard":
+        _require_keyboard_fits(ledger, seat)
+        if not info.key_sets:
+            raise errors.DeviceUnavailable(f"{name} is closed: {info.note}")
+    if not info.key_sets:
+        raise errors.UnsupportedDevice(f"{name} cannot take a seat: {ledger.deafness_of(device)}")
+    if source not in device.sources:
+        offered = " or ".join(map(str, device.sources))
+        raise errors.UnknownDevice(f"there is no source {excerpt(source)}; use {offered}")
+    if owner := ledger.owner_of(source):
+        raise errors.DeviceOwned(f"{name} holds seat {owner.seat}; unassign that seat first")
+    if not device.enabled:
+        raise errors.DeviceUnavailable(f"{name} is disabled; enable it first")
+    if device.grabbed_elsewhere:
+        raise errors.DeviceGrabbed(f"another program has grabbed {name}")

@@ -1,0 +1,112 @@
+"""The public view of the roster, and the patch from one view to the next.
+
+Everybody may read a view, so it holds no serial, token or input. Like D-Bus it has no null:
+what is absent is zero or empty.
+"""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from padseatd.roster.model import UNKNOWN_BATTERY, Device, Player
+
+if TYPE_CHECKING:
+    from padseatd.roster.ledger import Ledger
+
+View = dict[str, Any]
+
+
+def view_of(ledger: "Ledger") -> View:
+    state = ledger.state
+    seats = [_seat_view(ledger, seat) for seat in range(1, ledger.seat_count + 1)]
+    seat_of = {p.source.device: p.seat for p in reversed(ledger.players) if p.source}
+    return {
+        "lead": next((player.seat for player in state.players if player.id == state.lead), 0),
+        "joinable": ledger.admits_players and bool(ledger.open_seats),
+        "session": _session_view(ledger),
+        "seat_count": len(seats),
+        "seats": seats,
+        "devices": [_device_view(ledger, d, seat_of.get(d.id, 0)) for d in state.devices.values()],
+    }
+
+
+def changes_between(old: View, new: View) -> View:
+    """Scalars and the session appear if they changed; the lists hold the changed entries."""
+    changes = {
+        key: new[key]
+        for key in ("lead", "joinable", "session", "seat_count")
+        if new[key] != old[key]
+    }
+    old_devices = {device["id"]: device for device in old["devices"]}
+    lists = {
+        "seats": [seat for seat in new["seats"] if seat not in old["seats"]],
+        "devices": [d for d in new["devices"] if old_devices.pop(d["id"], None) != d],
+        "removed_devices": list(old_devices),
+    }
+    return changes | {key: entries for key, entries in lists.items() if entries}
+
+
+def _seat_view(ledger: "Ledger", seat: int) -> View:
+    player = ledger.player_at(seat)
+    shown = player or Player("", seat)
+    device = ledger.device_of(shown)
+    known = device or shown.loss
+    return {
+        "seat": seat,
+        "player": shown.id,
+        "link": ledger.link_of(player),
+        "dropped_out": shown.dropped_out,
+        "available": ledger.is_available(shown),
+        "device": device.id if device else "",
+        "device_name": known.info.name if known else "",
+        "key_set": shown.source.key_set if shown.source else "",
+        "selection": shown.selection,
+        "role": shown.role,
+        "problem": ledger.problem_of(player) if player else "",
+        "battery": device.battery if device else UNKNOWN_BATTERY,
+    }
+
+
+def _device_view(ledger: "Ledger", device: Device, seat: int) -> View:
+    info = device.info
+    deafness = ledger.deafness_of(device)
+    return {
+        "id": device.id,
+        "arrival": device.arrival,
+        "name": info.name,
+        "kind": info.kind,
+        "node": info.node,
+        "nodes": list(info.nodes),
+        "bus": info.bus,
+        "vendor": info.vendor,
+        "product": info.product,
+        "driver": info.driver,
+        "layout": info.layout,
+        "sources": [str(source) for source in device.sources],
+        "managed": bool(info.key_sets),
+        "enabled": device.enabled,
+        "eligible": not deafness,
+        "note": deafness,
+        "trusted_serial": bool(info.serial) and info.serial not in ledger.state.shared_serials,
+        "battery": device.battery,
+        "seat": seat,
+    }
+
+
+def _session_view(ledger: "Ledger") -> View:
+    session = ledger.state.session
+    if session is None:
+        return {}
+    return {
+        "id": session.id,
+        "name": session.name,
+        "user": session.user,
+        "host": session.host,
+        "members": list(session.members),
+        "phase": session.phase,
+        "locked": ledger.locked,
+        "muted": ledger.muted,
+        "run_id": session.run_id,
+        "mode": session.mode,
+        "map": session.map,
+        "options": asdict(session.options),
+    }
