@@ -35,7 +35,9 @@ def on_arrival(ledger: Ledger, source: Source) -> Decision:
     if proof and proof.action == "reclaim":
         return proof
     if ledger.settings.auto_join and device.info.kind != "keyboard":
-        might_be_seated = any(_might_own(ledger, device.info, p) for p in ledger.players)
+        might_be_seated = _lone_seat(ledger, device) or any(
+            _might_own(ledger, device.info, player) for player in ledger.players
+        )
         if not might_be_seated and (new := _new_player(ledger, device)).action == "join":
             return Decision("join", f"auto_join is on, and {new.reason}", new.seat)
     return Decision("nothing", "nothing proves that it has a seat")
@@ -110,6 +112,8 @@ def why_no_claim(ledger: Ledger, source: Source, player: Player) -> str:
         return f"it was already present when the seat was lost{hint}"
     if mine.serial != theirs.serial:
         return "its serial differs from that of the lost pad"
+    if not _pinned_alike(ledger, mine, theirs):
+        return "config pins it and the lost pad differently"
     if ledger.settings.policy == "serial-only" and not _trusted(ledger, mine):
         return "it has no trusted serial, and reclaim.policy is serial-only"
     return "other seats match as well"
@@ -179,16 +183,13 @@ def _by_serial(ledger: Ledger, device: Device, source: Source, pressed: bool) ->
 def _by_intent(ledger: Ledger, device: Device, source: Source) -> Decision | None:
     if ledger.settings.policy != "conservative":
         return None
-    # Equal serials get here only when they prove nothing: none, or one that several pads have.
     seats = [
         player.seat
         for player in ledger.players
         if player.loss
         and _could_be_returning(device, source, player)
-        and (
-            player.loss.info.serial == device.info.serial
-            or not (_tells_apart(ledger, device.info, player.loss.info))
-        )
+        and not _serials_rule_out_intent(ledger, device.info, player.loss.info)
+        and _pinned_alike(ledger, device.info, player.loss.info)
     ]
     if len(seats) > 1:
         return _ambiguous(seats)
@@ -205,6 +206,7 @@ def _lone_seat(ledger: Ledger, device: Device) -> Decision | None:
         and ledger.state.session is None
         and len(players) == 1
         and players[0].loss
+        and _pinned_alike(ledger, device.info, players[0].loss.info)
         and device.info.kind != "keyboard"
     ):
         reason = "the only player was lost, and reclaim.lone_seat_yields is on"
@@ -240,9 +242,15 @@ def _trusted(ledger: Ledger, info: DeviceInfo) -> str:
     return "" if info.serial in ledger.state.shared_serials else info.serial
 
 
-def _tells_apart(ledger: Ledger, one: DeviceInfo, other: DeviceInfo) -> bool:
-    """Whether two unequal serials rule out intent: one is trusted, or the serial changed."""
-    return bool(_trusted(ledger, one) or _trusted(ledger, other) or (one.serial and other.serial))
+def _serials_rule_out_intent(ledger: Ledger, one: DeviceInfo, other: DeviceInfo) -> bool:
+    changed = one.serial and other.serial and one.serial != other.serial
+    return bool(changed or _trusted(ledger, one) or _trusted(ledger, other))
+
+
+def _pinned_alike(ledger: Ledger, one: DeviceInfo, other: DeviceInfo) -> bool:
+    """Pins outrank intent: pads that config sends to different seats are different pads."""
+    mine, theirs = pin_of(ledger, one), pin_of(ledger, other)
+    return (mine and mine.seat) == (theirs and theirs.seat)
 
 
 def _info_of(ledger: Ledger, player: Player) -> DeviceInfo | None:
