@@ -1,0 +1,326 @@
+"""O1, O6 and S9, held across random histories."""
+
+from copy import deepcopy
+from dataclasses import replace
+
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+
+from padseatd import errors
+from padseatd.pad import Button
+from padseatd.roster import presence, seating, sessions
+from padseatd.roster.explain import explain
+from padseatd.roster.roster import flaw_in
+from padseatd.roster.settings import Pin
+from padseatd.roster.view import view_of
+from tests.roster.couch import (
+    A_ON_CABLE,
+    CLOSED_KEYBOARD,
+    HOST,
+    HOUR,
+    KEYBOARD,
+    MEMBER,
+    MOUSE,
+    PLAIN,
+    SPLIT_KEYBOARD,
+    TOKEN,
+    USER,
+    A,
+    B,
+    C,
+    Couch,
+    pad,
+)
+
+
+def patched(snapshot, event):
+    """What a client makes of a snapshot and the next event."""
+    changes = dict(event.details.get("changes", {}))
+    seats = {seat["seat"]: seat for seat in snapshot["seats"] + changes.pop("seats", [])}
+    devices = {device["id"]: device for device in snapshot["devices"] + changes.pop("devices", [])}
+    for device_id in changes.pop("removed_devices", []):
+        del devices[device_id]
+    new = snapshot | changes | {"revision": event.revision, "devices": list(devices.values())}
+    return new | {"seats": [seats[number + 1] for number in range(new["seat_count"])]}
+
+
+class WatchedCouch(Couch):
+    """Holds the invariants after every command and every passage of time."""
+
+    def __init__(self, **config):
+        super().__init__(**config)
+        self.mirror = deepcopy(self.snapshot)
+        self.player_ids = set()
+
+    def run(self, command, *args):
+        self._advance()
+        before = deepcopy(self.state) if command not in NEVER_REFUSED else None
+        try:
+            return super().run(command, *args)
+        except errors.PadseatError as error:
+            if command is sessions.activate and isinstance(error, errors.SeatsNotReady):
+                before.revision += 1
+                before.session = replace(before.session, phase="setup", run_id="")
+            else:
+                assert self.events == []
+            assert self.state == before
+            return None
+        finally:
+            self._check()
+
+    def _advance(self):
+        super()._advance()
+        if self.events:
+            self._check()
+
+    def _check(self):
+        events, self.events = self.events, []
+        for event in events:
+            step = 0 if event.name == "JoinRefused" else 1
+            assert event.revision == self.mirror["revision"] + step
+            assert event.details["reason"].strip()
+            assert_nothing_secret_in(event)
+            if event.name == "PlayerJoined":
+                assert event.player not in self.player_ids
+                self.player_ids.add(event.player)
+            self.mirror = patched(self.mirror, deepcopy(event))
+            assert_sound(self.mirror)
+        view = {"revision": self.state.revision, **view_of(self.roster.ledger)}
+        assert self.mirror == self.snapshot == view
+        assert flaw_in(self.state) == ""
+
+
+NEVER_REFUSED = (presence.arrive, presence.hear, explain)
+
+
+def assert_nothing_secret_in(public):
+    text = repr(public)
+    assert not any(secret in text for secret in (TOKEN, A.serial, B.serial, C.serial))
+
+
+def assert_sound(snapshot):
+    assert_nothing_secret_in(snapshot)
+    devices = {device["id"]: device for device in snapshot["devices"]}
+    sources = [(seat["device"], seat["key_set"]) for seat in snapshot["seats"] if seat["device"]]
+    players = [seat["player"] for seat in snapshot["seats"] if seat["player"]]
+    assert len(set(sources)) == len(sources)
+    assert len(set(players)) == len(players)
+    for seat in snapshot["seats"]:
+        assert (seat["link"] == "empty") == (not seat["player"])
+        assert (seat["link"] in ("connected", "disabled")) == (seat["device"] in devices)
+        assert seat["available"] == (seat["link"] == "connected" and not seat["dropped_out"])
+        if seat["link"] == "connected":
+            assert devices[seat["device"]]["enabled"]
+    assert snapshot["lead"] == 0 or snapshot["seats"][snapshot["lead"] - 1]["player"]
+
+
+def one_of(*values):
+    return st.sampled_from(values)
+
+
+PADS = (A, A_ON_CABLE, B, C, PLAIN, pad(port="usb-1"))
+INFOS = one_of(*PADS, KEYBOARD, SPLIT_KEYBOARD, CLOSED_KEYBOARD, MOUSE)
+PICKS = st.integers(0, 7)
+SEATS = one_of(1, 2, 3, 4, 0, 9)
+CALLERS = one_of(HOST, MEMBER)
+TEXTS = one_of("fox", "owl", "", " ", "x" * 300)
+BUTTONS = one_of(
+    Button.SOUTH,
+    Button.START,
+    Button.SELECT,
+    Button.START | Button.DPAD_UP,
+    Button.START | Button.DPAD_RIGHT,
+    Button.START | Button.DPAD_LEFT,
+    Button.EAST,
+    0,
+)
+CONFIGS = st.fixed_dictionaries(
+    {
+        "seats": one_of(4, 2, 1, 8),
+        "policy": one_of("conservative", "serial-only", "manual"),
+        "keyboard_mode": one_of("first-seat", "split", "off"),
+        "pins": one_of((), (Pin(1, port="usb-1"),), (Pin(1, serial=A.serial),)),
+        "expire_after": one_of(2 * HOUR, 30, None),
+        "auto_join": st.booleans(),
+        "drop_out_on_leave": st.booleans(),
+        "follow_serial": st.booleans(),
+        "lone_seat_yields": st.booleans(),
+        "keyboard_always": st.booleans(),
+    }
+)
+FLAGS = ("hot_join", "drop_out_on_leave", "keyboard", "mute_virtual_pads", "keep_when_empty")
+OPTIONS = st.fixed_dictionaries(
+    {}, optional=dict.fromkeys(FLAGS, st.booleans()) | {"expire_after": one_of(0, 30)}
+)
+HOST_CALLS = one_of(
+    (sessions.prepare,),
+    (sessions.activate,),
+    (sessions.release,),
+    (sessions.close, False),
+    (sessions.close, True),
+    (sessions.vanish,),
+    (sessions.detach,),
+    (sessions.attach, TOKEN),
+    (sessions.attach, "wrong"),
+    (sessions.resume, TOKEN),
+    (sessions.set_mode, "race"),
+    (sessions.set_map, " "),
+    (sessions.set_role, 1, "driver"),
+)
+DEVICE_CALLS = one_of(
+    (presence.set_enabled, False),
+    (presence.set_enabled, True),
+    (presence.set_grabbed_elsewhere, True),
+    (presence.set_grabbed_elsewhere, False),
+    (presence.set_battery, 10, False),
+    (presence.set_battery, 90, True),
+)
+ROSTER_CALLS = one_of(
+    (presence.silence_keyboards, True),
+    (presence.silence_keyboards, False),
+    (sessions.reset, False),
+    (sessions.reset, True),
+    (sessions.log_out, USER),
+)
+
+
+class Evening(RuleBasedStateMachine):
+    @initialize(config=CONFIGS, pads=st.lists(one_of(*PADS), min_size=1, max_size=3))
+    def start(self, config, pads):
+        self.couch = WatchedCouch(**config)
+        self.couch.join_all(*pads)
+
+    def device(self, pick):
+        ids = list(self.couch.state.devices) or ["d0"]
+        return ids[pick % len(ids)]
+
+    def source(self, pick):
+        devices = self.couch.snapshot["devices"]
+        ids = [source for d in devices for source in d["sources"] or [d["id"]]] or ["d0"]
+        return ids[pick % len(ids)]
+
+    @rule(info=INFOS, press=st.booleans())
+    def plug(self, info, press):
+        (self.couch.join if press else self.couch.plug)(info)
+
+    @rule(pick=PICKS, returns=st.booleans())
+    def unplug(self, pick, returns):
+        device = self.couch.state.devices.get(self.device(pick))
+        self.couch.unplug(self.device(pick))
+        if device and returns:
+            self.couch.join(device.info)
+
+    @rule(pick=PICKS, buttons=BUTTONS, seconds=one_of(0, 2, 5))
+    def hold(self, pick, buttons, seconds):
+        self.couch.hold(self.source(pick), buttons, seconds)
+
+    @rule(pick=PICKS, buttons=BUTTONS, moved=st.booleans())
+    def frame(self, pick, buttons, moved):
+        self.couch.frame(self.source(pick), buttons, moved)
+
+    @rule(seconds=one_of(2, 5, 10, 60, 3 * HOUR), asleep=st.booleans())
+    def pass_time(self, seconds, asleep):
+        (self.couch.sleep if asleep else self.couch.wait)(seconds)
+
+    @rule(config=CONFIGS)
+    def reload(self, config):
+        self.couch.configure(**config)
+
+    @rule(pick=PICKS, key_sets=one_of((), ("",), ("left", "right")))
+    def redescribe(self, pick, key_sets):
+        if device := self.couch.state.devices.get(self.device(pick)):
+            self.couch.run(presence.redescribe, device.id, replace(device.info, key_sets=key_sets))
+
+    @rule(pick=PICKS, call=DEVICE_CALLS)
+    def call_on_device(self, pick, call):
+        self.couch.run(call[0], self.device(pick), *call[1:])
+
+    @rule(
+        seat=SEATS, call=one_of(seating.unassign, seating.leave, seating.drop_out, seating.rejoin)
+    )
+    def call_on_seat(self, seat, call):
+        self.couch.run(call, seat)
+
+    @rule(seat=SEATS, pick=PICKS)
+    def assign(self, seat, pick):
+        self.couch.run(seating.assign, seat, self.source(pick))
+
+    @rule(first=SEATS, second=SEATS)
+    def swap(self, first, second):
+        self.couch.run(seating.swap, first, second)
+
+    @rule(seat=SEATS, text=TEXTS)
+    def select(self, seat, text):
+        self.couch.run(seating.select, seat, text)
+
+    @rule(options=OPTIONS, lock=st.booleans())
+    def open(self, options, lock):
+        (self.couch.lock if lock else self.couch.open)(**options)
+
+    @rule(caller=CALLERS, options=OPTIONS)
+    def set_options(self, caller, options):
+        self.couch.run(sessions.set_options, caller, options)
+
+    @rule(calls=st.lists(st.tuples(CALLERS, HOST_CALLS), min_size=1, max_size=4))
+    def call_on_session(self, calls):
+        for caller, (command, *args) in calls:
+            self.couch.run(command, caller, *args)
+
+    @rule(call=ROSTER_CALLS)
+    def call_on_roster(self, call):
+        self.couch.run(*call)
+
+    @rule()
+    def explain(self):
+        before = deepcopy(self.couch.snapshot)
+        entries = self.couch.run(explain)
+        assert all(entry["reason"] for entry in entries)
+        assert_nothing_secret_in(entries)
+        assert self.couch.snapshot == before
+
+
+def test_o1_o6_and_s9_hold_across_random_histories():
+    run_state_machine_as_test(
+        Evening,
+        settings=settings(
+            derandomize=True,
+            database=None,
+            deadline=None,
+            max_examples=200,
+            stateful_step_count=40,
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
+
+
+def test_o6_a_failed_activate_changes_only_the_lock():
+    couch = WatchedCouch()
+    a = couch.join(A)
+    couch.lock()
+    couch.unplug(a)
+    couch.run(sessions.activate, HOST)
+    assert couch.session["phase"] == "setup"
+
+
+def test_s9_each_transition_raises_the_revision_by_one_and_a_refusal_does_not():
+    couch = Couch(seats=1)
+    a, _ = couch.join_all(A, B)
+    couch.unplug(a)
+    assert [(event.name, event.revision) for event in couch.events] == [
+        ("DevicesChanged", 1),
+        ("PlayerJoined", 2),
+        ("LeadChanged", 3),
+        ("DevicesChanged", 4),
+        ("JoinRefused", 4),
+        ("DeviceLost", 5),
+    ]
+
+
+def test_s9_a_snapshot_is_not_altered_by_what_happens_later(couch):
+    a = couch.join(A)
+    couch.open()
+    snapshot, copy = couch.snapshot, deepcopy(couch.snapshot)
+    couch.run(sessions.attach, MEMBER, TOKEN)
+    couch.unplug(a)
+    assert snapshot == copy
