@@ -26,6 +26,9 @@ class Button(IntFlag):
     DPAD_RIGHT = 1 << 14
 
 
+NO_BUTTONS = Button(0)
+
+
 class Axis(IntEnum):
     """Sticks run from -32768 (left, up) to 32767, and triggers from 0 to 32767."""
 

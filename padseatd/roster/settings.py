@@ -44,5 +44,5 @@ class Settings:
     battery_low: int = 15
     keyboard_mode: KeyboardMode = "first-seat"
     keyboard_always: bool = False
-    gestures: Gestures = Gestures()  # noqa: RUF009 (frozen)
+    gestures: Gestures = Gestures()
     pins: tuple[Pin, ...] = ()

@@ -1,0 +1,3 @@
+from padseatd.main import main
+
+main()

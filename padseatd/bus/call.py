@@ -1,0 +1,54 @@
+"""What a method's handler is given."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from padseatd import errors
+from padseatd.bus.peers import Peer, Peers
+from padseatd.bus.subscriptions import Subscriptions
+from padseatd.service.daemon import Daemon
+from padseatd.text import excerpt, suggestion
+
+if TYPE_CHECKING:
+    from padseatd.bus.objects import Objects
+
+
+@dataclass(frozen=True)
+class Call:
+    daemon: Daemon
+    objects: "Objects"
+    peers: Peers
+    subscriptions: Subscriptions
+    peer: Peer
+    path: str
+
+    @property
+    def caller(self) -> str:
+        return self.peer.name
+
+    @property
+    def user(self) -> int:
+        """Known in every method that has an action."""
+        assert self.peer.user is not None
+        return self.peer.user
+
+    @property
+    def target(self) -> str:
+        """The last part of the path: a seat's number, or a device's or session's id."""
+        return self.path.rpartition("/")[2]
+
+    def require_current(self) -> None:
+        """After any wait, the caller or the object may have gone."""
+        if self.peer.gone:
+            raise errors.NotAuthorized("the caller has left the bus")
+        self.objects.require(self.path)
+
+
+def checked_options(options: dict[str, Any], types: dict[str, type]) -> dict[str, Any]:
+    """A whole number serves where a time is wanted."""
+    for key, value in options.items():
+        if key not in types:
+            raise errors.InvalidArgument(f"unknown option {excerpt(key)}; {suggestion(key, types)}")
+        if type(value) is not types[key] and (types[key], type(value)) != (float, int):
+            raise errors.InvalidArgument(f"option '{key}' must be of type {types[key].__name__}")
+    return {key: types[key](value) for key, value in options.items()}

@@ -1,0 +1,137 @@
+"""Follows logind: sleep, the screen lock, user switches and logouts."""
+
+import asyncio
+import ctypes
+from contextlib import suppress
+from typing import Any
+
+from padseatd.bus.connection import DRIVER, PROPERTIES, BusError, Connection, Incoming
+from padseatd.bus.peers import Peers
+from padseatd.roster import presence, sessions
+from padseatd.roster.model import Event
+from padseatd.service.daemon import Daemon
+from padseatd.tasks import Chore
+
+LOGIND = "org.freedesktop.login1"
+_MANAGER = (LOGIND, "/org/freedesktop/login1", f"{LOGIND}.Manager")
+_RULES = [
+    f"type='signal',sender='{LOGIND}',interface='{LOGIND}.Manager'",
+    f"type='signal',sender='{LOGIND}',member='PropertiesChanged',arg0='{LOGIND}.Session'",
+    f"type='signal',sender='{DRIVER}',member='NameOwnerChanged',arg0='{LOGIND}'",
+]
+
+
+class Logins:
+    """What logind last said. It outlives a bus connection, so that no change is missed."""
+
+    def __init__(self, daemon: Daemon) -> None:
+        self.active: set[int] = set()
+        self.present: set[int] = set()
+        self._hub = daemon.hub
+        self._screen_is_private = False
+        daemon.hub.listeners.append(self._roster_changed)
+
+    def update(self, seated: list[dict[str, Any]]) -> tuple[set[int], set[int]]:
+        """Return the users who went inactive, and those who logged out."""
+        in_front = [session for session in seated if session["Active"]]
+        users = [s for s in seated if s["Class"].startswith("user") and s["State"] != "closing"]
+        active = {session["User"][0] for session in users if session["Active"]}
+        present = {session["User"][0] for session in users}
+        changes = self.active - active, self.present - present
+        self.active, self.present = active, present
+        # At a lock screen or a login prompt, what is typed is a password.
+        locked = any(session["LockedHint"] or session not in users for session in in_front)
+        self._screen_is_private = locked or bool(present and not active)
+        self._silence_keyboards()
+        return changes
+
+    def _roster_changed(self, events: list[Event]) -> None:
+        if any(event.name in ("SessionOpened", "SessionClosed") for event in events):
+            asyncio.get_running_loop().call_soon(self._silence_keyboards)
+
+    def _silence_keyboards(self) -> None:
+        session = self._hub.ledger.state.session
+        owner_is_away = session is not None and session.user in self.present - self.active
+        silenced = self._screen_is_private or owner_is_away
+        if silenced != self._hub.ledger.keyboards_silenced:
+            self._hub.run(presence.silence_keyboards, silenced)
+
+
+class Logind:
+    def __init__(self, bus: Connection, daemon: Daemon, peers: Peers, logins: Logins) -> None:
+        self._bus = bus
+        self._daemon = daemon
+        self._peers = peers
+        self._logins = logins
+        self._owner = ""
+        self._chore = Chore(self._refresh)
+        self._monitor: _SessionMonitor | None = None
+
+    async def start(self) -> None:
+        for rule in _RULES:
+            await self._bus.ask_driver("AddMatch", "s", rule)
+        with suppress(BusError):
+            (self._owner,) = await self._bus.ask_driver("GetNameOwner", "s", LOGIND)
+        with suppress(OSError):
+            self._monitor = _SessionMonitor(self._chore)
+        self._chore.request()
+        await self._chore.done(timeout=5)
+
+    def stop(self) -> None:
+        if self._monitor:
+            self._monitor.close()
+        self._daemon.set_sleeping(False)  # We would not hear of the waking.
+
+    def on_signal(self, signal: Incoming) -> None:
+        if signal.sender == DRIVER and signal.member == "NameOwnerChanged":
+            if signal.body[0] == LOGIND:
+                self._owner = signal.body[2]
+                self._daemon.set_sleeping(False)
+                self._chore.request()
+        elif signal.sender == self._owner and signal.member == "PrepareForSleep":
+            self._daemon.set_sleeping(signal.body == [True])
+        elif signal.sender == self._owner:
+            self._chore.request()
+
+    async def _refresh(self) -> None:
+        if not self._owner:
+            return
+        seated = []
+        try:
+            (listed,) = await self._bus.call(*_MANAGER, "ListSessions")
+            for *_, seat, path in listed:
+                if seat:
+                    with suppress(BusError):  # It has just ended.
+                        ask = (LOGIND, path, PROPERTIES, "GetAll", "s", f"{LOGIND}.Session")
+                        seated += await self._bus.call(*ask)
+        except (BusError, OSError):
+            return
+        inactive, logged_out = self._logins.update(seated)
+        for user in inactive - {0}:
+            self._peers.epoch += 1
+            self._daemon.end_input_for(user)
+        for user in logged_out:
+            self._daemon.hub.run(sessions.log_out, user)
+
+
+class _SessionMonitor:
+    """logind sends no signal for a session that is closing while its game lingers on."""
+
+    def __init__(self, chore: Chore) -> None:
+        self._library = ctypes.CDLL("libsystemd.so.0")
+        self._handle = ctypes.c_void_p()
+        if (
+            status := self._library.sd_login_monitor_new(b"session", ctypes.byref(self._handle))
+        ) < 0:
+            raise OSError(-status, "logind's sessions cannot be watched")
+        self._fd = self._library.sd_login_monitor_get_fd(self._handle)
+        self._chore = chore
+        asyncio.get_running_loop().add_reader(self._fd, self._changed)
+
+    def close(self) -> None:
+        asyncio.get_running_loop().remove_reader(self._fd)
+        self._library.sd_login_monitor_unref(self._handle)
+
+    def _changed(self) -> None:
+        self._library.sd_login_monitor_flush(self._handle)
+        self._chore.request()

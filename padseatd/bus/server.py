@@ -1,0 +1,168 @@
+"""Serves the daemon on one bus connection."""
+
+from contextlib import suppress
+from inspect import isawaitable
+from typing import Any
+
+import structlog
+
+from padseatd import errors
+from padseatd.bus import names
+from padseatd.bus.call import Call
+from padseatd.bus.connection import DRIVER, MAX_CALL_BYTES, BusError, Connection, Incoming
+from padseatd.bus.interface import Method, signature_of
+from padseatd.bus.logind import Logind, Logins
+from padseatd.bus.objects import Objects
+from padseatd.bus.peers import Peer, Peers
+from padseatd.bus.subscriptions import Subscriptions
+from padseatd.devices.simulated import SimulatedBackend
+from padseatd.roster import sessions
+from padseatd.roster.model import Event
+from padseatd.service.daemon import Daemon
+from padseatd.tasks import spawn
+from padseatd.text import excerpt
+
+log = structlog.get_logger()
+
+MAX_WAITING_CALLS = 64
+
+_DO_NOT_QUEUE, _PRIMARY_OWNER = 4, 1
+
+
+class NameRefused(Exception):
+    """We cannot have our name on this bus. Trying again would not help."""
+
+
+class Server:
+    def __init__(self, bus: Connection, daemon: Daemon, logins: Logins):
+        self.bus = bus
+        self._daemon = daemon
+        self._peers = Peers(bus, self._vanished)
+        self._subscriptions = Subscriptions(bus, daemon.streams)
+        self._logind = Logind(bus, daemon, self._peers, logins)
+        self._objects: Objects | None = None
+        bus.on_signal = self._on_signal
+
+    async def prepare(self) -> None:
+        """Everything that has to be known before devices are touched."""
+        if await self.bus.ask_driver("NameHasOwner", "s", names.NAME) == [True]:
+            raise NameRefused("another padseatd is running on this bus; stop it first")
+        await self._logind.start()
+
+    async def publish(self) -> None:
+        await self._find_participants()
+        daemon = self._daemon
+        simulated = isinstance(daemon.backend, SimulatedBackend)
+        self._objects = Objects(self.bus, daemon.hub.roster.snapshot(), simulated)
+        self.bus.on_call = self._on_call
+        daemon.hub.listeners.append(self._broadcast)
+        try:
+            reply = await self.bus.ask_driver("RequestName", "su", names.NAME, _DO_NOT_QUEUE)
+        except BusError as error:
+            remedy = "install the service, or use --bus session"
+            raise NameRefused(
+                f"the bus will not let us be {names.NAME}: {error}; {remedy}"
+            ) from None
+        if reply != [_PRIMARY_OWNER]:
+            raise NameRefused("another padseatd is running on this bus; stop it first")
+
+    def close(self) -> None:
+        with suppress(ValueError):
+            self._daemon.hub.listeners.remove(self._broadcast)
+        self._subscriptions.remove()
+        self._logind.stop()
+        self.bus.close()
+
+    async def _find_participants(self) -> None:
+        """A session's connections outlive our restart, but not the bus's."""
+        (bus_id,) = await self.bus.ask_driver("GetId")
+        session = self._daemon.hub.ledger.state.session
+        for name in filter(None, [*session.members, session.host] if session else []):
+            peer = self._peers.get(name)
+            if bus_id == self._daemon.bus_id:
+                with suppress(BusError):
+                    await self._peers.watch(peer)
+                    peer.trusted = True
+            if not peer.trusted:
+                self._peers.release(peer)
+                self._vanished(name)
+        self._daemon.bus_id = bus_id
+
+    def _broadcast(self, events: list[Event]) -> None:
+        if events and self._objects:
+            self._objects.update(self._daemon.hub.roster.snapshot())
+        for event in events:
+            values = (event.revision, event.seat, event.player, event.details)
+            self.bus.emit(names.ROOT, names.MANAGER, event.name, names.EVENT_SIGNATURE, *values)
+
+    def _vanished(self, name: str) -> None:
+        self._subscriptions.remove(name)
+        self._daemon.feedback.caller_vanished(name)
+        if self._daemon.hub.ledger.state.session:
+            self._daemon.hub.run(sessions.vanish, name)
+
+    def _on_signal(self, signal: Incoming) -> None:
+        self._peers.on_signal(signal)
+        self._logind.on_signal(signal)
+
+    def _on_call(self, incoming: Incoming) -> None:
+        """A client's calls are served in order, and wait for no other client's."""
+        peer = self._peers.get(incoming.sender)
+        if len(peer.calls) >= MAX_WAITING_CALLS:
+            text = f"a connection may have {MAX_WAITING_CALLS} calls waiting"
+            self._fail(incoming, errors.LimitExceeded(text))
+            return
+        peer.calls.append(incoming)
+        if len(peer.calls) == 1:
+            spawn(self._serve(peer))
+
+    async def _serve(self, peer: Peer) -> None:
+        while peer.calls and not self.bus.closed.is_set():
+            incoming = peer.calls[0]
+            try:
+                await self._answer(peer, incoming)
+            except (errors.PadseatError, BusError) as error:
+                self._fail(incoming, error)
+            except Exception:
+                log.exception(f"{excerpt(incoming.member)} failed")
+                self._fail(incoming, errors.Failed("an internal error; see the daemon's journal"))
+            peer.calls.popleft()
+        self._peers.release(peer)
+
+    async def _answer(self, peer: Peer, incoming: Incoming) -> None:
+        assert self._objects
+        method = self._method_for(self._objects, incoming)
+        call = Call(
+            self._daemon, self._objects, self._peers, self._subscriptions, peer, incoming.path
+        )
+        if method.action:
+            await self._peers.authorise(peer, method.action)
+            call.require_current()
+        result: Any = method.handler(call, *incoming.body)
+        if isawaitable(result):
+            result = await result
+        values = [] if not method.returns else [result] if len(method.returns) == 1 else result
+        self.bus.reply(incoming, signature_of(method.returns), values)
+
+    def _method_for(self, objects: Objects, incoming: Incoming) -> Method:
+        if incoming.too_large:
+            raise errors.LimitExceeded(f"a call may carry {MAX_CALL_BYTES} bytes")
+        for interface in objects.interfaces_at(incoming.path):
+            method = interface.methods.get(incoming.member)
+            if method and incoming.interface in ("", interface.name):
+                if incoming.signature != method.signature:
+                    text = f"{method.name} takes '{method.signature}', not '{incoming.signature}'"
+                    raise BusError(f"{DRIVER}.Error.InvalidArgs", text)
+                return method
+        if incoming.interface.startswith(DRIVER) and incoming.path not in objects.tree:
+            raise BusError(f"{DRIVER}.Error.UnknownObject", "there is no such object")
+        objects.require(incoming.path)
+        raise BusError(
+            f"{DRIVER}.Error.UnknownMethod", f"no method {excerpt(incoming.member)} here"
+        )
+
+    def _fail(self, incoming: Incoming, error: Exception) -> None:
+        name = (
+            error.name if isinstance(error, BusError) else names.ERROR_PREFIX + type(error).__name__
+        )
+        self.bus.fail(incoming, name, str(error))

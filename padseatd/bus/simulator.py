@@ -1,0 +1,106 @@
+"""org.padseatd.Seats1.Simulator. It exists only in a daemon with simulated devices."""
+
+import asyncio
+import select
+import socket
+from typing import Any
+
+from padseatd import errors
+from padseatd.bus import names
+from padseatd.bus.call import Call, checked_options
+from padseatd.bus.device import attached
+from padseatd.bus.interface import Interface
+from padseatd.bus.peers import MANAGE
+from padseatd.devices.backend import Battery
+from padseatd.devices.node import Node, description_from_dict
+from padseatd.devices.simulated import SimulatedBackend, SimulatedDevice
+
+interface = Interface(names.SIMULATOR)
+
+_CONDITIONS = {"state": list, "battery": int, "charging": bool, "grabbed_elsewhere": bool}
+_IDENTITY = {"serial": str, "phys": str, "driver": str}
+
+
+@interface.method("a{sv} description, a{sv} options", "s device, h events", action=MANAGE)
+async def plug(
+    call: Call, description: dict[str, Any], options: dict[str, Any]
+) -> tuple[str, socket.socket]:
+    options = checked_options(options, _CONDITIONS | _IDENTITY)
+    identity = (options.get(key, "") for key in _IDENTITY)
+    try:
+        node = Node("", "", description_from_dict(description), *identity)
+    except (TypeError, ValueError) as error:
+        raise errors.InvalidArgument(f"the description is not valid: {error}") from None
+    device, events = _backend(call).plug(node)
+    _apply(device, options)
+    await call.daemon.inventory.settled()
+    known = call.daemon.inventory.devices.get(device.node.key)
+    if known is None:
+        raise errors.UnsupportedDevice("the daemon ignores such a device")
+    return known.id, events
+
+
+@interface.method("s device", action=MANAGE)
+async def unplug(call: Call, device: str) -> None:
+    await sync(call)
+    _backend(call).unplug(_simulated(call, device).node.key)
+
+
+@interface.method("s device, a{sv} conditions", action=MANAGE)
+def update(call: Call, device: str, conditions: dict[str, Any]) -> None:
+    simulated = _simulated(call, device)
+    _apply(simulated, checked_options(conditions, _CONDITIONS))
+    _backend(call).changed(simulated.node.key)
+
+
+@interface.method("s device", "a{sv} outputs", action=MANAGE)
+def inspect(call: Call, device: str) -> dict[str, Any]:
+    simulated = _simulated(call, device)
+    effects = dict(simulated.effects)
+    return {
+        "open": simulated.is_open,
+        "grabbed": simulated.grabbed,
+        "shown_seat": simulated.shown_seat,
+        "playing": [effects[slot] for slot in sorted(simulated.playing & effects.keys())],
+    }
+
+
+@interface.method(action=MANAGE)
+async def sync(call: Call) -> None:
+    """Returns once all input that was written before has had its effect."""
+    await call.daemon.inventory.settled()
+    while any(map(_has_unread_input, _read_devices(call))):
+        call.daemon.relay.catch_up()
+        await asyncio.sleep(0)
+    call.daemon.relay.catch_up()
+
+
+def _read_devices(call: Call) -> list[SimulatedDevice]:
+    known = call.daemon.inventory.devices
+    return [d for key, d in _backend(call).devices.items() if key in known and known[key].plan]
+
+
+def _has_unread_input(device: SimulatedDevice) -> bool:
+    poller = select.poll()
+    poller.register(device.socket, select.POLLIN)
+    return bool(poller.poll(0))
+
+
+def _apply(device: SimulatedDevice, conditions: dict[str, Any]) -> None:
+    try:
+        device.values |= {(kind, code): int(v) for kind, code, v in conditions.get("state", ())}
+    except (TypeError, ValueError):
+        raise errors.InvalidArgument("'state' must be a list of type, code and value") from None
+    if "battery" in conditions:
+        percent = max(0, min(100, conditions["battery"]))
+        device.charge = Battery(percent, conditions.get("charging", False))
+    device.grabbed_elsewhere = conditions.get("grabbed_elsewhere", device.grabbed_elsewhere)
+
+
+def _simulated(call: Call, device: str) -> SimulatedDevice:
+    return _backend(call).devices[attached(call, device).node.key]
+
+
+def _backend(call: Call) -> SimulatedBackend:
+    assert isinstance(call.daemon.backend, SimulatedBackend)
+    return call.daemon.backend

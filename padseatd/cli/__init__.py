@@ -1,0 +1,1 @@
+"""padseatctl. It reaches the daemon through the public client, like any game."""

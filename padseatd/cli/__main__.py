@@ -1,0 +1,3 @@
+from padseatd.cli.main import main
+
+main()

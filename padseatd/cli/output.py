@@ -1,0 +1,94 @@
+"""How the commands print, and how they fail."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from padseatd import errors, files
+from padseatd.text import inert
+
+if TYPE_CHECKING:
+    from padseatd.client import Event, Seat, Snapshot
+
+EXIT_FAILED = 1
+EXIT_NOT_RUNNING = 3
+EXIT_INTERRUPTED = 130
+EXIT_CLOSED_PIPE = 141
+
+_COLOURS = {"red": 31, "green": 32, "yellow": 33, "bold": 1, "dim": 2}
+_STATE_COLOURS = {"connected": "green", "lost": "red", "empty": "dim"}
+_REMEDIES: dict[type[Exception], str] = {
+    errors.NotRunning: "start it with 'sudo systemctl start padseatd', or name its bus with --bus",
+    errors.NotAuthorized: "run this at the PC itself, or with sudo",
+    errors.UnknownDevice: "'padseatctl devices' lists them",
+    errors.Locked: "'padseatctl reset --force' breaks the lock",
+}
+
+
+def run_politely(program: str, work: Callable[[], int]) -> int:
+    """Turn every expected failure into a line on stderr and an exit status."""
+    try:
+        status = work()
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_CLOSED_PIPE
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+    except (errors.PadseatError, files.FileError, OSError) as error:
+        remedy = _REMEDIES.get(type(error)) if program == "padseatctl" else None
+        for line in (f"{error}; {remedy}" if remedy else str(error)).splitlines():
+            print(f"{program}: {inert(line)}", file=sys.stderr)
+        return EXIT_NOT_RUNNING if isinstance(error, errors.NotRunning) else EXIT_FAILED
+
+
+def paint(text: str, colour: str | None) -> str:
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    if colour is None or plain or not sys.stdout.isatty():
+        return text
+    return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m"
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    cells = [["-" if cell is None else inert(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(header, *cells, strict=True)]
+
+    def line(row: Sequence[str]) -> str:
+        pairs = zip(row, widths, strict=True)
+        padded = (paint(c, _STATE_COLOURS.get(c)) + " " * (width - len(c)) for c, width in pairs)
+        return "  ".join(padded).rstrip()
+
+    return "\n".join([paint(line(header), "bold"), *map(line, cells)])
+
+
+def seat_table(snapshot: "Snapshot") -> str:
+    def notes(seat: "Seat") -> str:
+        lead = "lead" if seat.seat == snapshot.lead else None
+        keys = f"{seat.key_set} keys" if seat.key_set else None
+        problem = seat.problem if seat.link == "connected" else None
+        dropped_out = "dropped out" if seat.dropped_out else None
+        return ", ".join(
+            filter(None, [lead, dropped_out, keys, seat.selection, seat.role, problem])
+        )
+
+    rows = [
+        (s.seat, s.link, s.device, s.device_name, percent(s.battery), notes(s))
+        for s in snapshot.seats
+    ]
+    return table(("SEAT", "LINK", "ID", "DEVICE", "BATTERY", "NOTES"), rows)
+
+
+def percent(level: int | None) -> str | None:
+    return None if level is None else f"{level}%"
+
+
+def event_line(event: "Event") -> str:
+    seat = f"seat {event.seat}" if event.seat else ""
+    return f"{event.revision:>5}  {event.event:<16}  {seat:<6}  {inert(event.reason)}"

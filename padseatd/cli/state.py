@@ -1,0 +1,81 @@
+"""The commands that show what is so."""
+
+import sys
+from argparse import Namespace
+from dataclasses import asdict
+
+from padseatd.cli.main import with_client
+from padseatd.cli.output import event_line, paint, print_json, seat_table, table
+from padseatd.client import Client
+from padseatd.client.state import DISCONNECTED, RESYNCED
+from padseatd.text import inert
+
+_JOIN_WOULD = {
+    "join": "Join would take seat {seat}",
+    "reclaim": "Join would reclaim seat {seat}",
+    "rejoin": "Join would rejoin seat {seat}",
+    "refuse": "Join would be refused",
+    "nothing": "Join would do nothing",
+    "wait": "Waiting",
+}
+
+
+@with_client
+async def status(client: Client, arguments: Namespace) -> None:
+    snapshot = client.snapshot
+    if arguments.json:
+        print_json({key: value for key, value in asdict(snapshot).items() if key != "devices"})
+        return
+    print(seat_table(snapshot))
+    if session := snapshot.session:
+        facts = [session.phase, "locked" * session.locked, "host away" * (not session.host)]
+        facts += [session.mode or "", session.map or ""]
+        print(inert(f"Session: {session.name} ({', '.join(filter(None, facts))})"))
+    for device in snapshot.devices:
+        if device.eligible and not device.seat:
+            print(inert(f"Without a seat: {device.id} ({device.name}); see 'padseatctl explain'"))
+
+
+@with_client
+async def devices(client: Client, arguments: Namespace) -> None:
+    listed = [asdict(device) for device in await client.list_devices()]
+    for entry in listed if arguments.identity else ():
+        description = await client.describe(entry["id"])
+        entry |= {key: description[key] or None for key in ("serial", "serial_doubt", "port")}
+    if arguments.json:
+        print_json(listed)
+        return
+    columns = ["id", "kind", "seat", "node", "name"]
+    columns += ["serial", "port"] if arguments.identity else ["note"]
+    rows = [[entry[column] for column in columns] for entry in listed]
+    for row, entry in zip(rows, listed, strict=True):
+        if not arguments.identity and entry["kind"] not in ("gamepad", "joystick", "keyboard"):
+            row[-1] = None
+    print(table([column.upper() for column in columns], rows))
+
+
+@with_client
+async def events(client: Client, arguments: Namespace) -> None:
+    async for event in client.events():
+        if event.event in (DISCONNECTED, RESYNCED):
+            print(f"padseatctl: {event.reason}", file=sys.stderr)
+        elif arguments.json:
+            print_json(asdict(event))
+        else:
+            print(event_line(event), flush=True)
+
+
+@with_client
+async def explain(client: Client, arguments: Namespace) -> None:
+    await client.list_devices()
+    entries = await client.explain()
+    if arguments.json:
+        print_json([asdict(entry) for entry in entries])
+        return
+    if not entries:
+        print("No pad is connected, and no seat is waiting for one.")
+    for entry in entries:
+        print(paint(inert(entry.subject), "bold"))
+        print(inert(f"  {_JOIN_WOULD[entry.action].format(seat=entry.seat)}: {entry.reason}"))
+        for note in entry.notes:
+            print(f"  - {inert(note)}")

@@ -1,0 +1,31 @@
+"""What a game imports. It loads none of the daemon's device libraries.
+
+`Client` is for asyncio programs, and `FrameClient` for a frame loop that must never block.
+"""
+
+from padseatd import errors
+from padseatd.client.aio import Client
+from padseatd.client.frames import Frame, FrameClient, PadFrame
+from padseatd.client.session import Session
+from padseatd.client.state import Device, Event, Explanation, Seat, SessionState, Snapshot
+from padseatd.client.stream import InputStream, PadState
+from padseatd.pad import Axis, Button
+
+__all__ = [
+    "Axis",
+    "Button",
+    "Client",
+    "Device",
+    "Event",
+    "Explanation",
+    "Frame",
+    "FrameClient",
+    "InputStream",
+    "PadFrame",
+    "PadState",
+    "Seat",
+    "Session",
+    "SessionState",
+    "Snapshot",
+    "errors",
+]

@@ -1,0 +1,245 @@
+"""The asyncio client."""
+
+import asyncio
+import os
+import re
+import socket
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Self, Unpack
+from weakref import WeakSet
+
+from padseatd import errors
+from padseatd.bus import names
+from padseatd.client.mirror import RETRY, Mirror
+from padseatd.client.session import Session, SessionOptions
+from padseatd.client.state import RESYNCED, Device, Event, Explanation, Snapshot, from_bus
+from padseatd.client.stream import InputStream
+from padseatd.text import excerpt
+
+MAX_WAITING_EVENTS = 4096
+
+
+class EventQueue:
+    """The events since it was made. A reader that falls far behind gets `Resynced` instead."""
+
+    def __init__(self) -> None:
+        self._events: deque[Event] = deque()
+        self._ready = asyncio.Event()
+        self._ended = False
+
+    def put(self, event: Event) -> None:
+        if len(self._events) >= MAX_WAITING_EVENTS:
+            self._events.clear()
+            event = Event(event.revision, RESYNCED, None, None, {"reason": "events were not read"})
+        self._events.append(event)
+        self._ready.set()
+
+    def end(self) -> None:
+        self._ended = True
+        self._ready.set()
+
+    def take_all(self) -> list[Event]:
+        return [self._events.popleft() for _ in range(len(self._events))]
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Event:
+        while not self._events:
+            if self._ended:
+                raise StopAsyncIteration
+            self._ready.clear()
+            await self._ready.wait()
+        return self._events.popleft()
+
+
+class Client:
+    """A connection to padseatd that outlasts restarts of the daemon and of the bus.
+
+        async with Client() as client:
+            async for event in client.events():
+                print(event.event, client.snapshot.players)
+
+    `bus` is "system", "session" or an address; the default is $PADSEATD_BUS, or else the system
+    bus. With `wait`, a daemon that is not running yet is no error. Calls raise the classes of
+    `padseatd.errors`.
+    """
+
+    def __init__(self, bus: str | None = None, *, wait: bool = False) -> None:
+        self._mirror = Mirror(bus or os.environ.get("PADSEATD_BUS") or "system", self._deliver)
+        self._wait = wait
+        self._queues: WeakSet[EventQueue] = WeakSet()
+        self._streams: WeakSet[InputStream] = WeakSet()
+        self._closed = False
+
+    async def connect(self) -> Self:
+        await self._mirror.start(self._wait)
+        return self
+
+    def close(self) -> None:
+        self._closed = True
+        self._mirror.close()
+        for queue in self._queues:
+            queue.end()
+        for stream in self._streams:
+            stream.close()
+
+    async def __aenter__(self) -> Self:
+        return await self.connect()
+
+    async def __aexit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def connected(self) -> bool:
+        return self._mirror.connected
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The mirror of the daemon's state. After a call it includes that call's effect."""
+        return self._mirror.snapshot
+
+    def events(self) -> EventQueue:
+        queue = EventQueue()
+        self._queues.add(queue)
+        return queue
+
+    async def until(self, condition: Callable[[Snapshot], object]) -> Snapshot:
+        """Wait until the state meets the condition."""
+        events = self.events()
+        while not (self.connected and condition(self.snapshot)):
+            if self._closed or await anext(events, None) is None:
+                raise errors.NotRunning("the client was closed")
+        return self.snapshot
+
+    async def fetch_snapshot(self) -> Snapshot:
+        """Ask the daemon, not the mirror."""
+        return await self._mirror.fetch_snapshot()
+
+    async def list_devices(self) -> list[Device]:
+        """Like `snapshot.devices`, after a fresh look for other programs' grabs."""
+        (devices,) = await self._manager("ListDevices")
+        return [from_bus(Device, device) for device in devices]
+
+    async def explain(self) -> list[Explanation]:
+        (entries,) = await self._manager("Explain")
+        return [from_bus(Explanation, entry) for entry in entries]
+
+    async def open_input(self, seat: int) -> InputStream:
+        stream = InputStream(seat, await self.open_input_socket(seat), partial(self._reopen, seat))
+        self._streams.add(stream)
+        return stream
+
+    async def open_input_socket(self, seat: int) -> socket.socket:
+        """The bare stream, for `PadState.from_record`. It ends when the daemon does."""
+        return _socket(await self._seat(seat, "OpenInput"))
+
+    async def assign(self, seat: int, source: str) -> None:
+        await self._seat(seat, "Assign", "s", source)
+
+    async def unassign(self, seat: int) -> None:
+        await self._seat(seat, "Unassign")
+
+    async def swap(self, first: int, second: int) -> None:
+        await self._manager("Swap", "uu", _seat_number(first), _seat_number(second))
+
+    async def leave(self, seat: int) -> None:
+        await self._seat(seat, "Leave")
+
+    async def drop_out(self, seat: int) -> None:
+        await self._seat(seat, "DropOut")
+
+    async def rejoin(self, seat: int) -> None:
+        await self._seat(seat, "Rejoin")
+
+    async def set_selection(self, seat: int, selection: str) -> None:
+        await self._seat(seat, "SetSelection", "s", selection)
+
+    async def reset(self, force: bool = False) -> None:
+        await self._manager("Reset", "b", force)
+
+    async def rumble(self, seat: int, strong: float, weak: float, seconds: float) -> None:
+        """Each motor's strength is 0 to 1. It stops early if this client closes."""
+        motors = (round(max(0.0, min(1.0, motor)) * 0xFFFF) for motor in (strong, weak))
+        milliseconds = round(max(0.0, min(3600.0, seconds)) * 1000)
+        await self._seat(seat, "Rumble", "qqu", *motors, milliseconds)
+
+    async def identify(self, seat: int) -> None:
+        await self._seat(seat, "Identify")
+
+    async def set_enabled(self, device: str, enabled: bool) -> None:
+        await self._device(device, "Enable" if enabled else "Disable")
+
+    async def describe(self, device: str) -> dict[str, Any]:
+        """The device's capabilities, serial and port."""
+        (description,) = await self._device(device, "Describe")
+        return dict(description)
+
+    async def open_raw_input(self, device: str) -> socket.socket:
+        return _socket(await self._device(device, "OpenRawInput"))
+
+    async def open_recording(self) -> socket.socket:
+        return _socket(await self._manager("OpenRecording"))
+
+    async def save_mapping(self, line: str) -> None:
+        await self._manager("SaveMapping", "s", line)
+
+    async def reload(self) -> None:
+        await self._manager("Reload")
+
+    async def open_session(self, name: str, **options: Unpack[SessionOptions]) -> Session:
+        return self._hold(*await self._manager("OpenSession", "sa{sv}", name, options))
+
+    async def attach_session(self, token: str) -> Session:
+        (path,) = await self._manager("AttachSession", "s", token)
+        return self._hold(path, token)
+
+    async def resume_session(self, token: str) -> Session:
+        (path,) = await self._manager("ResumeSession", "s", token)
+        return self._hold(path, token)
+
+    async def call(self, path: str, interface: str, member: str, *arguments: Any) -> list[Any]:
+        """Any method of the daemon. Arguments, if there are any, follow their signature."""
+        return await self._mirror.call(path, interface, member, *arguments)
+
+    def _hold(self, path: str, token: str) -> Session:
+        session = Session(self._mirror, path, token)
+        self._mirror.on_return = session.rejoin
+        return session
+
+    async def _reopen(self, seat: int) -> socket.socket:
+        while True:
+            await self.until(lambda _: True)
+            try:
+                return await self.open_input_socket(seat)
+            except errors.NotRunning:
+                await asyncio.sleep(RETRY)
+
+    async def _manager(self, member: str, *arguments: Any) -> list[Any]:
+        return await self.call(names.ROOT, names.MANAGER, member, *arguments)
+
+    async def _seat(self, seat: int, member: str, *arguments: Any) -> list[Any]:
+        return await self.call(names.seat_path(_seat_number(seat)), names.SEAT, member, *arguments)
+
+    async def _device(self, device: str, member: str) -> list[Any]:
+        if not re.fullmatch(r"[A-Za-z0-9_]{1,64}", device):
+            raise errors.UnknownDevice(f"there is no device {excerpt(device)}")
+        return await self.call(names.device_path(device), names.DEVICE, member)
+
+    def _deliver(self, event: Event) -> None:
+        for queue in self._queues:
+            queue.put(event)
+
+
+def _seat_number(seat: int) -> int:
+    if not 0 <= seat < 2**32:
+        raise errors.InvalidSeat(f"there is no seat {seat}")
+    return seat
+
+
+def _socket(reply: list[Any]) -> socket.socket:
+    if not isinstance(reply[-1], socket.socket):
+        raise errors.LimitExceeded("the descriptor did not arrive; too many files are open")
+    return reply[-1]

@@ -1,0 +1,169 @@
+"""Keeps a copy of the daemon's state, through missed signals and through restarts."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from padseatd import errors
+from padseatd.bus import names
+from padseatd.bus.connection import DRIVER, BusError, Connection, Incoming
+from padseatd.client.state import DISCONNECTED, RESYNCED, Event, Snapshot
+from padseatd.tasks import Chore, spawn
+
+RETRY = 0.25
+QUIET_CHECK = 1.0
+"""After a burst, the bus may have dropped the last signals. Nothing else would show it."""
+
+_RULES = [
+    f"type='signal',sender='{names.NAME}',interface='{names.MANAGER}'",
+    f"type='signal',sender='{DRIVER}',member='NameOwnerChanged',arg0='{names.NAME}'",
+]
+_EVENTS = (names.MANAGER, names.EVENT_SIGNATURE)
+_ABSENT = ("ServiceUnknown", "NameHasNoOwner", "NoReply", "Disconnected")
+
+
+class Mirror:
+    def __init__(self, bus: str, on_event: Callable[[Event], None]) -> None:
+        self.snapshot = Snapshot()
+        self.connected = False
+        self.on_return: Callable[[], Awaitable[None]] | None = None
+        """Runs when the daemon is back, before the snapshot is fetched."""
+        self._bus_name = bus
+        self._on_event = on_event
+        self._bus: Connection | None = None
+        self._owner = ""
+        self._held: list[Event] | None = None
+        """Events that came while a snapshot was on its way."""
+        self._resync = Chore(self._fetch_again)
+        self._check = Chore(self._check_revision)
+        self._keeper: asyncio.Task[None] | None = None
+
+    @property
+    def unique_name(self) -> str:
+        return self._bus.unique_name if self._bus else ""
+
+    async def start(self, wait: bool) -> None:
+        try:
+            await self._connect()
+            await self._fetch()
+        except errors.NotRunning:
+            if not wait:
+                self.close()
+                raise
+        self._keeper = spawn(self._stay_connected())
+
+    def close(self) -> None:
+        self.connected, self._owner = False, ""
+        if self._keeper:
+            self._keeper.cancel()
+        if self._bus:
+            self._bus.close()
+
+    async def call(self, path: str, interface: str, member: str, *arguments: Any) -> list[Any]:
+        if self._bus is None or not self._owner:
+            raise errors.NotRunning("padseatd is not running")
+        try:
+            return await self._bus.call(self._owner, path, interface, member, *arguments)
+        except BusError as error:
+            name = error.name.rpartition(".")[2]
+            if name in _ABSENT:
+                raise errors.NotRunning("padseatd is not running") from None
+            name = {"AccessDenied": "NotAuthorized", "LimitsExceeded": "LimitExceeded"}.get(
+                name, name
+            )
+            raise errors.BY_NAME.get(name, errors.Failed)(str(error)) from None
+        except OSError as error:
+            raise errors.NotRunning(str(error) or "padseatd does not answer") from None
+
+    async def fetch_snapshot(self) -> Snapshot:
+        (data,) = await self.call(names.ROOT, names.MANAGER, "GetSnapshot")
+        return Snapshot().patched(data["revision"], data)
+
+    async def _connect(self) -> None:
+        try:
+            self._bus = bus = await Connection.open(self._bus_name)
+            bus.on_signal = self._on_signal
+            for rule in _RULES:
+                await bus.ask_driver("AddMatch", "s", rule)
+            with suppress(BusError):
+                (self._owner,) = await bus.ask_driver("GetNameOwner", "s", names.NAME)
+        except (OSError, BusError) as error:
+            if self._bus:
+                self._bus.close()
+            raise errors.NotRunning(str(error)) from None
+
+    async def _stay_connected(self) -> None:
+        while True:
+            if self._bus:
+                await self._bus.closed.wait()
+            self._set_owner("")
+            await asyncio.sleep(RETRY)
+            with suppress(errors.NotRunning):
+                await self._connect()
+                self._resync.request()
+
+    async def _fetch(self) -> None:
+        owner, self._held = self._owner, []
+        try:
+            snapshot = await self.fetch_snapshot()
+        finally:
+            held, self._held = self._held, None
+        if owner != self._owner:
+            raise errors.NotRunning("padseatd has just stopped")
+        self.snapshot, self.connected = snapshot, True
+        if self._keeper:
+            self._emit_own(RESYNCED, "the state was fetched afresh")
+        for event in held:
+            self._take(event)
+
+    async def _fetch_again(self) -> None:
+        if self._owner:
+            try:
+                if not self.connected and self.on_return:
+                    await self.on_return()
+                await self._fetch()
+            except errors.PadseatError:
+                self._resync.request_in(RETRY)
+
+    async def _check_revision(self) -> None:
+        with suppress(errors.PadseatError):
+            ask = ("Get", "ss", names.MANAGER, "Revision")
+            (revision,) = await self.call(names.ROOT, f"{DRIVER}.Properties", *ask)
+            if revision > self.snapshot.revision:
+                self._resync.request()
+
+    def _on_signal(self, signal: Incoming) -> None:
+        # Anybody can send us a signal, so only the sender's unique name counts.
+        if signal.sender == DRIVER and signal.member == "NameOwnerChanged":
+            if signal.body[0] == names.NAME:
+                self._set_owner(signal.body[2])
+        elif (signal.sender, signal.interface, signal.signature) == (self._owner, *_EVENTS):
+            revision, seat, player, details = signal.body
+            self._take(Event(revision, signal.member, seat or None, player or None, details))
+
+    def _take(self, event: Event) -> None:
+        if self._held is not None:
+            self._held.append(event)
+        elif not self.connected:
+            return
+        elif "changes" not in event.details:
+            self._on_event(event)
+        elif event.revision == self.snapshot.revision + 1:
+            self.snapshot = self.snapshot.patched(event.revision, event.details["changes"])
+            self._on_event(event)
+            self._check.request_in(QUIET_CHECK)
+        elif event.revision > self.snapshot.revision:
+            self._resync.request()
+
+    def _set_owner(self, owner: str) -> None:
+        self._owner = owner
+        if self._held:
+            self._held.clear()
+        if self.connected:
+            self.connected = False
+            self._emit_own(DISCONNECTED, "padseatd is away")
+        self._resync.request()
+
+    def _emit_own(self, name: str, reason: str) -> None:
+        self._on_event(Event(self.snapshot.revision, name, None, None, {"reason": reason}))

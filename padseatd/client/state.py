@@ -1,0 +1,142 @@
+"""The daemon's state as typed values. What the bus shows as zero or empty is None here."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, TypeVar
+
+T = TypeVar("T", "Seat", "Device", "SessionState", "Explanation")
+
+RESYNCED = "Resynced"
+"""The client's own event: events may have been missed, and the snapshot was fetched afresh."""
+
+DISCONNECTED = "Disconnected"
+"""The client's own event: the daemon is away. `Resynced` follows when it is back."""
+
+
+@dataclass(frozen=True)
+class Seat:
+    seat: int
+    player: str | None
+    link: Literal["empty", "unassigned", "connected", "disabled", "lost"]
+    dropped_out: bool
+    available: bool
+    device: str | None
+    device_name: str | None
+    key_set: str | None
+    selection: str | None
+    role: str | None
+    problem: str | None
+    battery: int | None
+
+
+@dataclass(frozen=True)
+class Device:
+    id: str
+    arrival: int
+    name: str
+    kind: Literal["gamepad", "joystick", "keyboard", "mouse", "touchpad", "motion", "other"]
+    node: str
+    nodes: list[str]
+    bus: int
+    vendor: int
+    product: int
+    driver: str | None
+    layout: str | None
+    sources: list[str]
+    managed: bool
+    enabled: bool
+    eligible: bool
+    note: str | None
+    trusted_serial: bool
+    battery: int | None
+    seat: int | None
+
+
+@dataclass(frozen=True)
+class SessionState:
+    id: str
+    name: str
+    user: int
+    host: str | None
+    members: list[str]
+    phase: Literal["setup", "prepared", "running"]
+    locked: bool
+    muted: bool
+    run_id: str | None
+    mode: str | None
+    map: str | None
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What a Join on a source would do, or what a seat is waiting for."""
+
+    subject: str
+    device: str | None
+    seat: int | None
+    action: Literal["join", "reclaim", "rejoin", "refuse", "nothing", "wait"]
+    reason: str
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Event:
+    revision: int
+    event: str
+    seat: int | None
+    player: str | None
+    details: dict[str, Any]
+
+    @property
+    def reason(self) -> str:
+        return str(self.details.get("reason", ""))
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    revision: int = 0
+    lead: int | None = None
+    joinable: bool = False
+    session: SessionState | None = None
+    seats: tuple[Seat, ...] = ()
+    devices: tuple[Device, ...] = ()
+
+    def seat(self, number: int) -> Seat:
+        if not 1 <= number <= len(self.seats):
+            raise IndexError(f"there is no seat {number}; seats are 1 to {len(self.seats)}")
+        return self.seats[number - 1]
+
+    @property
+    def players(self) -> list[Seat]:
+        """The seats that are taken."""
+        return [seat for seat in self.seats if seat.player]
+
+    def patched(self, revision: int, changes: dict[str, Any]) -> "Snapshot":
+        """Apply an event's `changes`. A whole snapshot from the bus is such a patch too."""
+        seats = {seat.seat: seat for seat in self.seats}
+        seats |= {data["seat"]: from_bus(Seat, data) for data in changes.get("seats", ())}
+        gone = changes.get("removed_devices", ())
+        devices = {device.id: device for device in self.devices if device.id not in gone}
+        devices |= {data["id"]: from_bus(Device, data) for data in changes.get("devices", ())}
+        session = self.session
+        if "session" in changes:
+            session = from_bus(SessionState, changes["session"]) if changes["session"] else None
+        return replace(
+            self,
+            revision=revision,
+            lead=changes.get("lead", self.lead) or None,
+            joinable=changes.get("joinable", self.joinable),
+            session=session,
+            seats=tuple(seats[n] for n in range(1, changes.get("seat_count", len(seats)) + 1)),
+            devices=tuple(devices.values()),
+        )
+
+
+def from_bus(kind: type[T], data: dict[str, Any]) -> T:
+    """Keys that a newer daemon has added are passed over."""
+    values: dict[str, Any] = {}
+    for field in fields(kind):
+        value, absent = data[field.name], (-1,) if field.name == "battery" else (0, "")
+        optional = type(None) in getattr(field.type, "__args__", ())
+        values[field.name] = None if optional and value in absent else value
+    return kind(**values)

@@ -1,0 +1,154 @@
+"""Every config key, with its default."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+
+from padseatd.config import values as v
+from padseatd.devices import identity
+from padseatd.roster import settings
+from padseatd.roster.model import WHOLE
+from padseatd.roster.settings import MAX_SEATS, KeyboardMode, ReclaimPolicy
+
+VirtualPads = Literal["auto", "always", "on-join", "off"]
+
+_DEFAULT = settings.Settings()
+_WASD = {
+    "left_stick_up": "w",
+    "left_stick_left": "a",
+    "left_stick_down": "s",
+    "left_stick_right": "d",
+}
+_LEFT_HAND = _WASD | {
+    "south": "space",
+    "east": "f",
+    "west": "e",
+    "north": "r",
+    "left_shoulder": "q",
+    "right_shoulder": "t",
+}
+_ARROWS = ("up", "down", "left", "right")
+_MENU_KEYS = {"select": "backspace", "start": "enter"}
+_SOLO = _LEFT_HAND | _MENU_KEYS | {f"dpad_{arrow}": arrow for arrow in _ARROWS}
+_SOLO |= {"left_trigger": "z", "right_trigger": "c"}
+_LEFT = _LEFT_HAND | {"select": "grave", "start": "tab"}
+_RIGHT = _MENU_KEYS | {f"left_stick_{arrow}": arrow for arrow in _ARROWS}
+_RIGHT |= {"south": "rightshift", "east": "slash", "west": "dot", "north": "comma"}
+_RIGHT |= {"left_shoulder": "k", "right_shoulder": "l"}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Reclaim(Section):
+    policy: Annotated[ReclaimPolicy, v.choice(*get_args(ReclaimPolicy))] = _DEFAULT.policy
+    follow_serial: v.Switch = _DEFAULT.follow_serial
+    lone_seat_yields: v.Switch = _DEFAULT.lone_seat_yields
+    expire_after: v.Expiry = _DEFAULT.expire_after
+    silent_after: v.Seconds = _DEFAULT.silent_after
+
+
+class Gestures(Section):
+    join: v.Buttons = _DEFAULT.gestures.join
+    take_over: v.Buttons = _DEFAULT.gestures.take_over
+    take_over_hold: v.Hold = _DEFAULT.gestures.take_over_hold
+    leave: v.Buttons = _DEFAULT.gestures.leave
+    leave_hold: v.Hold = _DEFAULT.gestures.leave_hold
+
+
+class Session(Section):
+    host_grace: v.Seconds = _DEFAULT.host_grace
+    lead_grace: v.Seconds = _DEFAULT.lead_grace
+
+
+class Feedback(Section):
+    leds: v.Switch = True
+    rumble: v.Switch = True
+    battery_low: Annotated[int, v.whole_number(0, 100)] = _DEFAULT.battery_low
+
+
+class Keyboard(Section):
+    mode: Annotated[KeyboardMode, v.choice(*get_args(KeyboardMode))] = _DEFAULT.keyboard_mode
+    always: v.Switch = _DEFAULT.keyboard_always
+    grab: v.Switch = False
+    escape: v.Keys = v.key_codes(["leftctrl", "leftalt", "esc"])
+    keys: v.KeyMap = v.key_map(_SOLO)
+    left: v.KeyMap = v.key_map(_LEFT)
+    right: v.KeyMap = v.key_map(_RIGHT)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        left, right = ({c for codes in m.values() for c in codes} for m in (self.left, self.right))
+        if shared := sorted(left & right):
+            name = v.key_name(shared[0])
+            raise ValueError(f"left and right both use the key '{name}'; give it to one of them")
+        if not 1 <= len(self.escape) <= 8:
+            raise ValueError("escape needs 1 to 8 keys, or nothing would end a grab")
+        return self
+
+    @property
+    def key_sets(self) -> dict[str, dict[str, list[int]]]:
+        return (
+            {"left": self.left, "right": self.right} if self.mode == "split" else {WHOLE: self.keys}
+        )
+
+
+class Devices(Section):
+    exempt: v.Words = ()
+    adopt: v.Words = ()
+
+
+class Pin(Section):
+    seat: Annotated[int, v.whole_number(1, MAX_SEATS)]
+    serial: Annotated[str, AfterValidator(identity.canonical_serial)] = ""
+    port: Annotated[str, AfterValidator(identity.canonical_port)] = ""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        remedy = "'padseatctl devices --identity' shows both"
+        if bool(self.serial) == bool(self.port):
+            raise ValueError(f"needs either serial or port; {remedy}")
+        if self.port and not self.port.startswith("usb-"):
+            raise ValueError(f'a port looks like "usb-0000:00:14.0-1"; {remedy}')
+        return self
+
+
+class Config(Section):
+    seats: Annotated[int, v.whole_number(1, MAX_SEATS)] = _DEFAULT.seats
+    virtual_pads: Annotated[VirtualPads, v.choice(*get_args(VirtualPads))] = "auto"
+    pause_on_loss: v.Switch = False
+    auto_join: v.Switch = _DEFAULT.auto_join
+    drop_out_on_leave: v.Switch = _DEFAULT.drop_out_on_leave
+    reclaim: Reclaim = Reclaim()
+    gestures: Gestures = Gestures()
+    session: Session = Session()
+    feedback: Feedback = Feedback()
+    keyboard: Keyboard = Keyboard()
+    devices: Devices = Devices()
+    pin: tuple[Pin, ...] = ()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        first_use: dict[str, int] = {}
+        for number, pin in enumerate(self.pin, 1):
+            if pin.seat > self.seats:
+                raise ValueError(f"pin[{number}].seat: there are {self.seats} seats; raise 'seats'")
+            if (first := first_use.setdefault(pin.serial or pin.port, number)) != number:
+                raise ValueError(f"pin[{number}]: pin[{first}] names the same pad; remove one")
+        return self
+
+    @property
+    def roster_settings(self) -> settings.Settings:
+        return settings.Settings(
+            seats=self.seats,
+            auto_join=self.auto_join,
+            drop_out_on_leave=self.drop_out_on_leave,
+            battery_low=self.feedback.battery_low,
+            keyboard_mode=self.keyboard.mode,
+            keyboard_always=self.keyboard.always,
+            gestures=settings.Gestures(**dict(self.gestures)),
+            pins=tuple(settings.Pin(**dict(pin)) for pin in self.pin),
+            **dict(self.reclaim),
+            **dict(self.session),
+        )

@@ -1,0 +1,158 @@
+"""The kinds of value in the config, read as people write them.
+
+The message of each ValueError is shown to the user, and says what to write instead.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from evdev import ecodes
+from pydantic import BeforeValidator, StrictBool
+
+from padseatd.devices.layout import Half
+from padseatd.pad import Button
+from padseatd.text import excerpt, suggestion
+
+LONGEST_TIME = 365 * 86400
+_UNITS = {
+    "ms": 0.001,
+    **dict.fromkeys(["", "s", "sec", "secs", "second", "seconds"], 1),
+    **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], 60),
+    **dict.fromkeys(["h", "hr", "hour", "hours"], 3600),
+    **dict.fromkeys(["d", "day", "days"], 86400),
+}
+_TIME_PART = r"([0-9]+(?:\.[0-9]*)?|\.[0-9]+) *([a-z]*)"
+_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_KEY_CODES: dict[str, int] = {
+    name.removeprefix("KEY_").lower(): code
+    for name, code in ecodes.ecodes.items()
+    if name.startswith("KEY_") and 0 < code < ecodes.KEY_MAX
+}
+_DIRECTIONS: dict[str, tuple[str, Half]] = {
+    "up": ("y", "-"),
+    "down": ("y", "+"),
+    "left": ("x", "-"),
+    "right": ("x", "+"),
+}
+_BUTTONS = {name.lower(): int(bit) for name, bit in Button.__members__.items()}
+
+KEY_TARGETS: dict[str, tuple[str, Half]] = {
+    **{name: (name, "") for name in [*_BUTTONS, "left_trigger", "right_trigger"]},
+    **{
+        f"{side}_stick_{direction}": (f"{side}_{axis}", half)
+        for side in ("left", "right")
+        for direction, (axis, half) in _DIRECTIONS.items()
+    },
+}
+"""What a keyboard key can be: a control of the standard pad, or one direction of a stick."""
+
+
+def name_of(text: str) -> str:
+    return re.sub(r"[- ]", "_", text.strip().lower())
+
+
+def key_name(code: int) -> str:
+    return next(name for name, known in _KEY_CODES.items() if known == code)
+
+
+def choice(*choices: str) -> BeforeValidator:
+    def parse(value: Any) -> str:
+        word = name_of(str(value)).replace("_", "-")
+        if word not in choices:
+            raise ValueError(f"{excerpt(value)} is not a choice; {suggestion(word, choices)}")
+        return word
+
+    return BeforeValidator(parse)
+
+
+def whole_number(lowest: int, highest: int) -> BeforeValidator:
+    def parse(value: Any) -> int:
+        digits = re.fullmatch(r"([0-9]{1,9})(\.0*)?", str(value).strip())
+        if not digits or not lowest <= int(digits[1]) <= highest:
+            raise ValueError(f"{excerpt(value)} is not a whole number from {lowest} to {highest}")
+        return int(digits[1])
+
+    return BeforeValidator(parse)
+
+
+def _seconds(value: Any) -> float:
+    text, seconds = str(value).strip().lower(), math.nan
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        seconds = value
+    elif len(text) < 40 and not re.sub(_TIME_PART, "", text).strip():
+        parts = re.findall(_TIME_PART, text)
+        if parts and (len(parts) == 1 or all(unit for _, unit in parts)):
+            seconds = sum(float(number) * _UNITS.get(unit, math.nan) for number, unit in parts)
+    if not 0 <= seconds <= LONGEST_TIME:
+        raise ValueError(f'{excerpt(value)} is not a time; write 5, "5s", "90min" or "2h"')
+    return float(seconds)
+
+
+def _hold(value: Any) -> float:
+    if (seconds := _seconds(value)) < 0.1:
+        raise ValueError('a hold takes at least "0.1s"; to turn a gesture off, give it no buttons')
+    return seconds
+
+
+def _expiry(value: Any) -> float | None:
+    if str(value).strip().lower() == "never":
+        return None
+    if (seconds := _seconds(value)) == 0:
+        raise ValueError('zero would free a seat at once; write "never" to keep it, or a time')
+    return seconds
+
+
+def _switch(value: Any) -> bool:
+    word = str(value).strip().lower()
+    if word not in _SWITCHES:
+        raise ValueError(f"{excerpt(value)} is neither true nor false")
+    return _SWITCHES[word]
+
+
+def _words(value: Any) -> list[str]:
+    words = value if isinstance(value, list) else [value]
+    if not all(isinstance(word, str) for word in words):
+        raise ValueError(f"{excerpt(value)} is not text in quotes, or a list of such")
+    return words
+
+
+def _look_up(kind: str, table: dict[str, int], prefix: str = "") -> Callable[[Any], list[int]]:
+    def parse(value: Any) -> list[int]:
+        names = [name_of(word).removeprefix(prefix) for word in _words(value)]
+        for name in names:
+            if name not in table:
+                raise ValueError(f"{excerpt(name)} is not {kind}; {suggestion(name, table)}")
+        return list(dict.fromkeys(table[name] for name in names))
+
+    return parse
+
+
+_buttons = _look_up("a button", _BUTTONS)
+key_codes = _look_up("a key", _KEY_CODES, "key_")
+
+
+def key_map(value: Any) -> dict[str, list[int]]:
+    if not isinstance(value, dict):
+        raise ValueError('must be a table of pad controls and keys, such as south = "space"')
+    keys = {}
+    for control, names in value.items():
+        if control not in KEY_TARGETS:
+            remedy = suggestion(control, KEY_TARGETS)
+            raise ValueError(f"{excerpt(control)} is not a pad control; {remedy}")
+        try:
+            keys[control] = key_codes(names)
+        except ValueError as error:
+            raise ValueError(f"{control}: {error}") from None
+    return keys
+
+
+Seconds = Annotated[float, BeforeValidator(_seconds)]
+Hold = Annotated[float, BeforeValidator(_hold)]
+Expiry = Annotated[float | None, BeforeValidator(_expiry)]
+Switch = Annotated[StrictBool, BeforeValidator(_switch)]
+Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
+Buttons = Annotated[int, BeforeValidator(lambda value: sum(_buttons(value)))]
+Keys = Annotated[list[int], BeforeValidator(key_codes)]
+KeyMap = Annotated[dict[str, list[int]], BeforeValidator(key_map)]

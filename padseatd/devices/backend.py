@@ -1,0 +1,93 @@
+"""The interface between the daemon and the hardware."""
+
+from typing import Literal, NamedTuple, Protocol
+
+from padseatd.devices.node import Node, Range
+from padseatd.input_event import RawEvent
+
+Grab = Literal["taken", "held-elsewhere", "key-down"]
+
+
+class Rumble(NamedTuple):
+    """Magnitudes are 0 to 65535. Times are in milliseconds; a length of zero has no end."""
+
+    strong: int
+    weak: int
+    length: int
+    delay: int = 0
+
+
+class Battery(NamedTuple):
+    percent: int
+    charging: bool
+
+
+class Handle(Protocol):
+    """An open device. Every method may block, and may raise OSError."""
+
+    @property
+    def fd(self) -> int:
+        """Non-blocking. It yields input events with monotonic timestamps."""
+
+    def ranges(self) -> dict[int, Range]: ...
+
+    def state(self) -> list[RawEvent]:
+        """The value of every key and axis. This discards the key events that `fd` holds."""
+
+    def grab(self, only_at_rest: bool) -> Grab: ...
+
+    def ungrab(self) -> None: ...
+
+    def upload(self, rumble: Rumble, slot: int) -> int:
+        """Store an effect in the slot, or in a new one for -1, and return the slot."""
+
+    def play(self, slot: int, count: int) -> None: ...
+
+    def erase(self, slot: int) -> None: ...
+
+    def show_seat(self, seat: int) -> None:
+        """Light the player LEDs. Zero is no seat."""
+
+    def battery(self) -> Battery | None: ...
+
+    def close(self) -> None: ...
+
+
+class Listener(Protocol):
+    def node_added(self, key: str) -> None: ...
+
+    def node_removed(self, key: str) -> None: ...
+
+    def parts_changed(self, parent: str) -> None:
+        """Something else under this sysfs path came, went or changed: a node, LED or battery."""
+
+
+class DeviceFile(NamedTuple):
+    """An event, js or hidraw node that udev has announced."""
+
+    syspath: str
+    path: str
+    owner: str
+    """The key of its input device, or for hidraw the path of its HID device."""
+    hidden: bool
+
+
+class Backend(Protocol):
+    files: dict[str, DeviceFile]
+
+    def start(self, listener: Listener) -> list[str]:
+        """Begin to watch, and return the keys of the nodes that are there, oldest first."""
+
+    def rescan(self) -> None:
+        """Report whatever has come or gone unnoticed."""
+
+    def is_probing(self, parent: str) -> bool:
+        """Whether the HID device's driver may still add nodes."""
+
+    def probe(self, key: str) -> Node:
+        """Describe a node without opening it. This may block, and may raise OSError."""
+
+    def open(self, node: Node) -> Handle:
+        """This may block, and may raise OSError."""
+
+    def stop(self) -> None: ...

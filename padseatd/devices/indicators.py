@@ -1,0 +1,70 @@
+"""A pad's player LEDs and battery, as its driver shows them in sysfs."""
+
+import re
+from pathlib import Path
+
+from padseatd.devices.backend import Battery
+
+# The lit LEDs for no seat, then for seats 1 to 8. The first four are each console's own.
+_DUALSENSE = ["", "3", "24", "135", "1245", "12345", "15", "234", "1234"]
+_DUALSHOCK3 = ["", "1", "2", "3", "4", "14", "24", "34", "134"]
+_NINTENDO = ["", "1", "12", "123", "1234", "14", "13", "134", "23"]
+_NUMBERED = {
+    r".*:white:player-([1-5])": _DUALSENSE,
+    r".*::sony([1-4])": _DUALSHOCK3,
+    r".*:green:player-([1-4])": _NINTENDO,
+}
+_COLOURS = [
+    (16, 16, 16),
+    (0, 0, 128),
+    (128, 0, 0),
+    (0, 128, 0),
+    (96, 0, 64),
+    (128, 48, 0),
+    (0, 96, 96),
+    (96, 96, 0),
+    (96, 96, 96),
+]
+_XPAD_OFF, _XPAD_PLAYER_1, _XPAD_ROTATE = 0, 6, 10
+_LEVELS = {"Critical": 5, "Low": 15, "Normal": 50, "High": 75, "Full": 100}
+
+
+def led_writes(input_device: Path, seat: int) -> list[tuple[Path, str]]:
+    """The attributes to write, and their values, for the pad to show the seat."""
+    parent, writes = (input_device / "device").resolve(), []
+    for led in sorted(parent.glob("leds/*")):
+        colour = led.name.rpartition(":")[2]
+        if colour in ("red", "green", "blue"):
+            level = _COLOURS[seat][("red", "green", "blue").index(colour)]
+            writes.append((led / "brightness", str(level)))
+        elif led.name.endswith(":rgb:indicator"):
+            writes.append((led / "multi_intensity", " ".join(map(str, _COLOURS[seat]))))
+            writes.append((led / "brightness", "255"))
+        for pattern, lit in _NUMBERED.items():
+            if match := re.fullmatch(pattern, led.name):
+                writes.append((led / "brightness", str(int(match[1] in lit[seat]))))
+    if ring := _xpad_ring(input_device, parent):
+        command = _XPAD_ROTATE if seat > 4 else _XPAD_PLAYER_1 + seat - 1 if seat else _XPAD_OFF
+        writes.append((ring / "brightness", str(command)))
+    return writes
+
+
+def read_battery(input_device: Path) -> Battery | None:
+    for supply in input_device.glob("device/power_supply/*"):
+        charging = (supply / "status").read_text().strip() in ("Charging", "Full")
+        if (supply / "capacity").exists():
+            return Battery(max(0, min(100, int((supply / "capacity").read_text()))), charging)
+        if percent := _LEVELS.get((supply / "capacity_level").read_text().strip()):
+            return Battery(percent, charging)
+    return None
+
+
+def _xpad_ring(input_device: Path, interface: Path) -> Path | None:
+    """A receiver's LEDs have no link to their pads.
+
+    The driver registers each just before its pad, and sysfs numbers its inodes in order.
+    """
+    created = input_device.stat().st_ino
+    rings = {led.stat().st_ino: led for led in interface.parent.glob("leds/xpad*")}
+    earlier = [inode for inode in rings if inode < created or len(rings) == 1]
+    return rings[max(earlier)] if earlier else None

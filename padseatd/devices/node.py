@@ -1,0 +1,87 @@
+"""What is known about one evdev node."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+
+class Range(NamedTuple):
+    minimum: int
+    maximum: int
+    fuzz: int = 0
+    flat: int = 0
+    resolution: int = 0
+
+
+UNKNOWN_RANGE = Range(0, 0)
+"""sysfs lists a node's axes, but only an open node tells their ranges."""
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    bus: int = 0
+    vendor: int = 0
+    product: int = 0
+    version: int = 0
+    keys: frozenset[int] = frozenset()
+    ranges: tuple[tuple[int, Range], ...] = ()
+    relative: frozenset[int] = frozenset()
+    properties: frozenset[int] = frozenset()
+    effects: frozenset[int] = frozenset()
+
+    @cached_property
+    def axes(self) -> dict[int, Range]:
+        return dict(self.ranges)
+
+    @property
+    def ids(self) -> str:
+        return f"{self.vendor:04x}:{self.product:04x}"
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for two pads of one model. Fuzz and flat are left out: tools tune them."""
+        facts = (
+            (self.name, self.bus, self.vendor, self.product, self.version),
+            [sorted(codes) for codes in (self.keys, self.relative, self.properties, self.effects)],
+            sorted((code, axis.minimum, axis.maximum) for code, axis in self.ranges),
+        )
+        return hashlib.blake2s(repr(facts).encode(), digest_size=12).hexdigest()
+
+
+@dataclass(frozen=True)
+class Node:
+    key: str
+    """The sysfs path of the `inputN` device, whose number the kernel never reuses."""
+    path: str
+    description: Description
+    uniq: str = ""
+    phys: str = ""
+    driver: str = ""
+    parent: str = ""
+    """The sysfs path of the HID device that it is part of, if any."""
+    usb_serial: str = ""
+    """Only if the node is all that there is of a wired USB device."""
+    on_adapter: bool = False
+    """It shares a receiver or an adapter with other pads."""
+
+
+_CODE_SETS = ("keys", "relative", "properties", "effects")
+_IDS = ("bus", "vendor", "product", "version")
+
+
+def description_to_dict(description: Description) -> dict[str, Any]:
+    """The form that crosses the bus."""
+    return {
+        **{name: getattr(description, name) for name in ("name", *_IDS)},
+        **{name: sorted(getattr(description, name)) for name in _CODE_SETS},
+        "axes": [[code, *span] for code, span in description.ranges],
+    }
+
+
+def description_from_dict(data: dict[str, Any]) -> Description:
+    fields: dict[str, Any] = {name: int(data.get(name, 0)) for name in _IDS}
+    fields |= {name: frozenset(map(int, data.get(name, ()))) for name in _CODE_SETS}
+    ranges = tuple((int(code), Range(*map(int, span))) for code, *span in data.get("axes", ()))
+    return Description(str(data.get("name", "")), ranges=ranges, **fields)

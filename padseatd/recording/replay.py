@@ -1,0 +1,130 @@
+"""Runs a recording through the real decoder and the real roster, with no hardware."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+from typing import IO
+
+from pydantic import TypeAdapter, ValidationError
+
+from padseatd.devices.layout import TARGETS, rules_for, without_unreported_axes
+from padseatd.errors import PadseatError
+from padseatd.input_event import EV_KEY, pack_frame
+from padseatd.recording import format as fmt
+from padseatd.recording.format import BadRecording
+from padseatd.relay.decoder import Decoder
+from padseatd.roster import gestures, presence
+from padseatd.roster.model import Event, SessionOptions, Source, Time
+from padseatd.roster.roster import Roster, flaw_in
+from padseatd.roster.settings import MAX_SEATS, Settings
+from padseatd.roster.view import View
+from padseatd.text import excerpt
+
+
+@dataclass
+class Replayed:
+    events: list[tuple[float, Event]] = field(default_factory=list)
+    """With the seconds since the recording began."""
+    recorded: list[tuple[str, int]] = field(default_factory=list)
+    """The name and seat of each event that the recorded daemon published."""
+    snapshot: View = field(default_factory=dict)
+
+    @property
+    def agrees(self) -> bool:
+        return [(event.name, event.seat) for _, event in self.events] == self.recorded
+
+
+def replay(file: IO[bytes]) -> Replayed:
+    """Raises BadRecording, which names the line."""
+    player = None
+    for number, entry in fmt.read(file):
+        try:
+            if player:
+                player.play(entry)
+            elif isinstance(entry, fmt.Header):
+                player = _Player(entry)
+            else:
+                raise BadRecording("the header is missing")
+        except ValidationError as error:
+            raise BadRecording(f"line {number}: {fmt.describe(error)}") from None
+        except BadRecording as error:
+            raise BadRecording(f"line {number}: {error}") from None
+    if player is None:
+        raise BadRecording("it is empty")
+    player.result.snapshot = player.roster.snapshot()
+    return player.result
+
+
+class _Player:
+    def __init__(self, header: fmt.Header) -> None:
+        if flaw := flaw_in(header.roster):
+            raise BadRecording(flaw)
+        ids = count(1)
+        self.start = self.now = Time(*header.time)
+        settings = _checked(header.settings)
+        self.roster = Roster(settings, self.now, lambda: f"replayed{next(ids)}", header.roster)
+        self.result = Replayed()
+        self._decoders: dict[str, Decoder] = {}
+
+    def play(self, entry: fmt.Entry) -> None:
+        self.now = Time(*entry.time)
+        self.roster.advance(self.now)
+        if isinstance(entry, fmt.Header):
+            raise BadRecording("a second header follows the first; replay one recording at a time")
+        if isinstance(entry, fmt.Pad):
+            self._watch(entry)
+        elif isinstance(entry, fmt.Input):
+            self._input(entry)
+        elif isinstance(entry, fmt.Call):
+            self._call(entry)
+        else:
+            self.result.recorded.append((entry.name, entry.seat))
+        elapsed = self.now.total - self.start.total
+        self.result.events += [(elapsed, event) for event in self.roster.take_events()]
+
+    def _watch(self, pad: fmt.Pad) -> None:
+        key, description = pad.node.key, pad.node.description
+        for control, target, _ in pad.bindings:
+            if target not in TARGETS or not control.exists_on(description) or not _is_code(control):
+                raise BadRecording(f"the pad has no control for {excerpt(target)}")
+
+        def press(before: int, buttons: int, moved: bool) -> None:
+            if device := self._id_of(key):
+                self.roster.run(self.now, gestures.press, Source(device), before, buttons, moved)
+
+        decoder = self._decoders[key] = Decoder(rules_for(pad.bindings, description), press)
+        known = [event for event in pad.state if event[0] == EV_KEY or event[1] in description.axes]
+        decoder.load(without_unreported_axes(known, description))
+        decoder.interest = -1
+
+    def _input(self, entry: fmt.Input) -> None:
+        if device := self._id_of(entry.key):
+            presence.hear(self.roster.ledger, {device: self.now.awake})
+        if decoder := self._decoders.get(entry.key):
+            decoder.consume(pack_frame(list(entry.events)))
+
+    def _call(self, call: fmt.Call) -> None:
+        if call.name not in fmt.COMMANDS:
+            raise BadRecording(f"{excerpt(call.name)} is not a command")
+        arguments = dict(fmt.arguments_of(call.name).model_validate(call.arguments))
+        if "settings" in arguments:
+            _checked(arguments["settings"])
+        if "options" in arguments:
+            options = vars(TypeAdapter(SessionOptions).validate_python(arguments["options"]))
+            arguments["options"] = {k: v for k, v in options.items() if k in arguments["options"]}
+        with suppress(PadseatError):  # It was refused then, too.
+            self.roster.run(self.now, fmt.COMMANDS[call.name], **arguments)
+
+    def _id_of(self, key: str) -> str:
+        devices = self.roster.ledger.state.devices.values()
+        return next((device.id for device in devices if device.info.key == key), "")
+
+
+def _is_code(control: tuple[int, int, str, bool]) -> bool:
+    return 0 < control[0] <= 0xFFFF and 0 <= control[1] <= 0xFFFF
+
+
+def _checked(settings: Settings) -> Settings:
+    if not all(1 <= n <= MAX_SEATS for n in [settings.seats, *(p.seat for p in settings.pins)]):
+        raise BadRecording("a seat is out of range")
+    return settings

@@ -1,0 +1,137 @@
+"""Turns one source's kernel events into standard pad states."""
+
+from collections.abc import Callable
+from time import monotonic_ns
+
+from padseatd.input_event import KEYED_EVENT, SYN_DROPPED, RawEvent, event_key, pack_frame
+from padseatd.pad import AXIS_MAX, AXIS_MIN, Axis
+
+Rule = tuple[int, int, bool, int, int, int, int, int]
+"""How one kernel control drives one standard control.
+
+Event type, event code, whether the target is a button, the target (a button's bit or an axis's
+index), and the response: centre, gain above it, gain below it (both 16.16 fixed point), offset.
+"""
+
+Sink = Callable[[int, list[int], int, int], None]
+"""Takes buttons, axes, seconds and microseconds. The list is the decoder's own, live one."""
+
+PRESSED = 16384
+DRIFT = 12000
+"""An axis that is nearer to rest than this does not count as input during a gesture."""
+
+_STICK, _TRIGGER, _BUTTON, _SHARED, _DROPPED = range(5)
+_unpack_events = KEYED_EVENT.iter_unpack
+
+
+class Decoder:
+    """`sink` gets every change. `on_gesture` gets those around the buttons in `interest`."""
+
+    __slots__ = (
+        "_by_key",
+        "_inputs",
+        "_moved",
+        "_table",
+        "_targets_of",
+        "axes",
+        "buttons",
+        "interest",
+        "on_gesture",
+        "sink",
+    )
+
+    def __init__(self, rules: list[Rule], on_gesture: Callable[[int, int, bool], None]) -> None:
+        self.buttons = 0
+        self.axes = [0] * len(Axis)
+        self.interest = 0
+        self.sink: Sink | None = None
+        self.on_gesture = on_gesture
+        self._moved = False
+        self._inputs: dict[int, int] = {}
+        by_target: dict[tuple[bool, int], list[tuple[int, ...]]] = {}
+        self._by_key: dict[int, list[Rule]] = {}
+        for rule in rules:
+            key = event_key(rule[0], rule[1])
+            by_target.setdefault((rule[2], rule[3]), []).append((key, *rule[4:]))
+            self._by_key.setdefault(key, []).append(rule)
+        self._targets_of = {
+            key: [(rule[2], rule[3], by_target[rule[2], rule[3]]) for rule in own]
+            for key, own in self._by_key.items()
+        }
+        self._table = {key: self._entry(key) for key in self._by_key}
+        self._table[SYN_DROPPED] = (_DROPPED, 0, 0, 0, 0)
+
+    def _entry(self, key: int) -> tuple[int, int, int, int, int]:
+        """A control that alone drives one target is decoded inline."""
+        _, _, is_button, target, centre, above, below, offset = self._by_key[key][0]
+        targets = self._targets_of[key]
+        if len(targets) > 1 or len(targets[0][2]) > 1 or offset:
+            return (_SHARED, 0, 0, 0, 0)
+        kind = _BUTTON if is_button else _TRIGGER if Axis(target).is_trigger else _STICK
+        return (kind, target, centre, above, below)
+
+    def load(self, state: list[RawEvent]) -> None:
+        """Take the device's true state, as one frame."""
+        self.consume(pack_frame(state, monotonic_ns() // 1000))
+
+    def consume(self, data: bytes) -> bool:
+        """Decode whole frames. False means that the kernel dropped events: `load` the state."""
+        table, axes = self._table, self.axes
+        before = buttons = self.buttons
+        axis_moved = False
+        for seconds, microseconds, key, value in _unpack_events(data):
+            if key in table:
+                kind, target, centre, above, below = table[key]
+                if kind < _SHARED:
+                    value -= centre
+                    value = value * (above if value > 0 else below) >> 16
+                    if kind == _BUTTON:
+                        buttons = buttons | target if value >= PRESSED else buttons & ~target
+                        continue
+                    if value > AXIS_MAX:
+                        value = AXIS_MAX
+                    elif value < 0 and (kind == _TRIGGER or value < AXIS_MIN):
+                        value = 0 if kind == _TRIGGER else AXIS_MIN
+                    axes[target] = value
+                    axis_moved = True
+                elif kind == _SHARED:
+                    earlier = axes[:]
+                    buttons = self._combine(key, value, buttons)
+                    axis_moved |= axes != earlier
+                else:
+                    return False
+            # A frame of unmapped keys must leave no trace, not even its timing.
+            elif not key and (axis_moved or buttons != before):
+                self.buttons = buttons
+                if self.sink:
+                    self.sink(buttons, axes, seconds, microseconds)
+                if (buttons | before) & self.interest:
+                    self._report(before, buttons)
+                before, axis_moved = buttons, False
+        return True
+
+    def _combine(self, key: int, value: int, buttons: int) -> int:
+        """Hats, half axes and key pairs: work each target out from all that drives it."""
+        inputs = self._inputs
+        inputs[key] = value
+        for is_button, target, drivers in self._targets_of[key]:
+            parts = []
+            for driver, centre, above, below, offset in drivers:
+                if driver in inputs:
+                    distance = inputs[driver] - centre
+                    part = offset + (distance * (above if distance > 0 else below) >> 16)
+                    # A repeating key has the value 2, and must still cancel its opposite.
+                    parts.append(max(AXIS_MIN, min(AXIS_MAX, part)))
+            if is_button:
+                buttons = buttons | target if max(parts) >= PRESSED else buttons & ~target
+            else:
+                total = 0 if sum(parts) == AXIS_MIN + AXIS_MAX else sum(parts)
+                lowest = 0 if Axis(target).is_trigger else AXIS_MIN
+                self.axes[target] = max(lowest, min(AXIS_MAX, total))
+        return buttons
+
+    def _report(self, before: int, buttons: int) -> None:
+        moved = max(map(abs, self.axes)) > DRIFT
+        if buttons != before or moved != self._moved:
+            self._moved = moved
+            self.on_gesture(before, buttons, moved)

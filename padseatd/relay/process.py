@@ -1,0 +1,273 @@
+"""The relay's loop. The daemon calls the public methods of `Relay` by name, through `link`."""
+
+import gc
+import marshal
+import os
+import select
+import signal
+import socket
+from collections import deque
+from contextlib import suppress
+from functools import partial
+
+from padseatd.input_event import EVENT, RawEvent
+from padseatd.pad import Button
+from padseatd.record import AVAILABLE
+from padseatd.relay.decoder import Decoder, Rule
+from padseatd.relay.outlets import REST, Seat, Stream
+
+MAX_MESSAGE = 1 << 17
+MAX_WAITING_REPORTS = 4096
+READ_SIZE = EVENT.size * 1024
+
+SourceKey = tuple[str, str]
+"""A device's key, and a key set."""
+
+Route = tuple[SourceKey | None, bool]
+"""The source that drives a seat, if any, and whether its virtual pad is muted."""
+
+
+class Feed:
+    """One open device."""
+
+    __slots__ = ("decoders", "fd", "key", "last_read", "sources", "tapped")
+
+    def __init__(self, key: str, fd: int, sources: dict[str, Decoder]) -> None:
+        self.key = key
+        self.fd = fd
+        self.sources = sources
+        self.decoders = tuple(sources.values())
+        self.last_read = b""
+        self.tapped = False
+
+
+class Relay:
+    def __init__(self, calls: socket.socket, reports: socket.socket) -> None:
+        self._calls = calls
+        self._reports = reports
+        self._waiting_reports: deque[bytes] = deque()
+        self._epoll = select.epoll()
+        self._feeds: dict[str, Feed] = {}
+        self._reading: dict[int, Feed] = {}
+        self._seats: dict[int, Seat] = {}
+        self._wired: dict[int, Decoder | None] = {}
+        self._routes: dict[int, Route] = {}
+        self._interests: dict[SourceKey, int] = {}
+        self._streams: dict[int, tuple[int, Seat, Stream]] = {}
+        reports.setblocking(False)
+        self._epoll.register(calls, select.EPOLLIN)
+        self._epoll.register(reports, 0)
+
+    def run(self) -> None:
+        """Forward until the daemon is gone, and leave the virtual pads at rest."""
+        try:
+            self._forward()
+        except (EOFError, ConnectionError):
+            for seat in self._seats.values():
+                seat.overwrite_pad(0, REST)
+
+    def _forward(self) -> None:
+        poll, read, reading, size = self._epoll.poll, os.read, self._reading, EVENT.size
+        while True:
+            chores = None
+            for fd, ready in poll(-1, 32):
+                if fd not in reading:
+                    chores = chores or []
+                    chores.append((fd, ready))
+                    continue
+                feed = reading[fd]
+                try:
+                    data = read(fd, READ_SIZE)
+                except BlockingIOError:
+                    continue
+                except OSError:
+                    data = b""
+                if not data or len(data) % size:
+                    self._lose(feed)
+                    continue
+                for decoder in feed.decoders:
+                    if not decoder.consume(data):
+                        self._pause(feed)
+                        self._report("dropped", feed.key)
+                        break
+                feed.last_read = data
+                if feed.tapped:
+                    self._report("raw", feed.key, data, expendable=True)
+            if chores:
+                self._do_chores(dict(chores))
+
+    def _do_chores(self, ready: dict[int, int]) -> None:
+        for fd in ready.keys() & self._streams.keys():
+            stream_id, _, stream = self._streams[fd]
+            if ready[fd] & (select.EPOLLHUP | select.EPOLLERR):
+                self.close_stream(stream_id)
+                self._report("stream_closed", stream_id)
+            else:
+                stream.flush()
+        if self._reports.fileno() in ready:
+            self._flush_reports()
+        # Last, because a call can close a descriptor and reuse its number.
+        if self._calls.fileno() in ready:
+            message, fds, _, _ = socket.recv_fds(self._calls, MAX_MESSAGE, 1)
+            if not message:
+                raise EOFError
+            name, arguments = marshal.loads(message)
+            self._calls.send(marshal.dumps(getattr(self, name)(*arguments, *fds)))
+
+    def watch(self, key: str, rules: dict[str, list[Rule]], state: list[RawEvent], fd: int) -> None:
+        """Read a device, with rules for each of its sources."""
+        sources = {
+            key_set: Decoder(own, partial(self._report, "gesture", key, key_set, expendable=True))
+            for key_set, own in rules.items()
+        }
+        self._feeds[key] = Feed(key, fd, sources)
+        self.resume(key, state)
+        self._wire()
+
+    def pause(self, key: str) -> None:
+        if feed := self._feeds.get(key):
+            self._pause(feed)
+
+    def resume(self, key: str, state: list[RawEvent]) -> None:
+        """Go on reading, from the device's true state."""
+        feed = self._feeds.get(key)
+        if feed and feed.fd >= 0 and feed.fd not in self._reading:
+            for decoder in feed.decoders:
+                decoder.load(state)
+            self._reading[feed.fd] = feed
+            self._epoll.register(feed.fd, select.EPOLLIN)
+
+    def forget(self, key: str) -> None:
+        if feed := self._feeds.pop(key, None):
+            self._close(feed)
+            self._wire()
+
+    def tap(self, key: str, tapped: bool) -> None:
+        if feed := self._feeds.get(key):
+            feed.tapped = tapped
+
+    def last_input(self) -> dict[str, float]:
+        """When each device last spoke, on the monotonic clock."""
+        stamps = {k: EVENT.unpack_from(f.last_read) for k, f in self._feeds.items() if f.last_read}
+        return {key: stamp[0] + stamp[1] / 1e6 for key, stamp in stamps.items()}
+
+    def route(
+        self, routes: dict[int, Route], interests: dict[SourceKey, int], by_gesture: list[int]
+    ) -> None:
+        """Replace all routes in one step. Seats in `by_gesture` hide what is held just now."""
+        self._routes, self._interests = routes, interests
+        self._wire(by_gesture)
+
+    def attach_pad(self, number: int, fd: int) -> None:
+        _, muted = self._routes.get(number, (None, False))
+        self._seat(number).set_pad(fd, muted)
+
+    def detach_pad(self, number: int) -> None:
+        seat = self._seat(number)
+        os.close(seat.pad)
+        seat.set_pad(-1, muted=False)
+
+    def press_start(self, number: int, down: bool) -> None:
+        """Press or release Start on the virtual pad alone."""
+        seat = self._seat(number)
+        if seat.live_pad >= 0:
+            seat.overwrite_pad(seat.buttons | Button.START.value * down, seat.axes)
+
+    def open_stream(self, stream_id: int, number: int, fd: int) -> None:
+        seat, stream = self._seat(number), Stream(fd, self._want_room)
+        self._streams[fd] = (stream_id, seat, stream)
+        self._epoll.register(fd, 0)
+        seat.add_stream(stream)
+
+    def close_stream(self, stream_id: int) -> None:
+        for fd, (own_id, seat, stream) in list(self._streams.items()):
+            if own_id == stream_id:
+                del self._streams[fd]
+                seat.streams.remove(stream)
+                self._epoll.unregister(fd)
+                os.close(fd)
+
+    def _seat(self, number: int) -> Seat:
+        if number not in self._seats:
+            self._seats[number] = Seat(number)
+        return self._seats[number]
+
+    def _wire(self, by_gesture: list[int] | None = None) -> None:
+        live = {
+            (key, key_set): decoder
+            for key, feed in self._feeds.items()
+            for key_set, decoder in feed.sources.items()
+        }
+        for source_key, source in live.items():
+            source.sink, source.interest = None, self._interests.get(source_key, 0)
+        for number in self._routes.keys() | self._seats.keys():
+            routed, muted = self._routes.get(number, (None, False))
+            seat, decoder = self._seat(number), live.get(routed) if routed else None
+            if seat.pad >= 0 and muted != (seat.live_pad < 0):
+                seat.set_pad(seat.pad, muted)
+            if decoder:
+                decoder.sink = seat.publish
+            if decoder is self._wired.get(number):
+                continue
+            self._wired[number] = decoder
+            seat.flags = AVAILABLE if decoder else 0
+            seat.held_over = decoder.buttons if decoder and number in (by_gesture or ()) else 0
+            seat.publish_now(*((decoder.buttons, decoder.axes) if decoder else (0, REST)))
+
+    def _lose(self, feed: Feed) -> None:
+        """The outputs come to rest here, before the daemon hears of the loss."""
+        self._close(feed)
+        self._wire()
+        self._report("gone", feed.key)
+
+    def _pause(self, feed: Feed) -> None:
+        if self._reading.pop(feed.fd, None):
+            self._epoll.unregister(feed.fd)
+
+    def _close(self, feed: Feed) -> None:
+        self._pause(feed)
+        if feed.fd >= 0:
+            os.close(feed.fd)
+        feed.fd, feed.sources, feed.decoders = -1, {}, ()
+
+    def _want_room(self, fd: int, wanted: bool) -> None:
+        self._epoll.modify(fd, select.EPOLLOUT if wanted else 0)
+
+    def _report(self, *report: object, expendable: bool = False) -> None:
+        waiting = self._waiting_reports
+        if expendable and len(waiting) >= MAX_WAITING_REPORTS:
+            return
+        message = marshal.dumps(report)  # type: ignore[arg-type]
+        if not waiting:
+            with suppress(BlockingIOError):
+                self._reports.send(message)
+                return
+            self._want_room(self._reports.fileno(), True)
+        waiting.append(message)
+
+    def _flush_reports(self) -> None:
+        waiting = self._waiting_reports
+        with suppress(BlockingIOError):
+            for _ in range(min(16, len(waiting))):
+                self._reports.send(waiting[0])
+                waiting.popleft()
+        if not waiting:
+            self._want_room(self._reports.fileno(), False)
+
+
+def raise_priority() -> None:
+    """A game that fills every core must not delay its own input. Both may be refused."""
+    try:
+        os.sched_setscheduler(0, os.SCHED_RR | os.SCHED_RESET_ON_FORK, os.sched_param(1))
+    except OSError:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, 0, -10)
+
+
+def main(calls: int, reports: int) -> None:
+    # The daemon decides when to stop, and ends us by closing `calls`.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    raise_priority()
+    gc.disable()  # Nothing here leaves a cycle behind.
+    Relay(socket.socket(fileno=calls), socket.socket(fileno=reports)).run()

@@ -1,0 +1,120 @@
+"""The life of the daemon's process: start, signals, watchdog and exit."""
+
+import asyncio
+import gc
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+import structlog
+
+from padseatd import __version__, files
+from padseatd.bus.keeper import stay_on_bus
+from padseatd.bus.server import NameRefused
+from padseatd.devices.simulated import SimulatedBackend
+from padseatd.service.daemon import Daemon, Paths
+from padseatd.system import notify
+from padseatd.tasks import spawn
+
+log = structlog.get_logger()
+
+EXIT_FAILURE = 1
+EXIT_BAD_CONFIG = 78
+"""The unit does not restart after this one."""
+
+MAX_THREADS = 48
+"""Threads are made as needed. Each device that hangs holds one."""
+
+
+class Process:
+    def __init__(self, paths: Paths, bus: str, simulate: bool) -> None:
+        self._bus = bus
+        self._exit: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+        self._daemon = Daemon(paths, self._fail, SimulatedBackend() if simulate else None)
+        self._started = self._ready = False
+
+    async def run(self) -> int:
+        loop = asyncio.get_running_loop()
+        loop.set_default_executor(ThreadPoolExecutor(MAX_THREADS))
+        loop.set_exception_handler(_log_fault)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            loop.add_signal_handler(number, self._finish, 0)
+        loop.add_signal_handler(signal.SIGHUP, lambda: spawn(self._reload()))
+        self._vital(stay_on_bus(self._bus, self._daemon, self._tried_bus, self._announce))
+        status = await self._exit
+        notify.send("STOPPING=1")
+        if self._started:
+            self._daemon.stop()
+        log.info("stopped")
+        return status
+
+    async def _tried_bus(self, failure: str) -> None:
+        if not self._started:
+            if failure and "NOTIFY_SOCKET" not in os.environ:
+                raise NameRefused(f"{failure}; choose a bus with --bus, or try --demo")
+            self._started = True
+            try:
+                await self._daemon.start()
+            except OSError as error:
+                raise RuntimeError("the devices cannot be watched") from error
+            self._vital(self._daemon.beat_forever())
+            gc.freeze()  # What exists now stays, so collections need not look at it.
+        if failure:
+            self._announce()
+
+    def _announce(self) -> None:
+        if not self._ready:
+            self._ready = True
+            log.info(f"padseatd {__version__} is ready, with {self._daemon.config.seats} seats")
+            notify.send("READY=1")
+
+    async def _reload(self) -> None:
+        if self._ready:
+            notify.reloading()
+            with suppress(files.FileError):
+                await self._daemon.reload()
+            notify.send("READY=1")
+
+    def _vital(self, work: Any) -> None:
+        """Without this task there is no daemon, so let systemd start a new one."""
+
+        async def guard() -> None:
+            try:
+                await work
+            except NameRefused as error:
+                self._fail(str(error))
+            except Exception:
+                log.exception("an internal error")
+                self._finish(EXIT_FAILURE)
+
+        spawn(guard())
+
+    def _fail(self, cause: str) -> None:
+        log.error(cause)
+        self._finish(EXIT_FAILURE)
+
+    def _finish(self, status: int) -> None:
+        if not self._exit.done():
+            self._exit.set_result(status)
+
+
+def run(paths: Paths, bus: str, simulate: bool) -> None:
+    """Never returns."""
+
+    async def main() -> None:
+        try:
+            status = await Process(paths, bus, simulate).run()
+        except files.FileError as error:
+            for line in str(error).splitlines():
+                log.error(line)
+            status = EXIT_BAD_CONFIG
+        # An orderly exit would wait for threads, and one may be stuck in a device.
+        os._exit(status)
+
+    asyncio.run(main())
+
+
+def _log_fault(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    log.error(context["message"], exc_info=context.get("exception"))

@@ -1,0 +1,142 @@
+"""The real daemon, with simulated devices, on a private bus."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+from padseatd import errors
+from padseatd.bus import names
+from padseatd.client import Client, Snapshot
+from padseatd.client.background import BackgroundLoop
+from padseatd.devices.classify import Classifier
+from padseatd.devices.layout import Layout
+from padseatd.devices.mappings import Mappings, builtin_mappings
+from padseatd.devices.models import MODELS
+from padseatd.devices.node import Node, description_to_dict
+from padseatd.pad import NO_BUTTONS, Button
+from padseatd.testing.bus import PrivateBus
+from padseatd.testing.pad import SimulatedPad
+from padseatd.text import suggestion
+
+START_TIMEOUT = 120.0
+
+
+class SimulatedDaemon:
+    """`config` is the text of a config file. Clients connect to `address`."""
+
+    def __init__(self, config: str = "", *, bus_type: type[PrivateBus] = PrivateBus) -> None:
+        self._cleanup = ExitStack()
+        self.directory = Path(
+            self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="padseatd-"))
+        )
+        self.config_path = self.directory / "config.toml"
+        self.config_path.write_text(config)
+        self.bus = bus_type(self.directory)
+        self.address = self.bus.address
+        self.process: subprocess.Popen[bytes] | None = None
+        self._client = Client(self.address, wait=True)
+        self._background = BackgroundLoop()
+        self._cleanup.callback(self.bus.stop)
+        self._cleanup.callback(self.kill)
+        self._cleanup.callback(self._background.close, self._client.close)
+
+    def __enter__(self) -> Self:
+        try:
+            self.bus.start()
+            self._background.submit(self._client.connect()).result()
+            self.start()
+        except BaseException:
+            self.close()
+            raise
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    @property
+    def log(self) -> str:
+        return (self.directory / "log").read_text()
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._background.submit(self._client.fetch_snapshot()).result()
+
+    def start(self) -> None:
+        """Start the daemon again after `kill`. The seats are as they were, with their pads lost."""
+        command = [sys.executable, "-m", "padseatd", "--simulate", "--bus", self.address]
+        own = {k: v for k, v in os.environ.items() if k not in ("NOTIFY_SOCKET", "WATCHDOG_USEC")}
+        own |= dict.fromkeys(["RUNTIME_DIRECTORY", "STATE_DIRECTORY"], str(self.directory))
+        with (self.directory / "log").open("ab") as log:
+            self.process = subprocess.Popen(
+                [*command, "--config", str(self.config_path)], env=own, stderr=log, process_group=0
+            )
+        self._background.submit(self._wait_until_up(self.process)).result()
+
+    def kill(self) -> None:
+        """End the daemon as a crash would."""
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+            self.process = None
+
+    def configure(self, config: str) -> None:
+        self.config_path.write_text(config)
+        self._background.submit(self._client.reload()).result()
+
+    def plug(
+        self,
+        model: str | Node = "xbox360",
+        *,
+        serial: str = "",
+        port: str = "",
+        held: Button = NO_BUTTONS,
+        **conditions: Any,
+    ) -> SimulatedPad:
+        """`model` is xbox360, dualsense, snes, keyboard or mouse, or a device of your own."""
+        node = model if isinstance(model, Node) else _model(model)
+        node = replace(node, uniq=serial or node.uniq, phys=port or node.phys)
+        pad = SimulatedPad(node.description, layout_of(node), self._simulator)
+        options: dict[str, Any] = {"serial": node.uniq, "phys": node.phys, "driver": node.driver}
+        options |= {"state": pad.events_for(held, 1.0), **conditions}
+        description = description_to_dict(node.description)
+        pad.id, pad.socket = self._simulator("Plug", "a{sv}a{sv}", description, options)
+        return pad
+
+    def _simulator(self, member: str, *arguments: Any) -> list[Any]:
+        call = self._client.call(names.ROOT, names.SIMULATOR, member, *arguments)
+        return self._background.submit(call).result()
+
+    async def _wait_until_up(self, process: subprocess.Popen[bytes]) -> None:
+        async with asyncio.timeout(START_TIMEOUT):
+            while process.poll() is None:
+                try:
+                    await self._client.fetch_snapshot()
+                    return
+                except errors.NotRunning:
+                    await asyncio.sleep(0.02)
+        raise errors.NotRunning(f"padseatd did not start:\n{self.log}")
+
+
+def layout_of(node: Node) -> Layout | None:
+    return _classifier().judge(node).layout
+
+
+@cache
+def _classifier() -> Classifier:
+    return Classifier(Mappings("user"), builtin_mappings(), Button.SOUTH | Button.START)
+
+
+def _model(name: str) -> Node:
+    if name not in MODELS:
+        raise ValueError(f"there is no model '{name}'; {suggestion(name, MODELS)}")
+    return MODELS[name]

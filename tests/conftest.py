@@ -1,0 +1,16 @@
+import os
+
+import pytest
+
+# Facts from outside the project, which some tests sweep in addition where they exist.
+OPTIONAL = "optional data"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI a skip is a failure, since it would hide a missing tool."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and OPTIONAL not in str(report.longrepr):
+        report.outcome = "failed"
+        report.longrepr = f"skipped in CI: {report.longrepr[2]}"
+    return report
