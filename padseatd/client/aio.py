@@ -14,7 +14,15 @@ from padseatd import errors
 from padseatd.bus import names
 from padseatd.client.mirror import RETRY, Mirror
 from padseatd.client.session import Session, SessionOptions
-from padseatd.client.state import RESYNCED, Device, Event, Explanation, Snapshot, from_bus
+from padseatd.client.state import (
+    RESYNCED,
+    Device,
+    Event,
+    Explanation,
+    Snapshot,
+    from_bus,
+    seat_number,
+)
 from padseatd.client.stream import InputStream
 from padseatd.text import excerpt
 
@@ -69,6 +77,8 @@ class Client:
 
     def __init__(self, bus: str | None = None, *, wait: bool = False) -> None:
         self._mirror = Mirror(bus or os.environ.get("PADSEATD_BUS") or "system", self._deliver)
+        self.on_event: Callable[[Event], None] | None = None
+        """Called with each event at once, while `snapshot` is the state that the event left."""
         self._wait = wait
         self._queues: WeakSet[EventQueue] = WeakSet()
         self._streams: WeakSet[InputStream] = WeakSet()
@@ -91,6 +101,13 @@ class Client:
 
     async def __aexit__(self, *exception: object) -> None:
         self.close()
+        await self.wait_closed()
+
+    async def wait_closed(self) -> None:
+        """After `close`, wait until the client's tasks have ended."""
+        await self._mirror.wait_closed()
+        for stream in list(self._streams):
+            await stream.wait_closed()
 
     @property
     def connected(self) -> bool:
@@ -102,7 +119,10 @@ class Client:
         return self._mirror.snapshot
 
     def events(self) -> EventQueue:
+        """The events from now on, until the client is closed."""
         queue = EventQueue()
+        if self._closed:
+            queue.end()
         self._queues.add(queue)
         return queue
 
@@ -110,9 +130,14 @@ class Client:
         """Wait until the state meets the condition."""
         events = self.events()
         while not (self.connected and condition(self.snapshot)):
-            if self._closed or await anext(events, None) is None:
+            if await anext(events, None) is None:
                 raise errors.NotRunning("the client was closed")
         return self.snapshot
+
+    async def sync(self) -> Snapshot:
+        """Wait until the mirror has all that the daemon did before this call."""
+        await self._mirror.check_revision()
+        return await self.until(lambda _: not self._mirror.stale)
 
     async def fetch_snapshot(self) -> Snapshot:
         """Ask the daemon, not the mirror."""
@@ -143,7 +168,7 @@ class Client:
         await self._seat(seat, "Unassign")
 
     async def swap(self, first: int, second: int) -> None:
-        await self._manager("Swap", "uu", _seat_number(first), _seat_number(second))
+        await self._manager("Swap", "uu", seat_number(first), seat_number(second))
 
     async def leave(self, seat: int) -> None:
         await self._seat(seat, "Leave")
@@ -161,9 +186,9 @@ class Client:
         await self._manager("Reset", "b", force)
 
     async def rumble(self, seat: int, strong: float, weak: float, seconds: float) -> None:
-        """Each motor's strength is 0 to 1. It stops early if this client closes."""
-        motors = (round(max(0.0, min(1.0, motor)) * 0xFFFF) for motor in (strong, weak))
-        milliseconds = round(max(0.0, min(3600.0, seconds)) * 1000)
+        """Each motor's strength is 0 to 1, for at most 30 s. It stops if this client closes."""
+        motors = (round(min(1.0, max(0.0, motor)) * 0xFFFF) for motor in (strong, weak))
+        milliseconds = round(min(3600.0, max(0.0, seconds)) * 1000)
         await self._seat(seat, "Rumble", "qqu", *motors, milliseconds)
 
     async def identify(self, seat: int) -> None:
@@ -221,7 +246,7 @@ class Client:
         return await self.call(names.ROOT, names.MANAGER, member, *arguments)
 
     async def _seat(self, seat: int, member: str, *arguments: Any) -> list[Any]:
-        return await self.call(names.seat_path(_seat_number(seat)), names.SEAT, member, *arguments)
+        return await self.call(names.seat_path(seat_number(seat)), names.SEAT, member, *arguments)
 
     async def _device(self, device: str, member: str) -> list[Any]:
         if not re.fullmatch(r"[A-Za-z0-9_]{1,64}", device):
@@ -231,12 +256,8 @@ class Client:
     def _deliver(self, event: Event) -> None:
         for queue in self._queues:
             queue.put(event)
-
-
-def _seat_number(seat: int) -> int:
-    if not 0 <= seat < 2**32:
-        raise errors.InvalidSeat(f"there is no seat {seat}")
-    return seat
+        if self.on_event:
+            self.on_event(event)
 
 
 def _socket(reply: list[Any]) -> socket.socket:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from padseatd import errors
+
 R = TypeVar("R")
 
 
@@ -16,6 +18,9 @@ class BackgroundLoop:
         self._thread.start()
 
     def submit(self, work: Coroutine[Any, Any, R]) -> Future[R]:
+        if self._loop.is_closed():
+            work.close()
+            raise errors.NotRunning("the client was closed")
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     def close(self, last: Callable[[], None]) -> None:

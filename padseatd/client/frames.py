@@ -1,75 +1,35 @@
 """The client for a frame loop."""
 
 import asyncio
-import socket
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
 from padseatd import errors
 from padseatd.client.aio import Client, EventQueue
 from padseatd.client.background import BackgroundLoop
+from padseatd.client.edges import EdgeReader, PadFrame
 from padseatd.client.state import Event, Snapshot
-from padseatd.client.stream import PadState
-from padseatd.pad import Button
-from padseatd.record import RECORD
-from padseatd.tasks import Chore, spawn
+from padseatd.tasks import spawn
+
+__all__ = ["Frame", "FrameClient", "PadFrame"]
 
 R = TypeVar("R")
 
-MAX_EDGES = 65536
 REOPEN_DELAY = 1.0
-
-
-@dataclass(frozen=True)
-class PadFrame:
-    """One seat since the last poll. A quick tap is in both `pressed` and `released`."""
-
-    state: PadState
-    edges: tuple[tuple[Button, bool], ...] = ()
-    """Each button that went down (True) or up, in order."""
-
-    @property
-    def pressed(self) -> Button:
-        return Button(sum({button for button, down in self.edges if down}))
-
-    @property
-    def released(self) -> Button:
-        return Button(sum({button for button, down in self.edges if not down}))
 
 
 @dataclass(frozen=True)
 class Frame:
     connected: bool
     snapshot: Snapshot
+    """The state after `events`. While the daemon is away, the last one known."""
     events: list[Event]
     pads: dict[int, PadFrame]
     """For every seat of the snapshot, by number."""
-
-
-class _Pad:
-    def __init__(self, seat: int) -> None:
-        self.state = PadState(seat)
-        self.edges: list[tuple[Button, bool]] = []
-        self.socket: socket.socket | None = None
-
-    def drain(self) -> bool:
-        """False once the stream has ended."""
-        while self.socket:
-            try:
-                data = self.socket.recv(RECORD.size)
-            except BlockingIOError:
-                return True
-            state = PadState.from_record(data) if data else PadState(self.state.seat, gap=True)
-            changed = state.buttons ^ self.state.buttons
-            self.edges += [(button, button in state.buttons) for button in changed]
-            del self.edges[:-MAX_EDGES]
-            self.state = state
-            if not data:
-                break
-        return False
 
 
 class FrameClient:
@@ -87,13 +47,14 @@ class FrameClient:
         self.client = Client(bus, wait=wait)
         """Its coroutines, and those of its sessions, go through `submit`."""
         self._lock = threading.Lock()
-        self._pads: dict[int, _Pad] = {}
+        self._pads: dict[int, EdgeReader] = {}
         self._events = EventQueue()
         self._snapshot = Snapshot()
-        self._opener = Chore(self._open_streams)
+        self._connected = False
+        self._streams_wanted = asyncio.Event()
         self._background = BackgroundLoop()
         try:
-            self.submit(self._start()).result()
+            self.submit(self._start(wait)).result()
         except BaseException:
             self.close()
             raise
@@ -105,15 +66,18 @@ class FrameClient:
             for seat in self._snapshot.seats:
                 pad = self._pad(seat.seat)
                 pad.drain()
-                pads[seat.seat] = PadFrame(pad.state, tuple(pad.edges))
-                pad.edges.clear()
-            return Frame(self.client.connected, self._snapshot, self._events.take_all(), pads)
+                pads[seat.seat] = pad.take_frame()
+            return Frame(self._connected, self._snapshot, self._events.take_all(), pads)
 
     def submit(self, call: Coroutine[Any, Any, R]) -> Future[R]:
-        """Start a call. Wait with `result()`, or look at `done()` in a later frame."""
+        """Start a call. Wait with `result()`, or look at `done()` in a later frame.
+
+        A refusal is raised by `result()`, and is seen nowhere else.
+        """
         return self._background.submit(call)
 
     def close(self) -> None:
+        """Calls that have not finished are cancelled."""
         self._background.close(self._stop)
 
     def __enter__(self) -> Self:
@@ -122,61 +86,64 @@ class FrameClient:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    async def _start(self) -> None:
-        events = self.client.events()
+    async def _start(self, wait: bool) -> None:
+        self.client.on_event = self._follow
         await self.client.connect()
-        self._snapshot = self.client.snapshot
-        spawn(self._follow(events))
-        self._opener.request()
-        await self._opener.done()
-        if self._refusal:
-            raise self._refusal
+        self._follow(None)
+        with suppress(*[errors.NotRunning] if wait else []):
+            await self._open_streams()
+        spawn(self._keep_streams_open())
 
     def _stop(self) -> None:
         self.client.close()
+        self._follow(None)
         for pad in list(self._pads.values()):
             self._end(pad)
 
-    async def _follow(self, events: EventQueue) -> None:
-        async for first in events:
-            with self._lock:
-                for event in [first, *events.take_all()]:
-                    self._events.put(event)
-                self._snapshot = self.client.snapshot
-            self._opener.request()
+    def _follow(self, event: Event | None) -> None:
+        with self._lock:
+            if event:
+                self._events.put(event)
+            self._connected, self._snapshot = self.client.connected, self.client.snapshot
+        self._streams_wanted.set()
+
+    async def _keep_streams_open(self) -> None:
+        delay = None
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(delay):
+                    await self._streams_wanted.wait()
+            self._streams_wanted.clear()
+            try:
+                await self._open_streams()
+                delay = None
+            except errors.PadseatError:
+                delay = REOPEN_DELAY  # After a user switch, nothing tells us when our user is back.
 
     async def _open_streams(self) -> None:
-        self._refusal: errors.PadseatError | None = None
         for seat in self.client.snapshot.seats if self.client.connected else ():
             with self._lock:
                 pad = self._pad(seat.seat)
             if pad.socket is None:
-                try:
-                    channel = await self.client.open_input_socket(seat.seat)
-                except errors.PadseatError as error:
-                    # After a user switch, nothing tells us when our user is back.
-                    self._refusal = error
-                    self._opener.request_in(REOPEN_DELAY)
-                    return
-                channel.setblocking(False)
-                pad.socket = channel
-                asyncio.get_running_loop().add_reader(channel, self._read, pad)
+                pad.socket = await self.client.open_input_socket(seat.seat)
+                asyncio.get_running_loop().add_reader(pad.socket, self._read, pad)
 
-    def _read(self, pad: _Pad) -> None:
+    def _read(self, pad: EdgeReader) -> None:
         with self._lock:
             alive = pad.drain()
         if not alive:
             self._end(pad)
-            self._opener.request()
+            self._streams_wanted.set()
 
-    def _end(self, pad: _Pad) -> None:
+    def _end(self, pad: EdgeReader) -> None:
         with self._lock:
-            if pad.socket:
-                asyncio.get_running_loop().remove_reader(pad.socket)
-                pad.socket.close()
-                pad.socket = None
+            channel, pad.socket = pad.socket, None
+            pad.rest()
+        if channel:
+            asyncio.get_running_loop().remove_reader(channel)
+            channel.close()
 
-    def _pad(self, seat: int) -> _Pad:
+    def _pad(self, seat: int) -> EdgeReader:
         if seat not in self._pads:
-            self._pads[seat] = _Pad(seat)
+            self._pads[seat] = EdgeReader(seat)
         return self._pads[seat]

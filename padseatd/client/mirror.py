@@ -1,6 +1,7 @@
 """Keeps a copy of the daemon's state, through missed signals and through restarts."""
 
 import asyncio
+import struct
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -9,7 +10,7 @@ from padseatd import errors
 from padseatd.bus import names
 from padseatd.bus.connection import DRIVER, BusError, Connection, Incoming
 from padseatd.client.state import DISCONNECTED, RESYNCED, Event, Snapshot
-from padseatd.tasks import Chore, spawn
+from padseatd.tasks import spawn
 
 RETRY = 0.25
 QUIET_CHECK = 1.0
@@ -27,6 +28,10 @@ class Mirror:
     def __init__(self, bus: str, on_event: Callable[[Event], None]) -> None:
         self.snapshot = Snapshot()
         self.connected = False
+        self.stale = True
+        """A snapshot is wanted, or on its way."""
+        self.own_name = ""
+        """What the snapshot calls us. A new bus gives the old names to other connections."""
         self.on_return: Callable[[], Awaitable[None]] | None = None
         """Runs when the daemon is back, before the snapshot is fetched."""
         self._bus_name = bus
@@ -35,9 +40,10 @@ class Mirror:
         self._owner = ""
         self._held: list[Event] | None = None
         """Events that came while a snapshot was on its way."""
-        self._resync = Chore(self._fetch_again)
-        self._check = Chore(self._check_revision)
-        self._keeper: asyncio.Task[None] | None = None
+        self._check_due = False
+        self._check_timer: asyncio.TimerHandle | None = None
+        self._wake = asyncio.Event()
+        self._tasks: list[asyncio.Task[None]] = []
 
     @property
     def unique_name(self) -> str:
@@ -47,22 +53,31 @@ class Mirror:
         try:
             await self._connect()
             await self._fetch()
-        except errors.NotRunning:
-            if not wait:
+        except BaseException as error:
+            if not (wait and isinstance(error, errors.NotRunning)):
                 self.close()
                 raise
-        self._keeper = spawn(self._stay_connected())
+        self._tasks = [spawn(self._stay_connected()), spawn(self._stay_current())]
 
     def close(self) -> None:
         self.connected, self._owner = False, ""
-        if self._keeper:
-            self._keeper.cancel()
+        for task in self._tasks:
+            task.cancel()
+        if self._check_timer:
+            self._check_timer.cancel()
         if self._bus:
             self._bus.close()
+
+    async def wait_closed(self) -> None:
+        if self._tasks:
+            await asyncio.wait(self._tasks)
 
     async def call(self, path: str, interface: str, member: str, *arguments: Any) -> list[Any]:
         if self._bus is None or not self._owner:
             raise errors.NotRunning("padseatd is not running")
+        if _has_nul(arguments):
+            # The bus would throw us off, and a session would lose its host.
+            raise errors.InvalidArgument("text may not hold a NUL character")
         try:
             return await self._bus.call(self._owner, path, interface, member, *arguments)
         except BusError as error:
@@ -75,10 +90,20 @@ class Mirror:
             raise errors.BY_NAME.get(name, errors.Failed)(str(error)) from None
         except OSError as error:
             raise errors.NotRunning(str(error) or "padseatd does not answer") from None
+        except (AttributeError, KeyError, TypeError, ValueError, struct.error) as error:
+            text = f"an argument of {member} has the wrong type or range: {error}"
+            raise errors.InvalidArgument(text) from error
 
     async def fetch_snapshot(self) -> Snapshot:
         (data,) = await self.call(names.ROOT, names.MANAGER, "GetSnapshot")
         return Snapshot().patched(data["revision"], data)
+
+    async def check_revision(self) -> None:
+        """Signals come before a later reply, so a higher revision means that some were missed."""
+        ask = ("Get", "ss", names.MANAGER, "Revision")
+        (revision,) = await self.call(names.ROOT, f"{DRIVER}.Properties", *ask)
+        if revision > self.snapshot.revision:
+            self._want_snapshot()
 
     async def _connect(self) -> None:
         try:
@@ -101,7 +126,23 @@ class Mirror:
             await asyncio.sleep(RETRY)
             with suppress(errors.NotRunning):
                 await self._connect()
-                self._resync.request()
+                self._want_snapshot()
+
+    async def _stay_current(self) -> None:
+        while True:
+            try:
+                if self._owner and self.stale:
+                    if not self.connected and self.on_return:
+                        await self.on_return()
+                    await self._fetch()
+                elif self._owner and self._check_due:
+                    await self.check_revision()
+                    self._check_due = False
+                else:
+                    self._wake.clear()
+                    await self._wake.wait()
+            except errors.PadseatError:
+                await asyncio.sleep(RETRY)
 
     async def _fetch(self) -> None:
         owner, self._held = self._owner, []
@@ -111,27 +152,27 @@ class Mirror:
             held, self._held = self._held, None
         if owner != self._owner:
             raise errors.NotRunning("padseatd has just stopped")
-        self.snapshot, self.connected = snapshot, True
-        if self._keeper:
+        if self.connected:
+            self._check_when_quiet()
+        self.snapshot, self.own_name = snapshot, self.unique_name
+        self.connected, self.stale = True, False
+        if self._tasks:
             self._emit_own(RESYNCED, "the state was fetched afresh")
         for event in held:
             self._take(event)
 
-    async def _fetch_again(self) -> None:
-        if self._owner:
-            try:
-                if not self.connected and self.on_return:
-                    await self.on_return()
-                await self._fetch()
-            except errors.PadseatError:
-                self._resync.request_in(RETRY)
+    def _want_snapshot(self) -> None:
+        self.stale = True
+        self._wake.set()
 
-    async def _check_revision(self) -> None:
-        with suppress(errors.PadseatError):
-            ask = ("Get", "ss", names.MANAGER, "Revision")
-            (revision,) = await self.call(names.ROOT, f"{DRIVER}.Properties", *ask)
-            if revision > self.snapshot.revision:
-                self._resync.request()
+    def _check_when_quiet(self) -> None:
+        def due() -> None:
+            self._check_due = True
+            self._wake.set()
+
+        if self._check_timer:
+            self._check_timer.cancel()
+        self._check_timer = asyncio.get_running_loop().call_later(QUIET_CHECK, due)
 
     def _on_signal(self, signal: Incoming) -> None:
         # Anybody can send us a signal, so only the sender's unique name counts.
@@ -152,9 +193,9 @@ class Mirror:
         elif event.revision == self.snapshot.revision + 1:
             self.snapshot = self.snapshot.patched(event.revision, event.details["changes"])
             self._on_event(event)
-            self._check.request_in(QUIET_CHECK)
+            self._check_when_quiet()
         elif event.revision > self.snapshot.revision:
-            self._resync.request()
+            self._want_snapshot()
 
     def _set_owner(self, owner: str) -> None:
         self._owner = owner
@@ -163,7 +204,15 @@ class Mirror:
         if self.connected:
             self.connected = False
             self._emit_own(DISCONNECTED, "padseatd is away")
-        self._resync.request()
+        self._want_snapshot()
 
     def _emit_own(self, name: str, reason: str) -> None:
         self._on_event(Event(self.snapshot.revision, name, None, None, {"reason": reason}))
+
+
+def _has_nul(value: object) -> bool:
+    if isinstance(value, dict):
+        return _has_nul(tuple(value.items()))
+    if isinstance(value, list | tuple):
+        return any(map(_has_nul, value))
+    return isinstance(value, str) and "\0" in value

@@ -1,12 +1,14 @@
 """A game's hold on the seats."""
 
 from contextlib import suppress
-from typing import Any, TypedDict, Unpack
+from typing import Any, Self, TypedDict, Unpack
 
 from padseatd import errors
 from padseatd.bus import names
 from padseatd.client.mirror import Mirror
-from padseatd.client.state import SessionState
+from padseatd.client.state import SessionState, seat_number
+
+_NO_PLACE = (errors.NoSession, errors.BadToken, errors.NotAuthorized, errors.LimitExceeded)
 
 
 class SessionOptions(TypedDict, total=False):
@@ -20,7 +22,10 @@ class SessionOptions(TypedDict, total=False):
 
 
 class Session:
-    """Give `token` to other processes of the game, and keep it to resume after a crash."""
+    """Give `token` to other processes of the game, and keep it to resume after a crash.
+
+    Leaving an `async with` block detaches, so that the next game need not wait out the grace time.
+    """
 
     def __init__(self, mirror: Mirror, path: str, token: str) -> None:
         self.id = path.rpartition("/")[2]
@@ -28,7 +33,13 @@ class Session:
         self._mirror = mirror
         self._path = path
         self._attached = True
-        self._own_name = mirror.unique_name
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        with suppress(errors.NoSession, errors.NotMember, errors.NotRunning):
+            await self.detach()
 
     @property
     def state(self) -> SessionState | None:
@@ -39,7 +50,7 @@ class Session:
     @property
     def is_host(self) -> bool:
         state = self.state
-        return state is not None and state.host == self._mirror.unique_name
+        return state is not None and state.host == self._mirror.own_name
 
     async def prepare(self) -> str:
         """Validate and lock the seats, and return the run's id."""
@@ -58,8 +69,8 @@ class Session:
 
     async def detach(self) -> None:
         """Leave the session to the others. If we are host, the oldest member takes over."""
-        await self._call("Detach")
         self._attached = False
+        await self._call("Detach")
 
     async def set_options(self, **options: Unpack[SessionOptions]) -> None:
         await self._call("SetOptions", "a{sv}", options)
@@ -71,22 +82,24 @@ class Session:
         await self._call("SetMap", "s", name)
 
     async def set_role(self, seat: int, role: str) -> None:
-        await self._call("SetRole", "us", seat, role)
+        await self._call("SetRole", "us", seat_number(seat), role)
 
     async def rejoin(self) -> None:
         """Take our place again after a restart of the daemon or the bus. The client calls this."""
-        last_seen = self.state
-        if last_seen is None or not self._attached:
+        if self.state is None:
             return
-        was_host = last_seen.host == self._own_name
-        with suppress(errors.NoSession, errors.BadToken, errors.NotAuthorized):
-            if was_host:
+        if not self._attached:
+            # A detach may have found the daemon away, which then still counts us in.
+            with suppress(errors.NoSession, errors.NotMember):
+                await self._call("Detach")
+            return
+        with suppress(*_NO_PLACE):
+            if self.is_host:
                 with suppress(errors.SessionBusy):
                     await self._mirror.call(
                         names.ROOT, names.MANAGER, "ResumeSession", "s", self.token
                     )
             await self._mirror.call(names.ROOT, names.MANAGER, "AttachSession", "s", self.token)
-        self._own_name = self._mirror.unique_name
 
     async def _call(self, member: str, *arguments: Any) -> list[Any]:
         return await self._mirror.call(self._path, names.SESSION, member, *arguments)

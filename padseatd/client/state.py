@@ -3,6 +3,8 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, TypeVar
 
+from padseatd import errors
+
 T = TypeVar("T", "Seat", "Device", "SessionState", "Explanation")
 
 RESYNCED = "Resynced"
@@ -130,6 +132,13 @@ class Snapshot:
             seats=tuple(seats[n] for n in range(1, changes.get("seat_count", len(seats)) + 1)),
             devices=tuple(devices.values()),
         )
+
+
+def seat_number(seat: int) -> int:
+    """The daemon judges every number that the bus can carry."""
+    if not 0 <= seat < 2**32:
+        raise errors.InvalidSeat(f"there is no seat {seat}")
+    return seat
 
 
 def from_bus(kind: type[T], data: dict[str, Any]) -> T:

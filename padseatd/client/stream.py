@@ -1,13 +1,17 @@
 """A seat's input."""
 
 import asyncio
+import math
 import socket
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Self
 
 from padseatd import errors, record
-from padseatd.pad import NO_BUTTONS, Button
+from padseatd.pad import AXIS_MAX, NO_BUTTONS, Button
+from padseatd.tasks import spawn
+
+DEAD_ZONE = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +32,15 @@ class PadState:
     right_y: int = 0
     left_trigger: int = 0
     right_trigger: int = 0
+
+    @property
+    def left_stick(self) -> tuple[float, float]:
+        """A vector no longer than 1, and zero inside a round dead zone. Up is negative."""
+        return _stick(self.left_x, self.left_y)
+
+    @property
+    def right_stick(self) -> tuple[float, float]:
+        return _stick(self.right_x, self.right_y)
 
     @classmethod
     def from_record(cls, data: bytes) -> Self:
@@ -52,37 +65,75 @@ class InputStream:
         self._socket: socket.socket | None = channel
         self._reopen = reopen
         self._closed = False
+        self._wake = asyncio.Event()
+        self._reopening: asyncio.Task[None] | None = None
+        self._loop = asyncio.get_running_loop()
         channel.setblocking(False)
 
     def __aiter__(self) -> Self:
         return self
 
     async def __anext__(self) -> PadState:
-        if self._socket is None and not self._closed:
-            try:
-                self._socket = await self._reopen()
-                self._socket.setblocking(False)
-            except errors.PadseatError:
-                self._closed = True
-        if self._socket is None or self._closed:
-            self.close()
-            raise StopAsyncIteration
-        channel = self._socket
-        if data := await asyncio.get_running_loop().sock_recv(channel, record.RECORD.size):
-            return PadState.from_record(data)
-        channel.close()
-        self._socket = None
-        return PadState(self.seat, gap=True)
+        """Cancelling the wait, as a timeout does, loses no state."""
+        while not self._closed:
+            self._wake.clear()
+            if self._socket is None:
+                self._reopening = self._reopening or spawn(self._open_again())
+            else:
+                try:
+                    data = self._socket.recv(record.RECORD.size)
+                except BlockingIOError:
+                    self._loop.add_reader(self._socket, self._readable)
+                else:
+                    if data:
+                        return PadState.from_record(data)
+                    self._drop_socket()
+                    return PadState(self.seat, gap=True)
+            await self._wake.wait()
+        raise StopAsyncIteration
 
     def close(self) -> None:
         self._closed = True
-        if self._socket:
-            # A reader that is waiting wakes up, and closes the socket itself.
-            self._socket.shutdown(socket.SHUT_RDWR)
-            self._socket = None
+        self._drop_socket()
+        if self._reopening:
+            self._reopening.cancel()
+        self._wake.set()
+
+    async def wait_closed(self) -> None:
+        if self._reopening:
+            await asyncio.wait([self._reopening])
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    async def _open_again(self) -> None:
+        try:
+            self._socket = await self._reopen()
+            self._socket.setblocking(False)
+        except errors.PadseatError:
+            self._closed = True
+        finally:
+            self._reopening = None
+            self._wake.set()
+
+    def _readable(self) -> None:
+        if self._socket:
+            self._loop.remove_reader(self._socket)
+        self._wake.set()
+
+    def _drop_socket(self) -> None:
+        if self._socket:
+            self._loop.remove_reader(self._socket)
+            self._socket.close()
+            self._socket = None
+
+
+def _stick(x: int, y: int) -> tuple[float, float]:
+    length = math.hypot(x, y)
+    if length <= DEAD_ZONE * AXIS_MAX:
+        return 0.0, 0.0
+    push = min(1.0, (length / AXIS_MAX - DEAD_ZONE) / (1 - DEAD_ZONE))
+    return x / length * push, y / length * push

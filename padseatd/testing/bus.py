@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from pathlib import Path
+from urllib.parse import quote
 
 from padseatd import errors
 
@@ -25,9 +26,9 @@ class PrivateBus:
 
     def __init__(self, directory: Path) -> None:
         self.socket_path = directory / "bus"
-        self.address = f"unix:path={self.socket_path}"
+        self.address = f"unix:path={quote(str(self.socket_path))}"
         self.config = directory / "bus.conf"
-        self.config.write_text(CONFIG.format(path=self.socket_path))
+        self.config.write_text(CONFIG.format(path=quote(str(self.socket_path))))
         self.process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:

@@ -31,11 +31,23 @@ class Controls(ABC):
 
     def move(self, axis: Axis, position: float) -> None:
         """A stick's position is -1 to 1, and a trigger's 0 to 1."""
+        lowest = 0 if axis.is_trigger else -1
+        if not lowest <= position <= 1:
+            raise ValueError(f"the position of {axis.name} is {lowest} to 1, not {position}")
         self.send([self._event(self._binding_of(axis), position)])
 
     def key(self, name: str, down: bool) -> None:
         """Press or release a keyboard's key, such as "space"."""
-        self.send([(EV_KEY, ecodes.ecodes[f"KEY_{name.upper()}"], int(down))])
+        code = ecodes.ecodes.get(f"KEY_{name.upper()}")
+        if code is None:
+            raise ValueError(f"there is no key '{name}'")
+        self.send([(EV_KEY, code, int(down))])
+
+    def tap_keys(self, *names: str) -> None:
+        """Press and release each of these keys in turn."""
+        for name in names:
+            self.key(name, True)
+            self.key(name, False)
 
     def events_for(self, buttons: Button, amount: float) -> list[RawEvent]:
         return [self._event(self._binding_of(button), amount) for button in buttons]

@@ -89,6 +89,13 @@ class SimulatedDaemon:
             self.process.wait()
             self.process = None
 
+    def restart_bus(self) -> None:
+        """Replace the bus under the daemon and its clients, and wait until the daemon is back."""
+        assert self.process, "the daemon is not running"
+        self.bus.stop()
+        self.bus.start()
+        self._background.submit(self._wait_until_up(self.process)).result()
+
     def configure(self, config: str) -> None:
         self.config_path.write_text(config)
         self._background.submit(self._client.reload()).result()
@@ -110,6 +117,13 @@ class SimulatedDaemon:
         options |= {"state": pad.events_for(held, 1.0), **conditions}
         description = description_to_dict(node.description)
         pad.id, pad.socket = self._simulator("Plug", "a{sv}a{sv}", description, options)
+        self._cleanup.callback(pad.socket.close)
+        return pad
+
+    def join(self, model: str | Node = "xbox360", **details: Any) -> SimulatedPad:
+        """Plug a pad in, and tap South on it. The arguments are those of `plug`."""
+        pad = self.plug(model, **details)
+        pad.tap(Button.SOUTH)
         return pad
 
     def _simulator(self, member: str, *arguments: Any) -> list[Any]:
