@@ -1,5 +1,6 @@
 """What a node is, whether we manage it, and by which layout."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -20,7 +21,9 @@ _GAMEPAD_BUTTONS = frozenset([*range(e.BTN_GAMEPAD, e.BTN_SELECT), e.BTN_DPAD_UP
 """Without Select and Start, which keyboards' system-control nodes have as well."""
 _EXTRA_BUTTONS = frozenset(range(e.BTN_TRIGGER_HAPPY1, e.BTN_TRIGGER_HAPPY40 + 1))
 _LETTERS = frozenset(e.ecodes[f"KEY_{letter}"] for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-_WHEEL_EFFECTS = frozenset([e.FF_SPRING, e.FF_DAMPER])
+_PEN_BUTTONS = frozenset([e.BTN_TOOL_PEN, e.BTN_STYLUS])
+_WHEEL_EFFECTS = frozenset([e.FF_SPRING, e.FF_DAMPER, e.FF_AUTOCENTER])
+_COCKPIT_AXES = frozenset([e.ABS_THROTTLE, e.ABS_RUDDER, e.ABS_WHEEL])
 _PLUGGED_BUSES = (e.BUS_USB, e.BUS_BLUETOOTH)
 _GUESS = {
     "south": "b0",
@@ -62,12 +65,13 @@ class Classifier:
         description = node.description
         if not has_pad_buttons(description):
             kind = _kind_without_pad_buttons(description)
+            if kind == "keyboard" and _selects(self.exempt, node):
+                return Verdict("other", note="config exempts it")
             return Verdict(kind, note="it has no buttons" if kind == "joystick" else "")
         quirks, adopted = table("quirks"), _selects(self.adopt, node)
-        specialist = is_named(description, quirks["specialist_names"]) or bool(
-            _WHEEL_EFFECTS & description.effects
-        )
-        layout = next(self._layouts(node, adopted), None)
+        specialist = _is_specialist(description)
+        phantom = _is_called(description, "phantom_names") and not (adopted or specialist)
+        layout = next(self._layouts(node, adopted, known_only=phantom), None)
         kind = "joystick" if specialist else self._pad_kind(description, layout)
         if has_ids(description, quirks["mirrors"]):
             return Verdict(kind, note="it is Steam's mirror of another pad")
@@ -78,18 +82,22 @@ class Classifier:
         if specialist and not adopted:
             note = "wheels, flight sticks and instruments are left alone, unless config adopts them"
             return Verdict(kind, note=note)
-        if layout is None:
-            note = "no usable mapping is known; 'padseatctl map' makes one"
-            return Verdict(kind, note=note, untouchable=False)
-        return Verdict(kind, layout, untouchable=False)
+        if layout:
+            return Verdict(kind, layout, untouchable=False)
+        if phantom:
+            return Verdict("other", note="its name says that it is no pad; config can adopt it")
+        if kind == "joystick" and _has_cockpit_axes(description):
+            return Verdict(kind, note="it has the axes of a flight stick or wheel, and no mapping")
+        note = "no usable mapping is known; 'padseatctl map' makes one"
+        return Verdict(kind, note=note, untouchable=False)
 
-    def _layouts(self, node: Node, adopted: bool) -> Iterator[Layout]:
+    def _layouts(self, node: Node, adopted: bool, known_only: bool) -> Iterator[Layout]:
         description = node.description
         for layouts in (
             self.user.layouts_for(description),
             driver_layouts.known_layouts(description, node.driver),
             self.builtin.layouts_for(description),
-            driver_layouts.fallback_layouts(description),
+            [] if known_only else driver_layouts.fallback_layouts(description),
             [_guess(description)] if adopted else [],
         ):
             for layout in layouts:
@@ -110,22 +118,41 @@ class Classifier:
 
 
 def has_pad_buttons(description: Description) -> bool:
-    keys = description.keys
-    # A mouse with more than sixteen buttons runs on into the joystick codes.
-    if (
-        e.BTN_LEFT in keys
-        and e.REL_X in description.relative
-        and not description.axes.keys() & {0, 1}
-    ):
-        return False
-    # So does a keyboard that simply declares every code.
-    if keys >= _LETTERS and e.ABS_X not in description.axes:
-        return False
-    if e.BTN_TOUCH in keys and not keys & _GAMEPAD_BUTTONS:
-        return False
+    keys, axes = description.keys, description.axes
+    # Mice with many buttons run on into the joystick codes, and keyboards declare every code.
+    # A pad that shares its node with one has a stick, and the gamepad codes alone.
+    if keys >= _LETTERS or (e.BTN_LEFT in keys and e.REL_X in description.relative):
+        return e.BTN_SOUTH in keys and e.ABS_X in axes and not keys & _JOYSTICK_BUTTONS
+    # An adapter's buttons can run on, without a gap, into the codes of pens and touchscreens.
+    if e.BTN_DIGI - 1 not in keys:
+        # A drawing tablet's eleventh button is BTN_SOUTH.
+        if keys & _PEN_BUTTONS:
+            return False
+        if e.BTN_TOUCH in keys and not keys & _GAMEPAD_BUTTONS:
+            return False
     return bool(keys & (_JOYSTICK_BUTTONS | _GAMEPAD_BUTTONS)) or bool(
-        keys & _EXTRA_BUTTONS and e.ABS_X in description.axes
+        keys & _EXTRA_BUTTONS and e.ABS_X in axes
     )
+
+
+def _is_specialist(description: Description) -> bool:
+    return (
+        _is_called(description, "specialist_names")
+        or has_ids(description, table("quirks")["specialists"])
+        or bool(_WHEEL_EFFECTS & description.effects)
+    )
+
+
+def _is_called(description: Description, names: str) -> bool:
+    quirks = table("quirks")
+    is_gamepad = is_named(description, quirks["gamepad_names"])
+    return is_named(description, quirks[names]) and not is_gamepad
+
+
+def _has_cockpit_axes(description: Description) -> bool:
+    """Home-made arcade sticks declare these as well, so a name or a mapping outweighs them."""
+    is_arcade = is_named(description, table("quirks")["arcade_names"])
+    return not is_arcade and not _COCKPIT_AXES.isdisjoint(description.axes)
 
 
 def _kind_without_pad_buttons(description: Description) -> Kind:
@@ -133,6 +160,8 @@ def _kind_without_pad_buttons(description: Description) -> Kind:
     if e.INPUT_PROP_ACCELEROMETER in description.properties:
         return "motion"
     if not keys and not description.relative and axes & {e.ABS_X, e.ABS_RX, e.ABS_THROTTLE}:
+        if _is_called(description, "phantom_names"):
+            return "other"
         # Pedals and accelerometers have the same three axes, but only pedals are plugged in.
         rotation_only = axes == {e.ABS_RX, e.ABS_RY, e.ABS_RZ}
         return "joystick" if description.bus in _PLUGGED_BUSES and not rotation_only else "motion"
@@ -155,7 +184,18 @@ def _guess(description: Description) -> Layout:
 def _selects(patterns: tuple[str, ...], node: Node) -> bool:
     """A pattern is a vendor:product pair, a serial or a name, and may hold wildcards."""
     description = node.description
-    serial = identity.canonical_serial(node.uniq or node.usb_serial)
-    facts = [description.ids, description.name.strip().casefold(), *([serial] if serial else [])]
-    wanted = [identity.canonical_serial(pattern) for pattern in patterns]
-    return any(f == pattern or fnmatchcase(f, pattern) for pattern in wanted for f in facts)
+    facts = [description.ids, description.name, node.uniq or node.usb_serial]
+    return any(
+        fact == pattern or fnmatchcase(fact, pattern)
+        for pattern in map(_plain, patterns)
+        for fact in map(_plain, facts)
+        if fact
+    )
+
+
+def _plain(text: str) -> str:
+    """Names hold runs of spaces that nobody can see, and tools print ids in several ways."""
+    text = " ".join(identity.canonical_serial(text).split())
+    if ids := re.fullmatch(r"(?:0x)?([0-9a-f]{1,4}):(?:0x)?([0-9a-f]{1,4})", text):
+        return f"{ids[1]:0>4}:{ids[2]:0>4}"
+    return text

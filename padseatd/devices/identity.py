@@ -6,6 +6,8 @@ from padseatd.devices.node import Node
 from padseatd.devices.tables import has_ids, is_named, table
 
 BUS_BLUETOOTH = 5
+SHORTEST_MODEL_NAME = 6
+"""A name such as "C1" turns up in a real address by chance."""
 
 
 def canonical_serial(text: str) -> str:
@@ -39,11 +41,16 @@ def serial_doubt(node: Node) -> str:
         return "it has no serial"
     if node.on_adapter or on_receiver:
         return "its serial is that of a receiver or an adapter"
-    if any(re.fullmatch(pattern, serial) for pattern in rules["placeholders"]):
+    if is_placeholder(serial):
         return "its serial is a placeholder"
-    if name and (serial in name or name in serial):
+    if serial in name or (len(name) >= SHORTEST_MODEL_NAME and name in serial):
         return "its serial is its model name"
     return ""
+
+
+def is_placeholder(serial: str) -> bool:
+    letters = _letters(serial)
+    return any(re.fullmatch(pattern, letters) for pattern in table("serials")["placeholders"])
 
 
 def _letters(text: str) -> str:

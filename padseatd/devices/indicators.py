@@ -51,9 +51,12 @@ def led_writes(input_device: Path, seat: int) -> list[tuple[Path, str]]:
 
 def read_battery(input_device: Path) -> Battery | None:
     for supply in input_device.glob("device/power_supply/*"):
-        charging = (supply / "status").read_text().strip() in ("Charging", "Full")
+        status = (supply / "status").read_text().strip()
+        charging = status in ("Charging", "Full")
         if (supply / "capacity").exists():
-            return Battery(max(0, min(100, int((supply / "capacity").read_text()))), charging)
+            capacity = max(0, min(100, int((supply / "capacity").read_text())))
+            # A pad that has yet to report is not a pad that is about to die.
+            return None if (capacity, status) == (0, "Unknown") else Battery(capacity, charging)
         if percent := _LEVELS.get((supply / "capacity_level").read_text().strip()):
             return Battery(percent, charging)
     return None

@@ -15,6 +15,8 @@ from padseatd.devices.node import Description
 from padseatd.devices.sdl_mapping import BadMapping, Mapping
 
 MAX_FILE_BYTES = 4 << 20
+MAX_PROBLEMS = 20
+"""For one file. The wrong kind of file must not fill the journal."""
 DRIVER_BIT = 0x80
 """In the version's high byte. Sony's and Nintendo's drivers set it when they renumber a pad."""
 
@@ -44,12 +46,23 @@ class Mappings:
 
     def add_text(self, text: str, source: str) -> None:
         """A bad line is skipped, and noted with its number."""
+        added: dict[bytes, dict[tuple[bytes, int], list[Mapping]]] = {}
+        skipped = 0
         for number, line in enumerate(text.split("\n"), 1):
             try:
                 if mapping := sdl_mapping.parse(line):
-                    self.lines.setdefault(sdl_mapping.model_of(mapping.guid), []).append(mapping)
+                    model = added.setdefault(sdl_mapping.model_of(mapping.guid), {})
+                    model.setdefault((mapping.guid, mapping.crc), []).append(mapping)
             except BadMapping as error:
-                self.problems.append(f"{source}: line {number} is skipped: {error}")
+                skipped += 1
+                if skipped <= MAX_PROBLEMS:
+                    self.problems.append(f"{source}: line {number} is skipped: {error}")
+        if skipped > MAX_PROBLEMS:
+            self.problems.append(f"{source}: {skipped - MAX_PROBLEMS} more lines are skipped")
+        # As in SDL: a repeated GUID's last line wins, but of other versions the first.
+        for guid, model in added.items():
+            ranked = [mapping for repeats in model.values() for mapping in reversed(repeats)]
+            self.lines[guid] = ranked + self.lines.get(guid, [])
 
     def add_file(self, path: Path) -> None:
         try:
@@ -61,11 +74,11 @@ class Mappings:
         return sdl_mapping.model_of(sdl_mapping.guid_of(description)) in self.lines
 
     def layouts_for(self, description: Description) -> Iterator[Layout]:
-        """The usable ones, best first: the same version, then the same name, then the latest."""
+        """The usable ones, best first: the same version, the same name, the latest file."""
         guid, crc = sdl_mapping.guid_of(description), sdl_mapping.name_crc(description.name)
         candidates = [
             mapping
-            for mapping in reversed(self.lines.get(sdl_mapping.model_of(guid), []))
+            for mapping in self.lines.get(sdl_mapping.model_of(guid), [])
             if mapping.crc in (0, crc) and not (mapping.guid[13] ^ guid[13]) & DRIVER_BIT
         ]
         for mapping in sorted(candidates, key=lambda m: (m.guid != guid, not m.crc)):
@@ -76,7 +89,7 @@ class Mappings:
 def user_mappings(config_dir: Path, *saved: Path) -> Mappings:
     """Later files win, and what `padseatctl map` saved comes last."""
     mappings = Mappings("user")
-    drop_ins = sorted((config_dir / "mappings.d").glob("*.txt"))
+    drop_ins = sorted((config_dir / "mappings.d").glob("[!.]*.[tT][xX][tT]"))
     for path in [config_dir / "gamecontrollerdb.txt", *drop_ins, *saved]:
         if os.path.exists(path):
             mappings.add_file(path)
@@ -86,8 +99,8 @@ def user_mappings(config_dir: Path, *saved: Path) -> Mappings:
 def save_mapping(path: Path, line: str) -> None:
     """Add the line to the file, in place of an earlier one for the same GUID."""
     guid = line.partition(",")[0].lower()
-    earlier = files.read_text(path, MAX_FILE_BYTES).splitlines() if path.exists() else []
-    kept = [old for old in earlier if old.partition(",")[0].lower() != guid]
+    earlier = files.read_text(path, MAX_FILE_BYTES, "replace") if os.path.exists(path) else ""
+    kept = [old for old in earlier.splitlines() if old.partition(",")[0].lower() != guid]
     data = "\n".join([*kept, line, ""]).encode()
     if len(data) > MAX_FILE_BYTES:
         raise files.FileError(f"{path} is full; remove lines that you no longer need")

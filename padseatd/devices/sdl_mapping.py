@@ -8,7 +8,7 @@ from typing import cast
 from padseatd.devices.layout import Binding, Control, Half, Layout
 from padseatd.devices.node import Description
 from padseatd.input_event import EV_ABS, EV_KEY
-from padseatd.text import excerpt, inert
+from padseatd.text import excerpt, inert, suggestion
 
 MAX_LINE = 2048
 
@@ -61,6 +61,7 @@ def parse(line: str) -> Mapping | None:
     """None for a line that is sound but says nothing about evdev nodes."""
     if len(line) > MAX_LINE:
         raise BadMapping(f"the line is longer than {MAX_LINE} characters")
+    line = line.lstrip("\ufeff")  # Files that were joined keep their marks.
     guid_text, *rest = (part.strip() for part in line.split(","))
     if not line.strip() or guid_text.startswith("#"):
         return None
@@ -135,6 +136,8 @@ def layout_of(mapping: Mapping, description: Description, origin: str) -> Layout
             control = control._replace(half=_half(text), inverted=text.endswith("~"))
         if target := SDL_NAMES.get(output.lstrip("+-")):
             half = _half(output) if target.endswith(("_x", "_y")) else ""
+            if text[0] == "h" and target.endswith(("_x", "_y")):
+                half = half or "+"  # Like a button, a hat at rest leaves the stick centred.
             bindings.append(Binding(control, target, half))
     return Layout(f"{origin}: {mapping.name}", tuple(bindings))
 
@@ -149,9 +152,10 @@ def _split(field: str) -> tuple[str, str]:
 def _checked(output: str, text: str, by_label: bool) -> str:
     name = output[1:] if _half(output) else output
     if name not in SDL_NAMES and not _NOT_CARRIED.fullmatch(name):
-        raise BadMapping(f"{excerpt(output)} is not a control that SDL knows")
+        raise BadMapping(f"{excerpt(output)} is not a control; {suggestion(name, SDL_NAMES)}")
     if not _INPUT.fullmatch(text):
         raise BadMapping(f"{excerpt(text)} is not an input such as b0, a1, -a1, a1~ or h0.4")
+    text = re.sub(r"(?<=[ab])0+(?=[0-9])", "", text)
     return f"{_BY_LABEL.get(output, output) if by_label else output}:{text}"
 
 

@@ -12,7 +12,7 @@ from padseatd.devices.node import Description
 
 @cache
 def table(name: str) -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text())
+    return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text("utf-8"))
 
 
 def has_ids(description: Description, patterns: list[str]) -> bool:
