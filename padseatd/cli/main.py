@@ -1,5 +1,6 @@
 """The `padseatctl` command."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Awaitable, Callable
@@ -37,10 +38,12 @@ def with_client(work: Callable[["Client", Namespace], Awaitable[int | None]]) ->
 def main() -> None:
     def run() -> int:
         arguments = parser.build().parse_args()
-        module, _, function = arguments.run.partition(".")
+        module, _, function = arguments.run.rpartition(".")
         command: Command = getattr(import_module(f"padseatd.cli.{module}"), function)
         return command(arguments)
 
+    if sys.stdout is None:  # It was closed, as by `>&-`.
+        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
     # A device's name must not be fatal in a locale that cannot spell it.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(run_politely("padseatctl", run))

@@ -23,18 +23,22 @@ _REMEDIES: dict[type[Exception], str] = {
     errors.NotRunning: "start it with 'sudo systemctl start padseatd', or name its bus with --bus",
     errors.NotAuthorized: "run this at the PC itself, or with sudo",
     errors.UnknownDevice: "'padseatctl devices' lists them",
+    errors.SeatEmpty: "'padseatctl status' shows who sits where",
+    errors.DeviceOwned: "'padseatctl unassign SEAT' frees it, and 'padseatctl swap' moves players",
+    errors.DeviceGrabbed: "'padseatctl doctor' names the program",
+    errors.DeviceUnavailable: "'padseatctl devices' shows the state of each",
     errors.Locked: "'padseatctl reset --force' breaks the lock",
 }
 
 
 def run_politely(program: str, work: Callable[[], int]) -> int:
-    """Turn every expected failure into a line on stderr and an exit status."""
+    """Turn every failure into a line on stderr and an exit status."""
     try:
-        status = work()
-        sys.stdout.flush()
-        return status
+        try:
+            return work()
+        finally:
+            _flush()  # Also on the SystemExit that ends --help.
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return EXIT_CLOSED_PIPE
     except KeyboardInterrupt:
         return EXIT_INTERRUPTED
@@ -43,6 +47,21 @@ def run_politely(program: str, work: Callable[[], int]) -> int:
         for line in (f"{error}; {remedy}" if remedy else str(error)).splitlines():
             print(f"{program}: {inert(line)}", file=sys.stderr)
         return EXIT_NOT_RUNNING if isinstance(error, errors.NotRunning) else EXIT_FAILED
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        remedy = "please report it, with the traceback that PYTHONDEVMODE=1 shows"
+        print(f"{program}: internal error: {inert(repr(error))}; {remedy}", file=sys.stderr)
+        return EXIT_FAILED
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python would try again at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
 
 
 def paint(text: str, colour: str | None) -> str:

@@ -1,20 +1,72 @@
 """padseatctl's commands and options. Each names the function that it runs, to be imported late."""
 
 import argparse
+import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from padseatd import __version__
+from padseatd.text import excerpt, inert, suggestion
+
+EXIT_USAGE = 2
+SHELLS = ("bash", "zsh", "fish")
 
 EXAMPLES = """examples:
   padseatctl status               who sits where
+  padseatctl monitor              watch the seats and the pads, live
   padseatctl explain              why a pad has no seat, and what to press
+  padseatctl doctor               find out why games see the wrong pads
   padseatctl swap 1 2             exchange players 1 and 2
   padseatctl assign 2 d7          give seat 2 to the device d7"""
 
+_MAP = """It asks for one control at a time. To skip one, press Enter, or the button that you gave
+as South. Type b and Enter to go back, or d and Enter to skip all the rest. Ctrl+C saves nothing."""
+_MONITOR = """Select a seat with 1 to 8 or the arrow keys. Then s swaps it, a assigns a pad to it,
+i identifies it, d drops it out or rejoins it, and f frees it. q quits."""
+_DOCTOR = """It works while the daemon is down, and changes nothing. As root it also sees other
+users' programs. The exit status is 1 if there is a warning or an error."""
+
+# shtab reads this attribute of an argument. These are its FILE and DIRECTORY, without the import.
+_FILE = {
+    "bash": "_shtab_compgen_files",
+    "zsh": "_files",
+    "fish": "(__fish_complete_path (commandline -ct))",
+}
+_DIRECTORY = {
+    "bash": "_shtab_compgen_dirs",
+    "zsh": "_files -/",
+    "fish": "(__fish_complete_directories)",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        remedy = f"see '{self.prog} --help'"
+        if unknown := re.match(r"argument COMMAND: invalid choice: '(.*)' \(choose", message):
+            message = f"there is no command {excerpt(unknown[1])}"
+            remedy = suggestion(unknown[1], commands_of(self))
+        self.exit(EXIT_USAGE, f"padseatctl: {inert(message)}; {remedy}\n")
+
+
+def commands_of(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
+    groups = (a for a in parser._actions if isinstance(a, argparse._SubParsersAction))
+    return {name: command for group in groups for name, command in group.choices.items()}
+
+
+def seconds(text: str) -> float:
+    if not re.fullmatch(r"([0-9]{1,9}(\.[0-9]*)?|\.[0-9]+)s?", text):
+        raise argparse.ArgumentTypeError(f"{excerpt(text)} is not a number of seconds, such as 30")
+    return float(text.removesuffix("s"))
+
+
+def seat_number(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text):
+        raise argparse.ArgumentTypeError(f"{excerpt(text)} is not a seat's number, such as 2")
+    return int(text)
+
 
 def build() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="padseatctl",
         description="See and change who sits where.",
         epilog=EXAMPLES,
@@ -26,11 +78,13 @@ def build() -> argparse.ArgumentParser:
     parser.set_defaults(run="state.status", json=False)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
-    def command(name: str, run: str, summary: str, example: str = "", json: bool = False) -> Any:
+    def command(
+        name: str, run: str, summary: str, example: str = "", json: bool = False, more: str = ""
+    ) -> Any:
         own = commands.add_parser(
             name,
             help=summary,
-            description=f"{summary[0].upper()}{summary[1:]}.",
+            description=" ".join([f"{summary[0].upper()}{summary[1:]}.", *more.split()]),
             epilog=f"example: padseatctl {name} {example}".rstrip(),
         )
         own.set_defaults(run=run)
@@ -39,14 +93,18 @@ def build() -> argparse.ArgumentParser:
             own.add_argument("--json", action="store_true", help="print JSON")
         return own.add_argument
 
-    seat: dict[str, Any] = {"type": int, "metavar": "SEAT", "help": "a seat's number"}
+    seat: dict[str, Any] = {"type": seat_number, "metavar": "SEAT", "help": "a seat's number"}
     device = {"metavar": "DEVICE", "help": "an id from 'padseatctl devices', or an event node"}
+    file = {"type": Path, "metavar": "FILE"}
 
     command("status", "state.status", "show the seats", "--json", json=True)
     add = command("devices", "state.devices", "list the input devices", "--identity", json=True)
     add("--identity", action="store_true", help="also show serials and ports, for [[pin]]")
     command("events", "state.events", "print events as they happen", "--json", json=True)
     command("explain", "state.explain", "say what Join would do on each pad, and why", json=True)
+    command("monitor", "monitor.command.monitor", "watch and change the seats, live", more=_MONITOR)
+    summary = "look for faults, and give the remedy for each"
+    command("doctor", "doctor.command.doctor", summary, json=True, more=_DOCTOR)
 
     add = command("assign", "seats.assign", "give a seat to a device", "2 d7")
     add("seat", **seat)
@@ -67,29 +125,37 @@ def build() -> argparse.ArgumentParser:
     command("disable", "seats.disable", "ignore a device's input", "d7")("device", **device)
     command("enable", "seats.enable", "hear a disabled device again", "d7")("device", **device)
 
+    add = command("map", "wizard.command.map_pad", "teach padseatd a pad's layout", "d7", more=_MAP)
+    default = "(default: the only unmapped pad, or the only pad)"
+    add("device", nargs="?", metavar="DEVICE", help=f"{device['help']} {default}")
+    add("--print", action="store_true", help="print the mapping, and do not save it")
+
     add = command("record", "recordings.record", "record pads and seats until Ctrl+C", "bug.jsonl")
-    add("file", type=Path, nargs="?", metavar="FILE", help="a new file (default: standard output)")
-    add("--seconds", type=float, help="stop after this long")
+    add("file", **file, nargs="?", help="a new file (default: standard output)").complete = _FILE
+    add("--seconds", type=seconds, help="stop after this long")
     add = command(
         "replay", "recordings.replay", "run a recording through the roster", "bug.jsonl", json=True
     )
-    add("file", type=Path, metavar="FILE", help="a recording")
+    add("file", **file, help="a recording").complete = _FILE
     add("--check", action="store_true", help="fail if the events differ from the recorded ones")
 
     add = command(
         "check-config", "setup.check_config", "check a config file and its mappings", "config.toml"
     )
-    add("file", type=Path, nargs="?", metavar="FILE", help="default: /etc/padseatd/config.toml")
+    add("file", **file, nargs="?", help="default: /etc/padseatd/config.toml").complete = _FILE
     command("reload", "seats.reload", "apply the config and the mappings, and unseat nobody")
     root = {
         "type": Path,
         "metavar": "DIR",
         "help": "handle only the files, under DIR (for packagers)",
     }
-    command("install", "setup.install", "install and start the service")("--root", **root)
+    add = command("install", "setup.install", "install and start the service")
+    add("--root", **root).complete = _DIRECTORY
     add = command(
         "uninstall", "setup.uninstall", "stop and remove the service, and keep the config"
     )
-    add("--root", **root)
+    add("--root", **root).complete = _DIRECTORY
     add("--purge", action="store_true", help="also remove the program from /opt/padseatd")
+    add = command("completion", "setup.completion", "print a shell's completion script", "bash")
+    add("shell", choices=SHELLS, help="the shell to print it for")
     return parser

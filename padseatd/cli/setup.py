@@ -32,3 +32,8 @@ def install(arguments: Namespace) -> int:
 def uninstall(arguments: Namespace) -> int:
     installer.uninstall(arguments.root, list(manuals.files()), arguments.purge, print)
     return 0
+
+
+def completion(arguments: Namespace) -> int:
+    print(manuals.completion(arguments.shell), end="")
+    return 0

@@ -1,0 +1,1 @@
+"""`padseatctl doctor`. It reads sysfs, /proc and udev's records, and opens no device."""

@@ -1,0 +1,43 @@
+"""What the daemon says, if it answers."""
+
+import asyncio
+import os
+from dataclasses import dataclass
+
+from padseatd import errors
+from padseatd.client import Client, Device
+
+PATIENCE = 15.0
+
+
+@dataclass(frozen=True)
+class DaemonView:
+    bus: str = "system"
+    failure: str = ""
+    """Why it could not be asked."""
+    devices: tuple[Device, ...] = ()
+    refusal: str = ""
+    """Why it does not let us read input."""
+
+    @property
+    def is_service(self) -> bool:
+        """It runs, and is no demo or trial on some other bus."""
+        return not self.failure and self.bus == "system"
+
+
+async def ask(bus: str | None) -> DaemonView:
+    bus = bus or os.environ.get("PADSEATD_BUS") or "system"
+    try:
+        async with asyncio.timeout(PATIENCE), Client(bus) as client:
+            devices, refusal = tuple(await client.list_devices()), ""
+            try:
+                (await client.open_input_socket(1)).close()
+            except errors.NotAuthorized as error:
+                refusal = str(error)
+            except errors.LimitExceeded:
+                pass  # The limit is looked at after polkit has agreed.
+            return DaemonView(bus, "", devices, refusal)
+    except TimeoutError:
+        return DaemonView(bus, f"padseatd has not answered within {PATIENCE:g} s")
+    except errors.PadseatError as error:
+        return DaemonView(bus, str(error))

@@ -1,0 +1,122 @@
+"""Checks of the physical pads, and of what only looks like one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from padseatd.cli.doctor.daemon import DaemonView
+from padseatd.cli.doctor.finding import Finding
+from padseatd.cli.doctor.installation import RESTART
+from padseatd.cli.doctor.machine import Input, Machine
+from padseatd.cli.pads import NO_MAPPING, PAD_KINDS, is_pad
+from padseatd.devices import identity
+from padseatd.devices.classify import Classifier, has_pad_buttons
+
+
+@dataclass(frozen=True)
+class Pad:
+    label: str
+    handle: str
+    """What to call it in a command."""
+    paths: tuple[str, ...]
+    """The nodes that carry its buttons."""
+    parts: tuple[str, ...]
+    """Those of its motion sensor and its touchpad."""
+    managed: bool
+    note: str
+    serial_doubt: str
+
+
+def find(machine: Machine, daemon: DaemonView, classifier: Classifier) -> list[Pad]:
+    """The daemon's word counts. Without it, the pads are judged as it would judge them."""
+    inputs = {device.node.path: device for device in machine.inputs if not device.is_ours}
+    pads = []
+    for device in filter(is_pad, daemon.devices):
+        local = inputs.get(device.node)
+        doubt = "" if device.trusted_serial else "it has no trusted serial"
+        if doubt and local:
+            doubt = identity.serial_doubt(local.node) or "another pad has had the same serial"
+        paths = tuple(local.paths if local else device.nodes)
+        parts = tuple(node for node in device.nodes if node not in paths)
+        label = f"{device.name} ({device.node})"
+        pads.append(Pad(label, device.id, paths, parts, device.managed, device.note or "", doubt))
+    for local in inputs.values() if daemon.failure else ():
+        node, verdict = local.node, classifier.judge(local.node)
+        if verdict.kind in PAD_KINDS:
+            family = (i.node for i in inputs.values() if node.parent == (i.node.parent or None))
+            parts = tuple(n.path for n in family if not has_pad_buttons(n.description))
+            facts = (verdict.layout is not None, verdict.note, identity.serial_doubt(node))
+            pads.append(Pad(local.label, node.path, tuple(local.paths), parts, *facts))
+    return pads
+
+
+def check(pads: list[Pad]) -> Iterator[Finding]:
+    if not pads:
+        yield Finding("pads", "note", "no pad is connected", "connect one, and run this again")
+    for pad in pads:
+        if NO_MAPPING in pad.note:
+            message = f"{pad.label} has no usable mapping, so it cannot take a seat"
+            yield Finding("unmapped", "warning", message, f"run 'padseatctl map {pad.handle}'")
+        elif "cannot be opened" in pad.note:
+            yield Finding("pads", "error", f"{pad.label}: {pad.note}", f"replug it, or {RESTART}")
+        elif not pad.managed:
+            remedy = "if it should take a seat, see [devices] in 'man padseatd.conf'"
+            yield Finding("pads", "note", f"{pad.label} is left alone: {pad.note}", remedy)
+        elif "disabled" in pad.note:
+            remedy = f"run 'padseatctl enable {pad.handle}'"
+            yield Finding("pads", "note", f"{pad.label}: {pad.note}", remedy)
+        elif pad.note:
+            remedy = "close the program that holds it, or replug it"
+            yield Finding("pads", "warning", f"{pad.label}: {pad.note}", remedy)
+        else:
+            yield Finding("pads", "ok", f"{pad.label} can take a seat")
+    for pad in pads:
+        if pad.managed and pad.serial_doubt:
+            message = f"{pad.label} cannot reclaim its seat by itself: {pad.serial_doubt}"
+            remedy = "press Join when it returns, or give its USB port a [[pin]] in the config"
+            yield Finding("serial", "note", message, remedy)
+
+
+def check_hiding(machine: Machine, pads: list[Pad]) -> Iterator[Finding]:
+    managed, leaks = [pad for pad in pads if pad.managed], False
+    for pad in managed:
+        if exposed := [p for p in (*pad.paths, *pad.parts) if machine.is_open_to_games(p)]:
+            leaks = True
+            message = f"games can open {', '.join(exposed)}, and so see {pad.label} beside its seat"
+            remedy = f"{RESTART}; if that is not enough, look for a udev rule that sets its mode"
+            yield Finding("hiding", "warning", message, remedy)
+    if managed and not leaks:
+        yield Finding("hiding", "ok", "every managed pad is hidden from games")
+
+
+def check_left_hidden(machine: Machine) -> Iterator[Finding]:
+    """For when nothing should be hidden."""
+    paths = sorted({p for device in machine.inputs for p in device.paths if machine.is_hidden(p)})
+    if paths:
+        message = f"no seat carries their input, yet these are hidden: {', '.join(paths)}"
+        remedy = f"{RESTART}, or open them with 'sudo systemctl stop padseatd padseatd-hide'"
+        yield Finding("hiding", "error", message, remedy)
+
+
+def check_decoys(machine: Machine, classifier: Classifier) -> Iterator[Finding]:
+    for device in machine.inputs:
+        if device.is_ours or machine.is_hidden(device.node.path):
+            continue
+        visible = device.is_joystick or (device.js and machine.is_open_to_games(device.js))
+        if visible and classifier.judge(device.node).kind not in PAD_KINDS:
+            message = f"{device.label} is no pad, but games may list it first, as a joystick"
+            remedy = (
+                "put this line in /etc/udev/rules.d/69-not-a-pad.rules, and replug it: "
+                + _rule_against(device)
+            )
+            yield Finding("decoy", "warning", message, remedy)
+
+
+def _rule_against(device: Input) -> str:
+    description = device.node.description
+    # Whatever udev or a shell might act on becomes a wildcard for one byte.
+    name = re.sub(rb"[^\w .,:()+/-]", b"?", description.name.encode()).decode()
+    return (
+        f'SUBSYSTEM=="input", ATTRS{{id/vendor}}=="{description.vendor:04x}", '
+        f'ATTRS{{name}}=="{name}", ENV{{ID_INPUT_JOYSTICK}}="", MODE="0660"'
+    )

@@ -1,0 +1,71 @@
+"""Checks of the other programs that have a hand on the pads."""
+
+from collections.abc import Iterator
+
+from padseatd.cli.doctor.finding import Finding, Level
+from padseatd.cli.doctor.machine import Machine, Process
+from padseatd.cli.doctor.pads import Pad
+from padseatd.devices.tables import has_ids, table
+
+_OWN = ("padseatd", "padseatd-relay")
+_SYSTEM = ("systemd", "systemd-logind", "systemd-udevd", "(udev-worker)", "elogind")
+_RIVALS = {
+    "inputplumber": ("InputPlumber", "inputplumber"),
+    "joycond": ("joycond", "joycond"),
+    "hhd": ("Handheld Daemon", "hhd@$USER"),
+}
+
+
+def check_holders(machine: Machine, pads: list[Pad], hiding: bool) -> Iterator[Finding]:
+    service_user = machine.id_of("passwd", "padseatd")
+    others = [p for p in machine.processes if not _belongs(p, service_user)]
+    found = False
+    for pad in pads:
+        for process in others:
+            held = (process.devices or frozenset()).intersection(pad.paths + pad.parts)
+            if not held:
+                continue
+            found = True
+            who = f"{process.name} (pid {process.pid})"
+            message = f"{who} holds {pad.label} through {', '.join(sorted(held))}"
+            # A desktop holds a pad's touchpad as a matter of course.
+            harmful = hiding and pad.managed and not held.isdisjoint(pad.paths)
+            level: Level = "warning" if harmful else "note"
+            remedy = f"restart {process.name}, or replug the pad; hiding cannot close an open node"
+            yield Finding("holders", level, message, remedy if harmful else None)
+    # /proc may be mounted so that other users' processes are not even listed.
+    if machine.user != 0:
+        message = "other users' programs were not checked for holding a pad"
+        yield Finding("holders", "note", message, "run 'sudo padseatctl doctor'")
+    elif closed := [process for process in others if process.devices is None]:
+        yield Finding("holders", "note", f"processes that could not be checked: {len(closed)}")
+    elif not found:
+        yield Finding("holders", "ok", "no other program holds a physical pad")
+
+
+def check_rivals(machine: Machine) -> Iterator[Finding]:
+    running = {process.name.lower(): process for process in reversed(machine.processes)}
+    findings = [
+        Finding(
+            "rivals",
+            "warning",
+            f"{title} is running (pid {running[name].pid}), and also takes over pads",
+            f"run 'sudo systemctl disable --now {unit}', or exempt its pads under [devices]",
+        )
+        for name, (title, unit) in _RIVALS.items()
+        if name in running
+    ]
+    mirrors = [i for i in machine.inputs if has_ids(i.node.description, table("quirks")["mirrors"])]
+    remedy = "if a game has its players in the wrong order, turn Steam Input off for that game"
+    if mirrors:
+        message = f"Steam Input is on, and orders its own copies of the pads ({len(mirrors)} now)"
+        findings.append(Finding("rivals", "note", message, remedy))
+    elif "steam" in running:
+        message = "Steam is running, and Steam Input may reorder the pads for its games"
+        findings.append(Finding("rivals", "note", message, remedy))
+    yield from findings or [Finding("rivals", "ok", "no other pad manager is running")]
+
+
+def _belongs(process: Process, service_user: int | None) -> bool:
+    is_system = process.user == 0 and (process.pid == 1 or process.name in _SYSTEM)
+    return is_system or process.user == service_user or process.name in _OWN

@@ -1,0 +1,1 @@
+"""`padseatctl monitor`. Text from outside is only ever put into `Text`, never read as markup."""
