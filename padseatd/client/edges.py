@@ -12,8 +12,8 @@ from padseatd.pad import Button
 
 MAX_EDGES = 65536
 
-# socket.recv lets go of the GIL, and a busy game gives it back only after 5 ms. At 200 records
-# a second, one moving stick would overflow the stream. A call through PyDLL keeps the GIL.
+# socket.recv lets go of the GIL, and a busy game may take 5 ms to give it back. That is too slow
+# for a moving stick, and the stream would overflow. A call through PyDLL keeps the GIL.
 _recv = ctypes.PyDLL(None, use_errno=True).recv
 _recv.argtypes = [ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
 _recv.restype = ctypes.c_ssize_t

@@ -46,17 +46,21 @@ def test_thousands_of_taps_in_one_long_frame_all_arrive(daemon, couch):
 
 
 def test_no_edge_is_lost_while_the_game_computes_without_a_pause(daemon, couch):
-    pad, taps = daemon.join(), 1000
-    frames = [pack_frame(pad.events_for(Button.EAST, down), 1).hex() for down in (1, 0)]
-    fd = pad.socket.fileno()
-    command = [sys.executable, "-c", FAST_PAD, str(fd), str(taps), *frames]
-    with subprocess.Popen(command, pass_fds=[fd]) as hardware:
-        while hardware.poll() is None:
-            for _ in range(5_000_000):  # Holds the GIL, as loading a level does.
-                pass
-    pad.press(Button.NORTH)
-    eventually(lambda: couch.holding() == {1: Button.NORTH})
-    assert len(couch.edges(1)) == 2 * taps + 1
+    pads, taps = [daemon.join() for _ in range(4)], 1000
+    frames = [pack_frame(pads[0].events_for(Button.EAST, down), 1).hex() for down in (1, 0)]
+    hardware = [
+        subprocess.Popen(
+            [sys.executable, "-c", FAST_PAD, str(fd), str(taps), *frames], pass_fds=[fd]
+        )
+        for fd in (pad.socket.fileno() for pad in pads)
+    ]
+    while any(process.poll() is None for process in hardware):
+        for _ in range(5_000_000):  # Holds the GIL, as loading a level does.
+            pass
+    for pad in pads:
+        pad.press(Button.NORTH)
+    eventually(lambda: couch.holding() == dict.fromkeys(range(1, 5), Button.NORTH))
+    assert [len(couch.edges(seat)) for seat in range(1, 5)] == [2 * taps + 1] * 4
     assert couch.edges(1) == [*tapped(Button.EAST) * taps, (Button.NORTH, True)]
 
 
