@@ -1,4 +1,4 @@
-"""D-Bus. `connection` is the only module that imports dbus-next.
+"""D-Bus. `wire` is the only module that imports dbus-next.
 
 A method parses, authorises, acts on the daemon and replies. The objects and their properties
 are derived from the roster's snapshot, so they cannot disagree with it.

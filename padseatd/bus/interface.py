@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -59,6 +60,7 @@ class Interface:
         return _element("interface", self.name, lines)
 
 
+@cache
 def camel_case(name: str) -> str:
     return name.title().replace("_", "")
 

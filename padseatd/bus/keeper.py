@@ -5,42 +5,49 @@ from collections.abc import Awaitable, Callable
 
 import structlog
 
-from padseatd.bus.connection import BusError, Connection
+from padseatd.bus.connection import DRIVER, DRIVER_PATH, BusError, Connection
 from padseatd.bus.logind import Logins
-from padseatd.bus.server import Server
+from padseatd.bus.server import NameRefused, Server
 from padseatd.service.daemon import Daemon
+from padseatd.tasks import Chore
 
 log = structlog.get_logger()
 
 RETRY_DELAYS = (0.1, 0.2, 0.5, 1.0, 2.0)
 PATIENCE = 8.0
-"""The most that a stalled bus may hold up the start."""
+"""The most that a stalled bus may hold up the start, or leave us unheard."""
+PULSE = 2.0
 
 
 async def stay_on_bus(
     bus: str, daemon: Daemon, tried: Callable[[str], Awaitable[None]], published: Callable[[], None]
 ) -> None:
-    """Serve until cancelled. Raises NameRefused.
+    """Serve until cancelled. Raises NameRefused, unless we have had the name before.
 
     `tried` is awaited after each attempt, with the cause of its failure if it failed. The name
     is taken only after that, so that no client sees a daemon that is half started.
     """
     logins, failures = Logins(daemon), 0
+    former: tuple[str, str] | None = None
     while True:
         server = None
         try:
             async with asyncio.timeout(PATIENCE):
                 server = Server(await Connection.open(bus), daemon, logins)
-                await server.prepare()
+                await server.prepare(former)
             await tried("")
             await server.publish()
+            former = daemon.bus_id, server.bus.unique_name
+            _keep_pulse(server.bus)
             if failures:
                 log.info("back on the bus")
             failures = 0
             published()
             await server.bus.closed.wait()
             raise ConnectionError("the bus connection has closed")
-        except (OSError, BusError) as error:
+        except (OSError, BusError, NameRefused) as error:
+            if isinstance(error, NameRefused) and former is None:
+                raise
             cause = str(error) or "the bus does not answer"
         finally:
             if server:
@@ -50,3 +57,20 @@ async def stay_on_bus(
             log.warning(f"{cause}; the seats go on working, and we keep trying")
         await asyncio.sleep(RETRY_DELAYS[min(failures, len(RETRY_DELAYS) - 1)])
         failures += 1
+
+
+def _keep_pulse(bus: Connection) -> None:
+    """After we have spoken, check that the bus is listening. If not, start afresh.
+
+    dbus-daemon counts what a client leaves unread against the sender, and at its limit stops
+    reading from us. Only a new connection gets a new allowance.
+    """
+
+    async def check() -> None:
+        await asyncio.sleep(PULSE)
+        try:
+            await bus.call(DRIVER, DRIVER_PATH, DRIVER, "GetId", timeout=PATIENCE)
+        except (OSError, BusError):
+            bus.close()
+
+    bus.on_send = Chore(check).request

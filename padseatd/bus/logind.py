@@ -19,6 +19,8 @@ _RULES = [
     f"type='signal',sender='{LOGIND}',member='PropertiesChanged',arg0='{LOGIND}.Session'",
     f"type='signal',sender='{DRIVER}',member='NameOwnerChanged',arg0='{LOGIND}'",
 ]
+_ENDED = (f"{DRIVER}.Error.UnknownObject", f"{LOGIND}.NoSuchSession")
+RETRY = 1.0
 
 
 class Logins:
@@ -94,17 +96,16 @@ class Logind:
             self._chore.request()
 
     async def _refresh(self) -> None:
-        if not self._owner:
+        if not self._owner or self._bus.closed.is_set():
             return
         seated = []
         try:
             (listed,) = await self._bus.call(*_MANAGER, "ListSessions")
             for *_, seat, path in listed:
                 if seat:
-                    with suppress(BusError):  # It has just ended.
-                        ask = (LOGIND, path, PROPERTIES, "GetAll", "s", f"{LOGIND}.Session")
-                        seated += await self._bus.call(*ask)
+                    seated += await self._session_at(path)
         except (BusError, OSError):
+            self._chore.request_in(RETRY)  # Or a lock could go unnoticed.
             return
         inactive, logged_out = self._logins.update(seated)
         for user in inactive - {0}:
@@ -112,6 +113,17 @@ class Logind:
             self._daemon.end_input_for(user)
         for user in logged_out:
             self._daemon.hub.run(sessions.log_out, user)
+
+    async def _session_at(self, path: str) -> list[Any]:
+        """Nothing if it has just ended. Any other error must not pass for a logout."""
+        try:
+            return await self._bus.call(
+                LOGIND, path, PROPERTIES, "GetAll", "s", f"{LOGIND}.Session"
+            )
+        except BusError as error:
+            if error.name in _ENDED:
+                return []
+            raise
 
 
 class _SessionMonitor:

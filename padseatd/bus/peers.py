@@ -1,10 +1,12 @@
 """The clients on the bus: who they are, whether they are still there, and what they may do."""
 
+import asyncio
 import os
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 from padseatd import errors
 from padseatd.bus.connection import DRIVER, BusError, Connection, Incoming, Typed
@@ -14,6 +16,9 @@ MANAGE = "org.padseatd.seats1.manage"
 READ_INPUT = "org.padseatd.seats1.read-input"
 USE_KEYBOARD = "org.padseatd.seats1.use-keyboard"
 CONFIGURE = "org.padseatd.seats1.configure"
+
+CHECKS_AT_ONCE = 4
+"""For each user. The bus lets us await few replies, and one user must not use them all up."""
 
 _POLKIT = (
     "org.freedesktop.PolicyKit1",
@@ -42,6 +47,7 @@ class Peers:
         """Our own user could open the devices anyway, and a private bus has no polkit."""
         self._on_vanish = on_vanish
         self._peers: dict[str, Peer] = {}
+        self._turns: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
 
     def get(self, name: str) -> Peer:
         return self._peers.setdefault(name, Peer(name))
@@ -69,7 +75,8 @@ class Peers:
     async def authorise(self, peer: Peer, action: str) -> None:
         """Raises NotAuthorized, also on any error."""
         try:
-            allowed = await self.watch(peer) in self._owners or await self._ask_polkit(peer, action)
+            user = await self.watch(peer)
+            allowed = user in self._owners or await self._ask_polkit(peer, user, action)
         except (BusError, OSError, ValueError, TypeError) as error:
             raise errors.NotAuthorized(
                 f"polkit could not be asked about {action}: {error}"
@@ -83,21 +90,30 @@ class Peers:
     def on_signal(self, signal: Incoming) -> None:
         if (signal.sender, signal.member) != (DRIVER, "NameOwnerChanged") or signal.body[2]:
             return
-        if peer := self._peers.get(signal.body[0]):
-            peer.gone = True
-            self._on_vanish(peer.name)
-            if not peer.calls:
-                self.release(peer)
+        peer = self._peers.get(signal.body[0])
+        if peer and peer.calls:
+            # Its last words, such as Close, may have been read just now. They come first.
+            asyncio.get_running_loop().call_soon(self._departed, peer)
+        elif peer:
+            self._departed(peer)
 
-    async def _ask_polkit(self, peer: Peer, action: str) -> bool:
+    def _departed(self, peer: Peer) -> None:
+        peer.gone = True
+        self._on_vanish(peer.name)
+        if not peer.calls:
+            self.release(peer)
+
+    async def _ask_polkit(self, peer: Peer, user: int, action: str) -> bool:
         subject = ("system-bus-name", {"name": Typed("s", peer.name)})
-        while True:
-            epoch = self.epoch
-            ((authorised, _, _),) = await self._bus.call(
-                *_POLKIT, "CheckAuthorization", "(sa{sv})sa{ss}us", subject, action, {}, 0, ""
-            )
-            if epoch == self.epoch:
-                return authorised is True
+        async with self._turns.setdefault(user, asyncio.Semaphore(CHECKS_AT_ONCE)):
+            while not peer.gone:
+                epoch = self.epoch
+                ((authorised, _, _),) = await self._bus.call(
+                    *_POLKIT, "CheckAuthorization", "(sa{sv})sa{ss}us", subject, action, {}, 0, ""
+                )
+                if epoch == self.epoch:
+                    return authorised is True
+        return False
 
     async def _unwatch(self, name: str) -> None:
         with suppress(BusError, OSError):

@@ -25,12 +25,14 @@ from padseatd.text import excerpt
 log = structlog.get_logger()
 
 MAX_WAITING_CALLS = 64
+MAX_WAITING_BYTES = 256 << 10
 
-_DO_NOT_QUEUE, _PRIMARY_OWNER = 4, 1
+_ALLOW_REPLACEMENT, _REPLACE_EXISTING, _DO_NOT_QUEUE = 1, 2, 4
+_PRIMARY_OWNER = 1
 
 
 class NameRefused(Exception):
-    """We cannot have our name on this bus. Trying again would not help."""
+    """We cannot have our name on this bus."""
 
 
 class Server:
@@ -41,12 +43,21 @@ class Server:
         self._subscriptions = Subscriptions(bus, daemon.streams)
         self._logind = Logind(bus, daemon, self._peers, logins)
         self._objects: Objects | None = None
+        self._name_flags = _ALLOW_REPLACEMENT | _DO_NOT_QUEUE
         bus.on_signal = self._on_signal
 
-    async def prepare(self) -> None:
-        """Everything that has to be known before devices are touched."""
-        if await self.bus.ask_driver("NameHasOwner", "s", names.NAME) == [True]:
-            raise NameRefused("another padseatd is running on this bus; stop it first")
+    async def prepare(self, former: tuple[str, str] | None) -> None:
+        """Everything that has to be known before devices are touched.
+
+        `former` is the bus id and unique name of our last connection, which the bus may still
+        take for alive.
+        """
+        (bus_id,) = await self.bus.ask_driver("GetId")
+        with suppress(BusError):  # The name has no owner.
+            (owner,) = await self.bus.ask_driver("GetNameOwner", "s", names.NAME)
+            if (bus_id, owner) != former:
+                raise NameRefused("another padseatd is running on this bus; stop it first")
+            self._name_flags |= _REPLACE_EXISTING
         await self._logind.start()
 
     async def publish(self) -> None:
@@ -57,7 +68,7 @@ class Server:
         self.bus.on_call = self._on_call
         daemon.hub.listeners.append(self._broadcast)
         try:
-            reply = await self.bus.ask_driver("RequestName", "su", names.NAME, _DO_NOT_QUEUE)
+            reply = await self.bus.ask_driver("RequestName", "su", names.NAME, self._name_flags)
         except BusError as error:
             remedy = "install the service, or use --bus session"
             raise NameRefused(
@@ -102,15 +113,18 @@ class Server:
             self._daemon.hub.run(sessions.vanish, name)
 
     def _on_signal(self, signal: Incoming) -> None:
+        if (signal.sender, signal.member) == (DRIVER, "NameLost") and signal.body == [names.NAME]:
+            self.bus.close()
         self._peers.on_signal(signal)
         self._logind.on_signal(signal)
 
     def _on_call(self, incoming: Incoming) -> None:
         """A client's calls are served in order, and wait for no other client's."""
         peer = self._peers.get(incoming.sender)
-        if len(peer.calls) >= MAX_WAITING_CALLS:
-            text = f"a connection may have {MAX_WAITING_CALLS} calls waiting"
-            self._fail(incoming, errors.LimitExceeded(text))
+        waiting = sum(len(call.data) for call in peer.calls) + len(incoming.data)
+        if len(peer.calls) >= MAX_WAITING_CALLS or waiting > MAX_WAITING_BYTES:
+            limit = f"{MAX_WAITING_CALLS} calls or {MAX_WAITING_BYTES} bytes"
+            self._fail(incoming, errors.LimitExceeded(f"a connection may have {limit} waiting"))
             return
         peer.calls.append(incoming)
         if len(peer.calls) == 1:
@@ -138,7 +152,11 @@ class Server:
         if method.action:
             await self._peers.authorise(peer, method.action)
             call.require_current()
-        result: Any = method.handler(call, *incoming.body)
+        try:
+            arguments = incoming.body
+        except ValueError:  # The bus has checked it, but the library is stricter in places.
+            raise BusError(f"{DRIVER}.Error.InvalidArgs", "the arguments cannot be read") from None
+        result: Any = method.handler(call, *arguments)
         if isawaitable(result):
             result = await result
         values = [] if not method.returns else [result] if len(method.returns) == 1 else result

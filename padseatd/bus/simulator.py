@@ -6,16 +6,18 @@ import socket
 from typing import Any
 
 from padseatd import errors
-from padseatd.bus import names
+from padseatd.bus import names, wire
 from padseatd.bus.call import Call, checked_options
 from padseatd.bus.device import attached
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import MANAGE
 from padseatd.devices.backend import Battery
-from padseatd.devices.node import Node, description_from_dict
+from padseatd.devices.node import Node, description_from_dict, description_to_dict
 from padseatd.devices.simulated import SimulatedBackend, SimulatedDevice
 
 interface = Interface(names.SIMULATOR)
+
+MAX_DEVICES = 128
 
 _CONDITIONS = {"state": list, "battery": int, "charging": bool, "grabbed_elsewhere": bool}
 _IDENTITY = {"serial": str, "phys": str, "driver": str}
@@ -29,13 +31,23 @@ async def plug(
     identity = (options.get(key, "") for key in _IDENTITY)
     try:
         node = Node("", "", description_from_dict(description), *identity)
-    except (TypeError, ValueError) as error:
+        # A number that its type cannot hold would break every later snapshot.
+        wire.encode_body("a{sv}", [description_to_dict(node.description)])
+    except (TypeError, ValueError, OverflowError) as error:
         raise errors.InvalidArgument(f"the description is not valid: {error}") from None
-    device, events = _backend(call).plug(node)
-    _apply(device, options)
+    state, backend = _state_in(options), _backend(call)
+    for key, earlier in list(backend.devices.items()):
+        if _poll(earlier) & select.POLLHUP:
+            backend.unplug(key)
+    if len(backend.devices) >= MAX_DEVICES:
+        raise errors.LimitExceeded(f"at most {MAX_DEVICES} simulated devices may be plugged in")
+    device, events = backend.plug(node)
+    _apply(device, state, options)
     await call.daemon.inventory.settled()
     known = call.daemon.inventory.devices.get(device.node.key)
     if known is None:
+        backend.unplug(device.node.key)
+        events.close()
         raise errors.UnsupportedDevice("the daemon ignores such a device")
     return known.id, events
 
@@ -49,7 +61,8 @@ async def unplug(call: Call, device: str) -> None:
 @interface.method("s device, a{sv} conditions", action=MANAGE)
 def update(call: Call, device: str, conditions: dict[str, Any]) -> None:
     simulated = _simulated(call, device)
-    _apply(simulated, checked_options(conditions, _CONDITIONS))
+    conditions = checked_options(conditions, _CONDITIONS)
+    _apply(simulated, _state_in(conditions), conditions)
     _backend(call).changed(simulated.node.key)
 
 
@@ -69,7 +82,7 @@ def inspect(call: Call, device: str) -> dict[str, Any]:
 async def sync(call: Call) -> None:
     """Returns once all input that was written before has had its effect."""
     await call.daemon.inventory.settled()
-    while any(map(_has_unread_input, _read_devices(call))):
+    while any(map(_poll, _read_devices(call))):
         call.daemon.relay.catch_up()
         await asyncio.sleep(0)
     call.daemon.relay.catch_up()
@@ -80,17 +93,26 @@ def _read_devices(call: Call) -> list[SimulatedDevice]:
     return [d for key, d in _backend(call).devices.items() if key in known and known[key].plan]
 
 
-def _has_unread_input(device: SimulatedDevice) -> bool:
+def _poll(device: SimulatedDevice) -> int:
+    """Not zero if it has unread input, or its other end was closed."""
     poller = select.poll()
     poller.register(device.socket, select.POLLIN)
-    return bool(poller.poll(0))
+    return sum(ready for _, ready in poller.poll(0))
 
 
-def _apply(device: SimulatedDevice, conditions: dict[str, Any]) -> None:
+def _state_in(conditions: dict[str, Any]) -> dict[tuple[int, int], int]:
+    state = conditions.get("state", [])
     try:
-        device.values |= {(kind, code): int(v) for kind, code, v in conditions.get("state", ())}
-    except (TypeError, ValueError):
+        wire.encode_body(names.TYPES["state"], [state])
+    except ValueError:
         raise errors.InvalidArgument("'state' must be a list of type, code and value") from None
+    return {(kind, code): value for kind, code, value in state}
+
+
+def _apply(
+    device: SimulatedDevice, state: dict[tuple[int, int], int], conditions: dict[str, Any]
+) -> None:
+    device.values |= state
     if "battery" in conditions:
         percent = max(0, min(100, conditions["battery"]))
         device.charge = Battery(percent, conditions.get("charging", False))

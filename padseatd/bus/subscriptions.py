@@ -28,7 +28,11 @@ class Subscriptions:
     def add(self, reader: Reader) -> None:
         key = (reader.connection, reader.seat)
         if key not in self._tasks or self._tasks[key].done():
-            self._tasks[key] = spawn(self._forward(reader, self._streams.open(reader)))
+            stream = self._streams.open(reader)
+            stream.setblocking(False)
+            self._tasks[key] = spawn(self._forward(reader, stream))
+            # A task that is cancelled before its first step runs none of its own code.
+            self._tasks[key].add_done_callback(lambda _: stream.close())
 
     def remove(self, connection: str | None = None, seat: int | None = None) -> None:
         for key in list(self._tasks):
@@ -38,21 +42,19 @@ class Subscriptions:
     async def _forward(self, reader: Reader, stream: socket.socket) -> None:
         path, loop = names.seat_path(reader.seat), asyncio.get_running_loop()
         sent = None
-        with stream:
-            stream.setblocking(False)
-            while first := await loop.sock_recv(stream, RECORD.size):
-                records = [RECORD.unpack(first)]
-                with suppress(BlockingIOError):
-                    while len(records) < BATCH and (data := stream.recv(RECORD.size)):
-                        records.append(RECORD.unpack(data))
-                for record in records:
-                    edge = (record[_FLAGS], record[_BUTTONS])
-                    if edge != sent or record[_FLAGS] & GAP or record is records[-1]:
-                        sent = edge
-                        self._bus.emit(
-                            path, names.SEAT, "Input", SIGNATURE, *record[1:], to=reader.connection
-                        )
-                await asyncio.sleep(PERIOD)
-                # The stream's own bounded queue then fills, and reports the gap.
-                while self._bus.queued_bytes > BUSY_BUS:
-                    await asyncio.sleep(10 * PERIOD)
+        while first := await loop.sock_recv(stream, RECORD.size):
+            # Meanwhile the stream's own bounded queue fills, and reports the gap.
+            while self._bus.queued_bytes > BUSY_BUS:
+                await asyncio.sleep(10 * PERIOD)
+            records = [RECORD.unpack(first)]
+            with suppress(BlockingIOError):
+                while len(records) < BATCH and (data := stream.recv(RECORD.size)):
+                    records.append(RECORD.unpack(data))
+            for record in records:
+                edge = (record[_FLAGS], record[_BUTTONS])
+                if edge != sent or record[_FLAGS] & GAP or record is records[-1]:
+                    sent = edge
+                    self._bus.emit(
+                        path, names.SEAT, "Input", SIGNATURE, *record[1:], to=reader.connection
+                    )
+            await asyncio.sleep(PERIOD)
