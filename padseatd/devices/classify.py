@@ -87,7 +87,8 @@ class Classifier:
         if phantom:
             return Verdict("other", note="its name says that it is no pad; config can adopt it")
         if kind == "joystick" and _has_cockpit_axes(description):
-            return Verdict(kind, note="it has the axes of a flight stick or wheel, and no mapping")
+            note = "it has a flight stick's or wheel's axes; a mapping or config can adopt it"
+            return Verdict(kind, note=note)
         note = "no usable mapping is known; 'padseatctl map' makes one"
         return Verdict(kind, note=note, untouchable=False)
 
