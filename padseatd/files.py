@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -10,6 +11,15 @@ DEFAULT_CONFIG = Path("/etc/padseatd/config.toml")
 
 class FileError(Exception):
     """The message names the file, the cause and, where there is one, the remedy."""
+
+
+def is_absent(path: Path) -> bool:
+    """A broken link or a closed folder is a fault to report, not a file that nobody wrote."""
+    try:
+        path.lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False
 
 
 def read_text(path: Path, limit: int, errors: Literal["strict", "replace"] = "strict") -> str:
@@ -25,7 +35,7 @@ def read_text(path: Path, limit: int, errors: Literal["strict", "replace"] = "st
     try:
         text = data.decode("utf-16" if wide else "utf-8-sig", errors)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise FileError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -42,4 +52,6 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600, durable: bool =
                 os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
         raise FileError(f"{path}: cannot be written: {error.strerror}") from None

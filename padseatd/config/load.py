@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
 
@@ -14,6 +15,7 @@ from padseatd.config.values import name_of
 from padseatd.text import excerpt, inert, suggestion
 
 MAX_BYTES = 256 << 10
+MAX_FAULTS = 20
 
 _REMEDIES = {
     "missing": "is missing; add it",
@@ -25,13 +27,16 @@ _REMEDIES = {
 
 def load(path: Path, *, required: bool = True) -> Config:
     """Raises FileError, with a line for each fault."""
-    if not required and not path.exists():
+    if not required and files.is_absent(path):
         return Config()
-    text = files.read_text(path, MAX_BYTES)
+    # Text that is copied from a web page has spaces that only look like spaces.
+    text = files.read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")
     try:
         return Config.model_validate(_with_plain_names(tomllib.loads(text)))
     except ValidationError as error:
-        faults = [_describe(details) for details in error.errors()]
+        faults = [_describe(details) for details in error.errors()[:MAX_FAULTS]]
+        if error.error_count() > MAX_FAULTS:
+            faults.append(f"and {error.error_count() - MAX_FAULTS} more faults")
     except tomllib.TOMLDecodeError as error:
         faults = [_describe_syntax(error, text)]
     except RecursionError:
@@ -41,16 +46,17 @@ def load(path: Path, *, required: bool = True) -> Config:
     raise files.FileError("\n".join(f"{path}: {inert(fault)}" for fault in faults))
 
 
-def _with_plain_names(value: Any) -> Any:
+def _with_plain_names(value: Any, prefix: str = "") -> Any:
     if isinstance(value, list):
-        return [_with_plain_names(entry) for entry in value]
+        return [_with_plain_names(entry, prefix) for entry in value]
     if not isinstance(value, dict):
         return value
     table = {}
     for key, entry in value.items():
-        if name_of(key) in table:
-            raise ValueError(f"{excerpt(name_of(key))} is set twice, in two spellings; remove one")
-        table[name_of(key)] = _with_plain_names(entry)
+        name = name_of(key)
+        if name in table:
+            raise ValueError(f"{prefix}{name[:60]}: is set twice, in two spellings; remove one")
+        table[name] = _with_plain_names(entry, f"{prefix}{name[:60]}.")
     return table
 
 
@@ -75,11 +81,21 @@ def _describe(details: ErrorDetails) -> str:
 def _nearest_key(location: tuple[int | str, ...]) -> str:
     *tables, key = (part for part in location if isinstance(part, str))
     sections = _sections()
+    own = sections["".join(tables)].model_fields
     # In TOML a key belongs to the last header above it, which is easily forgotten.
-    for name, section in sections.items():
-        if key in section.model_fields:
-            return f"it belongs under [{name}]" if name else "it belongs above the first [table]"
-    return suggestion(key, sections["".join(tables)].model_fields)
+    homes = {name: _header(table) for table in sections for name in sections[table].model_fields}
+    nearest = get_close_matches(key[:60], homes, n=1)
+    if not nearest or nearest[0] in own:
+        return suggestion(key, own)
+    if nearest[0] != key:
+        return f"did you mean '{nearest[0]}', {homes[nearest[0]]}?"
+    if twin := get_close_matches(key, own, n=1, cutoff=0.85):
+        return f"did you mean '{twin[0]}'? If not, it belongs {homes[key]}"
+    return f"it belongs {homes[key]}"
+
+
+def _header(table: str) -> str:
+    return {"": "above the first [table]", "pin": "under [[pin]]"}.get(table, f"under [{table}]")
 
 
 def _sections() -> dict[str, type[Section]]:

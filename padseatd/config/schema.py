@@ -84,7 +84,7 @@ class Keyboard(Section):
             name = v.key_name(shared[0])
             raise ValueError(f"left and right both use the key '{name}'; give it to one of them")
         if not 1 <= len(self.escape) <= 8:
-            raise ValueError("escape needs 1 to 8 keys, or nothing would end a grab")
+            raise ValueError("escape is the chord that ends a grab; give it 1 to 8 keys")
         return self
 
     @property
@@ -109,6 +109,8 @@ class Pin(Section):
         remedy = "'padseatctl devices --identity' shows both"
         if bool(self.serial) == bool(self.port):
             raise ValueError(f"needs either serial or port; {remedy}")
+        if self.serial and identity.is_placeholder(self.serial):
+            raise ValueError("many pads have this serial, so it never matches; pin by port instead")
         if self.port and not self.port.startswith("usb-"):
             raise ValueError(f'a port looks like "usb-0000:00:14.0-1"; {remedy}')
         return self

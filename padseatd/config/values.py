@@ -24,7 +24,8 @@ _UNITS = {
     **dict.fromkeys(["d", "day", "days"], 86400),
 }
 _TIME_PART = r"([0-9]+(?:\.[0-9]*)?|\.[0-9]+) *([a-z]*)"
-_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_SWITCHES = dict.fromkeys(["true", "yes", "on", "1"], True)
+_SWITCHES |= dict.fromkeys(["false", "no", "off", "0"], False)
 _KEY_CODES: dict[str, int] = {
     name.removeprefix("KEY_").lower(): code
     for name, code in ecodes.ecodes.items()
@@ -69,9 +70,10 @@ def choice(*choices: str) -> BeforeValidator:
 
 def whole_number(lowest: int, highest: int) -> BeforeValidator:
     def parse(value: Any) -> int:
+        span = f"{lowest} to {highest}"
         digits = re.fullmatch(r"([0-9]{1,9})(\.0*)?", str(value).strip())
         if not digits or not lowest <= int(digits[1]) <= highest:
-            raise ValueError(f"{excerpt(value)} is not a whole number from {lowest} to {highest}")
+            raise ValueError(f"{excerpt(value)} will not do; write a whole number from {span}")
         return int(digits[1])
 
     return BeforeValidator(parse)
@@ -107,14 +109,14 @@ def _expiry(value: Any) -> float | None:
 def _switch(value: Any) -> bool:
     word = str(value).strip().lower()
     if word not in _SWITCHES:
-        raise ValueError(f"{excerpt(value)} is neither true nor false")
+        raise ValueError(f"{excerpt(value)} is not a switch; write true or false")
     return _SWITCHES[word]
 
 
 def _words(value: Any) -> list[str]:
     words = value if isinstance(value, list) else [value]
     if not all(isinstance(word, str) for word in words):
-        raise ValueError(f"{excerpt(value)} is not text in quotes, or a list of such")
+        raise ValueError(f'{excerpt(value)} is not text; put it in "quotes", or list such texts')
     return words
 
 
