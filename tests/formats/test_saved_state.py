@@ -1,0 +1,88 @@
+import json
+import stat
+
+import pytest
+from structlog.testing import capture_logs
+
+from padseatd.devices.backend import Rumble
+from padseatd.roster.model import Source
+from padseatd.service import saved_state
+from padseatd.testing import SimulatedDaemon
+from tests.formats.fuzzing import DATA, with_value
+
+SAMPLE = (DATA / "state-1.json").read_text()
+
+
+def test_a_version_1_state_still_loads():
+    """Never regenerate the file: an upgrade restarts the daemon on what the old one saved."""
+    saved = saved_state.parse(SAMPLE)
+    first, second = saved.roster.players
+    assert (first.seat, first.source, first.selection) == (1, Source("d3"), "knight")
+    assert (second.seat, second.loss.info.name) == (2, "Microsoft X-Box 360 pad")
+    assert saved.roster.devices["d3"].info.serial == "a8:c9:fb:ab:65:87"
+    assert (saved.roster.session.name, saved.roster.session.options.hot_join) == ("Kart", True)
+    assert saved.effects[1].rumbles() == {0: Rumble(65535, 0, 200, 0)}
+
+
+def test_a_state_is_saved_whole_and_for_the_daemon_alone(tmp_path):
+    path, saved = tmp_path / "state.json", saved_state.parse(SAMPLE)
+    saved_state.save(path, saved)
+    assert saved_state.load(path) == saved
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_state_that_cannot_be_replaced_is_removed(tmp_path):
+    path = tmp_path / "state.json"
+    path.write_text(SAMPLE)
+    (tmp_path / ".state.json.new").mkdir()
+    with capture_logs() as logs:
+        saved_state.save(path, saved_state.fresh())
+    assert "a restart would lose the seats" in logs[0]["event"]
+    assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "cause"),
+    [
+        (("version",), 2, "version"),
+        (("roster", "revision"), 2**63 - 1, "counter"),
+        (("roster", "players", 1, "seat"), 1, "share a seat"),
+        (("roster", "players", 0, "id"), "", "no id"),
+        (("roster", "players", 0, "selection"), "a\0", "NUL"),
+        (("roster", "players", 0, "selection"), "\ud800", "Invalid JSON"),
+        (("roster", "players", 1, "loss", "at"), 1e308, "time"),
+        (("roster", "devices"), {}, "device is missing"),
+        (("roster", "devices", "d3", "battery"), 2**31, "battery"),
+        (("roster", "devices", "d3", "info", "vendor"), -1, "vendor"),
+        (("roster", "session", "user"), 2**32, "user"),
+        (("bus_id",), "x" * saved_state.MAX_BYTES, "larger than the limit of 1048576 bytes"),
+    ],
+    ids=lambda value: str(value)[-20:].encode("unicode_escape").decode(),
+)
+def test_damage_gives_one_warning_without_secrets_and_a_fresh_state(tmp_path, place, value, cause):
+    path = tmp_path / "state.json"
+    path.write_text(json.dumps(with_value(json.loads(SAMPLE), place, value)))
+    with capture_logs() as logs:
+        assert saved_state.load(path) == saved_state.fresh()
+    (warning,) = logs
+    assert cause in warning["event"].partition(" is damaged ")[2]
+    assert "a8:c9" not in warning["event"]
+
+
+def test_the_daemon_starts_on_a_version_1_state_and_cleanly_on_a_damaged_one():
+    daemon = SimulatedDaemon('reclaim.expire_after = "never"')
+    path = daemon.directory / "state.json"
+    path.write_text(SAMPLE)
+    with daemon:
+        players = [player["id"] for player in json.loads(SAMPLE)["roster"]["players"]]
+        assert [seat.player for seat in daemon.snapshot.players] == players
+        assert "damaged" not in daemon.log
+        daemon.kill()
+        path.write_text(SAMPLE[: len(SAMPLE) // 2])
+        daemon.start()
+        assert daemon.snapshot.players == []
+        assert f"warning: the saved state in {path} is damaged" in daemon.log
+        daemon.join()
+        assert [player.seat for player in saved_state.load(path).roster.players] == [1]
+        assert "Traceback" not in daemon.log
