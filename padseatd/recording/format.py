@@ -9,12 +9,23 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError,
 
 from padseatd.devices.layout import Binding
 from padseatd.devices.node import Node
-from padseatd.roster import presence, roster, seating, sessions
-from padseatd.roster.model import State
+from padseatd.roster import matching, presence, roster, seating, sessions
+from padseatd.roster.ledger import Ledger
+from padseatd.roster.model import Source, State
 from padseatd.roster.settings import Settings
+from padseatd.text import inert
 
 MAX_LINE_BYTES = 1 << 20
 MAX_FILE_BYTES = 256 << 20
+
+
+def join(ledger: Ledger, device_id: str, key_set: str) -> None:
+    """Stands for a keyboard's Join, so that its player is in the replay and its key is not."""
+    source = Source(device_id, key_set)
+    device = ledger.require_device(device_id)
+    if source in device.sources and not ledger.deafness_of(device):
+        seating.carry_out(ledger, source, matching.on_join(ledger, source), pressed=True)
+
 
 # The names are part of the format. They stay, whatever the functions come to be called.
 COMMANDS: dict[str, Callable[..., Any]] = {
@@ -26,6 +37,7 @@ COMMANDS: dict[str, Callable[..., Any]] = {
     "set_battery": presence.set_battery,
     "silence_keyboards": presence.silence_keyboards,
     "configure": roster.configure,
+    "join": join,
     "assign": seating.assign,
     "unassign": seating.unassign,
     "swap": seating.swap,
@@ -133,8 +145,8 @@ def read(file: IO[bytes]) -> Iterator[tuple[int, Entry]]:
 
 
 def describe(error: ValidationError) -> str:
-    first = error.errors()[0]
-    if first["loc"][-1:] == ("version",) and first["type"] == "literal_error":
+    faults = error.errors()
+    if any(f["loc"][1:] == ("version",) and f["type"] == "literal_error" for f in faults):
         return "it is in a format that this padseatd does not know; upgrade padseatd"
-    place = ".".join(map(str, first["loc"]))
-    return f"{place}: {first['msg']}" if place else f"this is not a recording: {first['msg']}"
+    place, message = ".".join(map(str, faults[0]["loc"])), faults[0]["msg"]
+    return inert(f"{place[:100] or 'this is not a recording'}: {message[:200]}")

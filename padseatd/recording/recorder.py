@@ -9,9 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 from padseatd import errors
-from padseatd.input_event import RawEvent
+from padseatd.devices.identity import canonical_serial
+from padseatd.input_event import EV_KEY, RawEvent
 from padseatd.recording import format as fmt
-from padseatd.roster.model import WHOLE, Event
+from padseatd.roster import gestures
+from padseatd.roster.model import WHOLE, Event, Source
 from padseatd.service.attached import Attached
 from padseatd.service.hub import Hub
 from padseatd.service.inventory import Inventory
@@ -22,6 +24,7 @@ MAX_BACKLOG = 4 << 20
 """A reader that falls this far behind is cut off."""
 
 _SECRETS = {"serial", "uniq", "usb_serial", "shared_serials", "token"}
+_PAD_BUTTONS = frozenset([*range(0x100, 0x160), *range(0x220, 0x228), *range(0x2C0, 0x2E8)])
 _NAMES = {command: name for name, command in fmt.COMMANDS.items()}
 
 
@@ -51,7 +54,8 @@ class Recording(asyncio.Protocol):
             return [self._masked(entry, key) for entry in value]
         # Over Bluetooth, `phys` is the adapter's address.
         if value and (key in _SECRETS or (key == "phys" and not value.startswith("usb-"))):
-            digest = hashlib.blake2s(value.casefold().encode(), key=self._salt, digest_size=6)
+            text = value if key == "token" else canonical_serial(value)
+            digest = hashlib.blake2s(text.encode(), key=self._salt, digest_size=6)
             return f"masked-{digest.hexdigest()}"
         return value
 
@@ -73,6 +77,7 @@ class Recorder:
         if len(self._recordings) >= MAX_RECORDINGS:
             theirs.close()
             raise errors.LimitExceeded(f"at most {MAX_RECORDINGS} recordings may run at once")
+        self._hub.tick()  # The header says when each pad was last heard.
         ledger, now = self._hub.ledger, self._hub.clock.now()
         recording.write(
             fmt.Header(time=now, version=1, settings=ledger.settings, roster=ledger.state)
@@ -96,7 +101,7 @@ class Recorder:
                     time=self._hub.clock.now(),
                     node=device.node,
                     bindings=list(device.plan[WHOLE]),
-                    state=without_typing(state, device.node.description),
+                    state=_of_the_pad(state, device),
                 )
             )
 
@@ -108,15 +113,24 @@ class Recorder:
             self._taps.update()
 
     def _frame(self, device: Attached, events: list[RawEvent]) -> None:
-        self._write(fmt.Input(time=self._hub.clock.now(), key=device.node.key, events=events))
+        if events := _of_the_pad(events, device):
+            self._write(fmt.Input(time=self._hub.clock.now(), key=device.node.key, events=events))
 
     def _command(self, command: Callable[..., Any], values: tuple[Any, ...]) -> None:
         """Gestures are left out: a pad's follow from its input, and a keyboard's are keys."""
-        if self._recordings and (name := _NAMES.get(command)):
+        if not self._recordings:
+            return
+        if command is gestures.press and self._is_keyboard_join(values[0], values[2]):
+            command, values = fmt.join, tuple(values[0])
+        if name := _NAMES.get(command):
             model = fmt.arguments_of(name)
             arguments = model(**dict(zip(model.model_fields, values, strict=True)))
             dump = arguments.model_dump(mode="json")
             self._write(fmt.Call(time=self._hub.clock.now(), name=name, arguments=dump))
+
+    def _is_keyboard_join(self, source: Source, buttons: int) -> bool:
+        device, hold = self._inventory.by_id(source.device), self._hub.ledger.holds.get(source)
+        return bool(device and device.is_keyboard and hold and hold.join_pressed & ~buttons)
 
     def _events(self, events: list[Event]) -> None:
         for event in events if self._recordings else ():
@@ -125,3 +139,15 @@ class Recorder:
     def _write(self, entry: fmt.Entry) -> None:
         for recording in self._recordings:
             recording.write(entry)
+
+
+def _of_the_pad(events: list[RawEvent], device: Attached) -> list[RawEvent]:
+    """A code that is no button's, such as KEY_BACK, passes only if the layout uses it."""
+    bindings = (device.plan or {}).get(WHOLE, ())
+    return [
+        (kind, code, value)
+        for kind, code, value in without_typing(events, device.node.description)
+        if kind != EV_KEY
+        or code in _PAD_BUTTONS
+        or any(binding.control[:2] == (kind, code) for binding in bindings)
+    ]

@@ -7,18 +7,21 @@ from typing import IO
 
 from pydantic import TypeAdapter, ValidationError
 
-from padseatd.devices.layout import TARGETS, rules_for, without_unreported_axes
+from padseatd.devices.layout import TARGETS, rules_for
 from padseatd.errors import PadseatError
-from padseatd.input_event import EV_KEY, pack_frame
+from padseatd.input_event import pack_frame
 from padseatd.recording import format as fmt
 from padseatd.recording.format import BadRecording
-from padseatd.relay.decoder import Decoder
+from padseatd.relay.decoder import Decoder, Rule
 from padseatd.roster import gestures, presence
 from padseatd.roster.model import Event, SessionOptions, Source, Time
 from padseatd.roster.roster import Roster, flaw_in
 from padseatd.roster.settings import MAX_SEATS, Settings
 from padseatd.roster.view import View
 from padseatd.text import excerpt
+
+LATENESS = 0.25
+"""A frame is written down a moment after the daemon acted on it, so its hold ends late here."""
 
 
 @dataclass
@@ -65,9 +68,13 @@ class _Player:
         self.roster = Roster(settings, self.now, lambda: f"replayed{next(ids)}", header.roster)
         self.result = Replayed()
         self._decoders: dict[str, Decoder] = {}
+        self._rules: dict[str, list[Rule]] = {}
+        self._heard: dict[str, float] = {}
 
     def play(self, entry: fmt.Entry) -> None:
         self.now = Time(*entry.time)
+        if isinstance(entry, fmt.Call | fmt.Outcome):
+            self._hear()
         self.roster.advance(self.now)
         if isinstance(entry, fmt.Header):
             raise BadRecording("a second header follows the first; replay one recording at a time")
@@ -79,8 +86,20 @@ class _Player:
             self._call(entry)
         else:
             self.result.recorded.append((entry.name, entry.seat))
+            self._catch_up()
         elapsed = self.now.total - self.start.total
         self.result.events += [(elapsed, event) for event in self.roster.take_events()]
+
+    def _hear(self) -> None:
+        """Like the daemon, the roster learns of input only when it has something else to do."""
+        presence.hear(self.roster.ledger, self._heard)
+
+    def _catch_up(self) -> None:
+        ledger = self.roster.ledger
+        if len(self.result.events) + len(ledger.events) < len(self.result.recorded):
+            due = [at for at in gestures.deadlines(ledger) if at <= self.now.awake + LATENESS]
+            if due:
+                self.roster.advance(Time(min(due), self.now.total + min(due) - self.now.awake))
 
     def _watch(self, pad: fmt.Pad) -> None:
         key, description = pad.node.key, pad.node.description
@@ -90,16 +109,19 @@ class _Player:
 
         def press(before: int, buttons: int, moved: bool) -> None:
             if device := self._id_of(key):
+                self._hear()
                 self.roster.run(self.now, gestures.press, Source(device), before, buttons, moved)
 
-        decoder = self._decoders[key] = Decoder(rules_for(pad.bindings, description), press)
-        known = [event for event in pad.state if event[0] == EV_KEY or event[1] in description.axes]
-        decoder.load(without_unreported_axes(known, description))
-        decoder.interest = -1
+        # After dropped events the decoder stays, and so sees a release that fell in the gap.
+        rules = rules_for(pad.bindings, description)
+        if rules != self._rules.get(key):
+            self._rules[key], self._decoders[key] = rules, Decoder(rules, press)
+        self._decoders[key].load(list(pad.state))
+        self._decoders[key].interest = -1
 
     def _input(self, entry: fmt.Input) -> None:
         if device := self._id_of(entry.key):
-            presence.hear(self.roster.ledger, {device: self.now.awake})
+            self._heard[device] = self.now.awake
         if decoder := self._decoders.get(entry.key):
             decoder.consume(pack_frame(list(entry.events)))
 
