@@ -20,7 +20,7 @@ _CONTROL_STATUSES = {
     "1": "The request failed or was refused, or doctor has a warning or an error.",
     "2": "The command line is wrong.",
     "3": "The daemon or its bus cannot be reached.",
-    "130": "Ctrl+C ended it.",
+    "130": "Ctrl+C cut it short. For monitor and record that is the normal end, with 0.",
     "141": "The reader of its output has gone.",
 }
 _CONTROL_ENVIRONMENT = {
@@ -118,12 +118,11 @@ def _config_page() -> str:
         if table := re.match(r"\[.*\]\n", lines):
             body.append(f".SS {table[0].strip()}")
             lines = lines[table.end() :]
-        if lines:
-            body += [".PP", ".nf", *(_bold(line) for line in lines.splitlines()), ".fi"]
-        if comments:
-            if not lines and (array := re.search(r"(?m)^# (\[\[.*\]\])$", comments)):
-                body.append(f".SS {array[1]}")
-            body += [".RS 4", *_comment(comments), ".RE"]
+        elif array := re.search(r"(?m)^# (\[\[.*\]\])$", comments):
+            body.append(f".SS {array[1]}")
+        if comments or lines:
+            body += [".PP", *_comment(comments), ".RS 4", ".nf"]
+            body += [*map(_bold, lines.splitlines()), ".fi", ".RE"]
     return _page(
         "padseatd.conf",
         "the config file of padseatd",

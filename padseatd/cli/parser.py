@@ -84,7 +84,8 @@ def build() -> argparse.ArgumentParser:
         own = commands.add_parser(
             name,
             help=summary,
-            description=" ".join([f"{summary[0].upper()}{summary[1:]}.", *more.split()]),
+            # Completions show the first line.
+            description=f"{summary[0].upper()}{summary[1:]}.\n{more}".strip(),
             epilog=f"example: padseatctl {name} {example}".rstrip(),
         )
         own.set_defaults(run=run)

@@ -32,13 +32,16 @@ def check_holders(machine: Machine, pads: list[Pad], hiding: bool) -> Iterator[F
             harmful = hiding and pad.managed and not held.isdisjoint(pad.paths)
             level: Level = "warning" if harmful else "note"
             remedy = f"restart {process.name}, or replug the pad; hiding cannot close an open node"
-            yield Finding("holders", level, message, remedy if harmful else None)
+            if not harmful:
+                remedy = f"if the pad acts twice, or not at all, close {process.name}"
+            yield Finding("holders", level, message, remedy)
     # /proc may be mounted so that other users' processes are not even listed.
     if machine.user != 0:
         message = "other users' programs were not checked for holding a pad"
         yield Finding("holders", "note", message, "run 'sudo padseatctl doctor'")
     elif closed := [process for process in others if process.devices is None]:
-        yield Finding("holders", "note", f"processes that could not be checked: {len(closed)}")
+        message = f"processes that could not be checked: {len(closed)}"
+        yield Finding("holders", "note", message, "run this outside any container or sandbox")
     elif not found:
         yield Finding("holders", "ok", "no other program holds a physical pad")
 

@@ -1,5 +1,6 @@
 """The monitor's screen and its keys."""
 
+import os
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from math import ceil
@@ -59,7 +60,10 @@ class Monitor(App[None]):
     ]
 
     def __init__(self, client: Client) -> None:
-        super().__init__()
+        # Textual obeys even an empty NO_COLOR, and by default with greys, background and all.
+        if os.environ.get("NO_COLOR") == "":
+            del os.environ["NO_COLOR"]
+        super().__init__(ansi_color="NO_COLOR" in os.environ)
         self._client = client
         self._feed = Feed(client, self._draw, self._draw_card)
         self._selected = self._columns = 1
@@ -70,16 +74,16 @@ class Monitor(App[None]):
             Line(id=name) for name in ("headline", "message", "keys")
         )
         self._waiting, self._events = Rows(id="waiting"), Rows(id="events")
+        self._waiting_list = VerticalScroll(self._waiting, id="waiting-list", can_focus=False)
         self._event_list = VerticalScroll(self._events, id="event-list", can_focus=False)
         self._message_timer: Timer | None = None
 
     def compose(self) -> ComposeResult:
-        waiting = VerticalScroll(self._waiting, id="waiting-list", can_focus=False)
-        waiting.border_title = "Waiting pads (by default, Join is South or Start)"
-        self._event_list.border_title = "Events, newest first"
+        self._waiting_list.border_title = " Waiting pads (by default, Join is South or Start) "
+        self._event_list.border_title = " Events, newest first "
         self._message.display = False
         yield from (self._headline, self._grid)
-        yield Vertical(waiting, self._event_list, id="lists")
+        yield Vertical(self._waiting_list, self._event_list, id="lists")
         yield from (self._message, self._keys)
 
     def on_mount(self) -> None:
@@ -104,8 +108,11 @@ class Monitor(App[None]):
         self.action_select(self._selected + across + down * self._columns)
 
     def action_page(self, pages: int) -> None:
-        height = self._event_list.size.height
-        self._event_list.scroll_relative(y=pages * height, animate=False)
+        """Down goes through the waiting pads and then the events, and up goes back."""
+        for own in (self._waiting_list, self._event_list)[::pages]:
+            if own.scroll_y < own.max_scroll_y if pages > 0 else own.scroll_y > 0:
+                own.scroll_relative(y=pages * own.size.height, animate=False)
+                return
 
     def action_swap(self) -> None:
         seat = self._seat.seat

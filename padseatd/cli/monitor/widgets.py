@@ -18,6 +18,13 @@ CARD_WIDTH, CARD_HEIGHT = 20, 7
 LOW_BATTERY = 15
 
 _MOODS = {"connected": "good", "lost": "bad", "empty": "empty"}
+_ADVICE = {
+    "lost": "gone; its seat is being kept",
+    "unassigned": "the player waits for one",
+    "dropped out": "Join brings the player back",
+    "disabled": "see 'padseatctl enable'",
+    "blocked": "another program has grabbed it",
+}
 
 
 class Line(Static):
@@ -73,7 +80,7 @@ def _body(seat: Seat, pad: PadState | None, width: int) -> Text:
     name = plain(f"{seat.key_set} keys" if seat.key_set else seat.device_name or "no pad", "bold")
     name.truncate(width, overflow="ellipsis")
     if seat.problem or not seat.available:
-        lines = [Text(), plain(seat.problem or state_of(seat), QUIET)]
+        lines = [Text(), plain(_ADVICE.get(state_of(seat), seat.problem or ""), QUIET)]
     elif pad is None:
         lines = [Text(), plain(seat.device or "", QUIET), plain(seat.selection or "", QUIET)]
     else:

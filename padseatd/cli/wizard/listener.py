@@ -54,8 +54,8 @@ class _Axis:
         still = now - self.still_since >= SETTLE
         if self.rest is None and self.zones[-1:] == [0] and still and abs(self.position) < AT_REST:
             end = next((zone for zone in reversed(self.zones) if zone), None)
-            # A trigger may pause on its way down.
-            if not trigger_wanted or end == 1 or (end == -1 and self.zones[0] == 0):
+            # A trigger may pause on its way down, but hardly in the very middle.
+            if not trigger_wanted or end == 1 or (end and abs(self.position) < JITTER / 2):
                 self.rest, self.peak = self.position, end
 
     def travel(self, position: float | None) -> float:
