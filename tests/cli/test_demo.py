@@ -1,0 +1,24 @@
+"""padseatd --demo."""
+
+import os
+import signal
+
+
+def test_the_demo_tells_its_story_and_ends(start):
+    status, out, err = start("--demo", module="padseatd").finish()
+    assert (status, err) == (0, "")
+    assert (out.count("PlayerJoined"), out.count("DeviceRegained")) == (4, 4)
+    assert "JoinRefused" in out and "PlayerRejoined" in out
+    assert [line.split()[1] for line in out.splitlines()[-4:]] == ["connected"] * 4
+
+
+def test_the_demo_can_stay_for_clients_and_cleans_up(start, ctl):
+    demo = start("--demo", "--stay", module="padseatd")
+    address = demo.expect("PADSEATD_BUS=").strip().partition("=")[2]
+    seats = ctl("status", "--json", "--bus", address).json["seats"]
+    assert [seat["available"] for seat in seats] == [True] * 4
+    assert ctl("--bus", address, "swap", 1, 2).status == 0
+    demo.expect("SeatsSwapped")
+    result = demo.finish(by=signal.SIGINT)
+    assert (result.status, result.err) == (0, "")
+    assert not os.path.exists(address.removeprefix("unix:path="))

@@ -1,0 +1,235 @@
+"""padseatctl doctor, on fake trees."""
+
+import builtins
+import io
+import json
+import os
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from padseatd.cli.doctor import command
+from padseatd.cli.doctor.daemon import DaemonView
+from padseatd.client import Device
+from padseatd.devices.mappings import builtin_mappings
+from padseatd.devices.models import MODELS
+from tests.cli.fake_machine import INPUT, PADSEATD, PLAYER, FakeMachine
+from tests.cli.test_map import ODD
+
+NODES = ["/dev/input/event5", "/dev/input/js0", "/dev/hidraw2"]
+TOUCHPAD = "/dev/input/event6"
+DUALSENSE = Device(
+    *("d1", 1, "DualSense", "gamepad", NODES[0], [*NODES, TOUCHPAD], 5, 0x54C, 0xCE6, "", "own"),
+    *(["d1"], True, True, True, None, True, None, 1),
+)
+UP, DOWN = DaemonView(devices=(DUALSENSE,)), DaemonView(failure="padseatd is not running")
+sdl_table = cache(builtin_mappings)
+
+
+@pytest.fixture
+def bare(tmp_path, monkeypatch):
+    monkeypatch.setattr(command, "builtin_mappings", sdl_table)
+    return FakeMachine(tmp_path / "pc")
+
+
+@pytest.fixture
+def pc(bare):
+    """All is well: one hidden pad, two seats and a keyboard."""
+    bare.plug("keyboard", 0, tagged=False)
+    bare.plug("dualsense", 5, 0, 2, hidden=True, uniq="a8:c9:fb:00:00:01")
+    bare.seat(1, 11, 1)
+    bare.seat(2, 9, 2)
+    bare.run(1, "systemd", 0, NODES)
+    bare.run(300, "systemd-logind", 0, NODES)
+    bare.run(400, "python", PADSEATD, NODES)
+    bare.run(500, "game", holds=["/dev/input/event11", "/dev/input/event5 (deleted)"])
+    return bare
+
+
+def found(pc, daemon=UP, **who):
+    """Whatever is not simply ok."""
+    findings = command.examine(pc.machine(**who), daemon).findings
+    assert all(finding.remedy for finding in findings if finding.level != "ok")
+    return [finding for finding in findings if finding.level != "ok"]
+
+
+def only(findings, check, level):
+    assert [(finding.check, finding.level) for finding in findings] == [(check, level)]
+    return findings[0]
+
+
+def order(pc, **who):
+    return [device.node.path for device in command.examine(pc.machine(**who), UP).sdl_order]
+
+
+def test_a_healthy_pc_has_nothing_wrong(pc, capsys):
+    assert command.show(command.examine(pc.machine(), UP), as_json=True) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert {tuple(f) for f in report["findings"]} == {("check", "level", "message", "remedy")}
+    assert {f["level"] for f in report["findings"]} == {"ok"}
+    assert report["sdl_order"] == [
+        {"name": "padseatd seat 1", "node": "/dev/input/event11", "seat": 1},
+        {"name": "padseatd seat 2", "node": "/dev/input/event9", "seat": 2},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "check", "level"),
+    [
+        ("etc/systemd/system/padseatd-hide.service", "service", "error"),
+        ("etc/systemd/system/multi-user.target.wants/padseatd.service", "service", "warning"),
+        ("run/padseatd-hide/socket", "service", "error"),
+        ("dev/uinput", "uinput", "error"),
+        ("sys/class/misc/uinput", "uinput", "error"),
+        ("etc/udev/rules.d/72-padseatd.rules", "udev", "error"),
+        ("etc/dbus-1/system.d/org.padseatd.Seats1.conf", "bus", "error"),
+        ("usr/share/polkit-1/actions/org.padseatd.seats1.policy", "polkit", "error"),
+        (
+            "usr/share/dbus-1/system-services/org.freedesktop.PolicyKit1.service",
+            "polkit",
+            "warning",
+        ),
+    ],
+)
+def test_each_missing_part_is_one_finding(pc, path, check, level):
+    (pc.root / path).unlink()
+    only(found(pc), check, level)
+
+
+def test_a_masked_unit_and_an_edited_rule_are_found(pc):
+    (pc.root / "etc/systemd/system/padseatd.service").unlink()
+    pc.link("etc/systemd/system/padseatd.service", os.devnull)
+    pc.write("etc/udev/rules.d/99-zz-padseatd.rules", "# old\n")
+    masked, edited = found(pc)
+    assert "systemctl unmask padseatd.service" in masked.remedy
+    assert (edited.check, edited.level) == ("udev", "warning")
+
+
+def test_a_program_that_holds_a_pad_is_named_inertly(pc, capsys):
+    pc.run(4242, "retro\x1b[2Jarch", holds=["/dev/hidraw2"])
+    pc.run(4300, "kwin", holds=[TOUCHPAD])
+    game, desktop = found(pc)
+    assert (game.level, desktop.level) == ("warning", "note")
+    assert "(pid 4242) holds DualSense (/dev/input/event5) through /dev/hidraw2" in game.message
+    assert command.show(command.examine(pc.machine(), UP), as_json=False) == 1
+    assert r"retro\x1b[2Jarch (pid 4242)" in capsys.readouterr().out
+
+
+def test_an_ordinary_user_is_told_what_was_not_checked(pc):
+    daemon = replace(UP, refusal="only root and the active local user may do this")
+    polkit, holders = found(pc, daemon, user=PLAYER)
+    assert (polkit.check, polkit.level, holders.level) == ("polkit", "note", "note")
+    assert "not checked" in holders.message and "sudo" in holders.remedy
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "level"),
+    [
+        ("inputplumber", "InputPlumber", "warning"),
+        ("joycond", "joycond", "warning"),
+        ("hhd", "Handheld Daemon", "warning"),
+        ("steam", "Steam", "note"),
+    ],
+)
+def test_other_pad_managers_are_spotted(pc, name, title, level):
+    pc.run(700, name)
+    assert only(found(pc), "rivals", level).message.startswith(f"{title} is running")
+
+
+def test_steam_input_is_known_by_its_mirrors(pc):
+    mirror = replace(MODELS["xbox360"].description, vendor=0x28DE, product=0x11FF)
+    pc.plug("xbox360", 20, 5, description=mirror)
+    assert "Steam Input is on" in only(found(pc), "rivals", "note").message
+
+
+def test_a_mouse_that_udev_takes_for_a_joystick_is_a_decoy(pc):
+    pc.plug("mouse", 3, 7)
+    decoy = only(found(pc), "decoy", "warning")
+    assert "Logitech USB Optical Mouse (/dev/input/event3)" in decoy.message
+    assert 'ATTRS{name}=="Logitech USB Optical Mouse", ENV{ID_INPUT_JOYSTICK}=""' in decoy.remedy
+    assert order(pc)[-1] == "/dev/input/event3"
+
+
+def test_a_js_node_alone_makes_a_decoy_until_it_is_closed(pc):
+    pc.plug("mouse", 3, 7, tagged=False)
+    only(found(pc), "decoy", "warning")
+    pc.allow("/dev/input/js7", 0o660)
+    assert found(pc) == []
+
+
+def test_sdl_goes_by_js_number_then_event_number(pc):
+    for event, js in [(30, None), (4, None), (2, 10)]:
+        pc.plug("xbox360", event, js)
+    assert order(pc) == [f"/dev/input/event{number}" for number in (11, 9, 2, 4, 30)]
+    assert order(pc, user=PLAYER, groups=(INPUT,)) == order(pc)
+
+
+def test_seats_out_of_order_and_a_device_before_them_are_reported(bare):
+    bare.plug("xbox360", 4, 0)
+    bare.seat(2, 5, 1)
+    bare.seat(1, 6, 2)
+    _, seats, stranger = found(bare, DaemonView())
+    assert (seats.level, seats.message) == ("warning", "SDL games list the seats as 2, 1")
+    assert "(/dev/input/event4) before seat 2" in stranger.message
+
+
+def test_missing_virtual_pads_are_an_error_unless_they_are_off(bare):
+    bare.plug("dualsense", 5, 0, 2)
+    assert [(f.check, f.level) for f in found(bare)] == [("hiding", "warning"), ("order", "error")]
+    bare.write("etc/padseatd/config.toml", 'virtual_pads = "off"')
+    assert found(bare) == []
+
+
+def test_a_managed_pad_with_an_open_node_is_reported(pc):
+    pc.allow("/dev/hidraw2", 0o666)
+    assert "games can open /dev/hidraw2" in only(found(pc), "hiding", "warning").message
+
+
+def test_a_bad_config_and_bad_mapping_lines_are_reported(pc):
+    pc.write("etc/padseatd/config.toml", "seets = 2")
+    pc.write("etc/padseatd/mappings.d/mine.txt", "\nnonsense\n" * 12)
+    config, *mappings = found(pc)
+    assert config.level == "error" and "did you mean 'seats'?" in config.message
+    assert "mine.txt: line 2 is skipped" in mappings[0].message
+    assert mappings[-1].message == "2 more lines are skipped"
+
+
+def test_with_the_daemon_down_the_pads_are_still_judged(bare):
+    bare.plug(ODD, 4, 0)
+    bare.plug("dualsense", 5, 1, uniq="00:00:00:00:00:00")
+    service, unmapped, serial = found(bare, DOWN)
+    assert (service.level, service.message) == ("error", "padseatd is not running")
+    assert unmapped.remedy == "run 'padseatctl map /dev/input/event4'"
+    assert serial.level == "note" and serial.message.endswith("its serial is a placeholder")
+
+
+def test_a_pad_left_hidden_by_a_dead_daemon_is_an_error(bare):
+    bare.plug("dualsense", 5, hidden=True, uniq="a8:c9:fb:00:00:01")
+    assert "/dev/input/event5" in only(found(bare, DOWN)[1:], "hiding", "error").message
+
+
+def test_no_device_node_is_opened(pc, monkeypatch):
+    opened = []
+    for module in (os, io, builtins):
+
+        def spy(path, *arguments, real=module.open, **options):
+            opened.append(str(path))
+            return real(path, *arguments, **options)
+
+        monkeypatch.setattr(module, "open", spy)
+    found(pc, DOWN)
+    assert any(path.endswith("capabilities/key") for path in opened)
+    assert [path for path in opened if path.startswith((f"{pc.root}/dev/", "/dev/input"))] == []
+
+
+def test_the_command_asks_a_running_daemon_and_does_without_one(daemon, ctl, bare, monkeypatch):
+    monkeypatch.setattr(command, "Machine", bare.machine)
+    daemon.plug()
+    levels = [(f["check"], f["level"]) for f in ctl("doctor", "--json").json["findings"]]
+    assert ("serial", "note") in levels
+    odd = daemon.plug(ODD)
+    result = ctl("doctor")
+    assert result.status == 1 and f"-> run 'padseatctl map {odd.id}'" in result.out
+    result = ctl("doctor", "--bus", f"unix:path={bare.root}/no-bus")
+    assert (result.status, result.err) == (1, "") and "cannot be reached" in result.out
