@@ -63,7 +63,10 @@ def files() -> dict[str, str]:
 def completion(shell: str, parser: argparse.ArgumentParser | None = None) -> str:
     import shtab
 
-    return str(shtab.complete(parser or control.build(), shell)).rstrip("\n") + "\n"
+    parser = parser or control.build()
+    for command in control.commands_of(parser).values():
+        command.description = (command.description or "").partition("\n")[0]
+    return str(shtab.complete(parser, shell)).rstrip("\n") + "\n"
 
 
 def _control_page() -> str:
