@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from padseatd import errors, files
-from padseatd.cli.output import event_line, run_politely, seat_table
+from padseatd.cli.output import event_line, seat_table
 from padseatd.client import Axis, Button, FrameClient, Snapshot
 from padseatd.config import load as config_file
 from padseatd.testing import SimulatedDaemon, SimulatedPad
@@ -74,6 +74,8 @@ class Story:
             pads[0].move(Axis.LEFT_Y, math.sin(step / 10))
             pads[1].move(Axis.RIGHT_TRIGGER, step % 40 / 39)
             (pads[1].press if step % 40 < 10 else pads[1].release)(Button.WEST)
+            if step % 200 in (198, 199):
+                (pads[0].release if step % 2 else pads[0].press)(Button.START)
             self._print_events()
             time.sleep(0.05)
 
@@ -100,20 +102,17 @@ class Story:
 
 
 def main(config: Path | None, stay: bool) -> int:
-    def play() -> int:
+    if config:
+        config_file.load(config)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: sys.exit(0))
+    with SimulatedDaemon() as daemon, FrameClient(daemon.address) as seats:
+        story = Story(daemon, seats)
+        pads = story.play()
+        # The story needs the defaults, so a config applies only to what follows it.
         if config:
-            config_file.load(config)
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        signal.signal(signal.SIGHUP, lambda *_: sys.exit(0))
-        with SimulatedDaemon() as daemon, FrameClient(daemon.address) as seats:
-            story = Story(daemon, seats)
-            pads = story.play()
-            # The story needs the defaults, so a config applies only to what follows it.
-            if config:
-                daemon.configure(files.read_text(config, config_file.MAX_BYTES))
-            if stay:
-                with suppress(KeyboardInterrupt):
-                    story.linger(pads)
-        return 0
-
-    return run_politely("padseatd", play)
+            daemon.configure(files.read_text(config, config_file.MAX_BYTES))
+        if stay:
+            with suppress(KeyboardInterrupt):
+                story.linger(pads)
+    return 0

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from padseatd import __version__
+from padseatd.cli.output import run_politely
 from padseatd.files import DEFAULT_CONFIG
 
 EXAMPLES = """examples:
@@ -32,20 +33,26 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
+    sys.exit(run_politely("padseatd", _start))
+
+
+def _start() -> int:
     arguments = parser().parse_args()
     if arguments.stay and not arguments.demo:
         parser().error("--stay goes with --demo")
     if arguments.demo:
         from padseatd import demo
 
-        sys.exit(demo.main(arguments.config, arguments.stay))
+        return demo.main(arguments.config, arguments.stay)
 
     # structlog would load rich, which costs 8 MB that the daemon has no use for.
     sys.modules["rich"] = None  # type: ignore[assignment]
     from padseatd.run import run
     from padseatd.service.daemon import Paths
     from padseatd.system import journal, notify
+    from padseatd.system.process_name import set_process_name
 
+    set_process_name("padseatd")
     journal.configure()
     runtime, state = (notify.directory(f"{kind}_DIRECTORY") for kind in ("RUNTIME", "STATE"))
     own_state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "padseatd")

@@ -6,7 +6,7 @@ import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 import structlog
 
@@ -100,10 +100,8 @@ class Process:
             self._exit.set_result(status)
 
 
-def run(paths: Paths, bus: str, simulate: bool) -> None:
-    """Never returns."""
-
-    async def main() -> None:
+def run(paths: Paths, bus: str, simulate: bool) -> NoReturn:
+    async def main() -> NoReturn:
         try:
             status = await Process(paths, bus, simulate).run()
         except files.FileError as error:

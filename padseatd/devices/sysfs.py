@@ -16,13 +16,17 @@ _WIRED_DRIVERS = ("xpad", "xone-wired")
 def read_node(key: str) -> Node:
     """Raises OSError if the device has gone."""
     directory = Path(key)
-    event = next((name for name in os.listdir(key) if name.startswith("event")), None)
+    names = os.listdir(key)
+    event = next((name for name in names if name.startswith("event")), None)
     if event is None:
         raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
     description = _description(directory)
     parent = (directory / "device").resolve()
     is_hid = _link_name(parent / "subsystem") == "hid"
     interface = next((p for p in [parent, *parent.parents][:3] if _is_wired(p)), None)
+    is_hid_pad = is_hid and has_pad_buttons(description)
+    has_twin = is_hid_pad and _has_twin(directory)
+    companions = [f"/dev/input/{name}" for name in names if name.startswith("js")]
     return Node(
         key=key,
         path=f"/dev/input/{event}",
@@ -32,9 +36,19 @@ def read_node(key: str) -> Node:
         driver=_link_name(parent / "driver"),
         parent=str(parent) if is_hid else "",
         usb_serial=_optional_text(interface.parent / "serial") if interface else "",
-        on_adapter=_optional_text(parent / "bInterfaceProtocol") == _WIRELESS_XBOX_PROTOCOL
-        or (is_hid and has_pad_buttons(description) and _has_twin(directory)),
+        on_adapter=has_twin
+        or _optional_text(parent / "bInterfaceProtocol") == _WIRELESS_XBOX_PROTOCOL,
+        companions=(*companions, *(_parts_under(parent) if is_hid_pad and not has_twin else ())),
     )
+
+
+def _parts_under(parent: Path) -> list[str]:
+    """Motion sensors and touchpads have input properties, which keyboards and pads lack."""
+    parts = [f"/dev/{node.name}" for node in parent.glob("hidraw/*")]
+    for node in parent.glob("input/input*/[ej]*[0-9]"):
+        if _optional_text(node.parent / "properties") not in ("", "0"):
+            parts.append(f"/dev/input/{node.name}")
+    return parts
 
 
 def _description(directory: Path) -> Description:

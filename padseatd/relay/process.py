@@ -15,6 +15,7 @@ from padseatd.pad import Button
 from padseatd.record import AVAILABLE
 from padseatd.relay.decoder import Decoder, Rule
 from padseatd.relay.outlets import REST, Seat, Stream
+from padseatd.system.process_name import set_process_name
 
 MAX_MESSAGE = 1 << 17
 MAX_WAITING_REPORTS = 4096
@@ -268,6 +269,7 @@ def main(calls: int, reports: int) -> None:
     # The daemon decides when to stop, and ends us by closing `calls`.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
+    set_process_name("padseatd-relay")
     raise_priority()
     gc.disable()  # Nothing here leaves a cycle behind.
     Relay(socket.socket(fileno=calls), socket.socket(fileno=reports)).run()

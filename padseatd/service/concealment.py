@@ -28,6 +28,7 @@ class Concealment:
         self._enabled: bool | None = None
         self._restored = False
         self._lease: socket.socket | None = None
+        self._verdicts: dict[str, bool] = {}
         self._asked: dict[str, bool] = {}
         """Verdicts that the helper has, and that udev has not yet confirmed."""
         self._complained = False
@@ -62,16 +63,22 @@ class Concealment:
             self._restored = False
             self._lease = await asyncio.to_thread(self._helper.take_lease)
             asyncio.get_running_loop().add_reader(self._lease, self._helper_went)
-        wrong = {
+        files = self._inventory.backend.files
+        self._verdicts = {
             syspath: verdict
-            for syspath, file in self._inventory.backend.files.items()
-            if (verdict := self._should_hide(file)) is not None and verdict != file.hidden
+            for syspath, file in files.items()
+            if (verdict := self._should_hide(file)) is not None
         }
+        wrong = {path: hide for path, hide in self._verdicts.items() if hide != files[path].hidden}
         news = {path: hide for path, hide in wrong.items() if self._asked.get(path) != hide}
         self._asked = wrong
         if news:
             hide = [path for path in news if news[path]]
             release = [path for path in news if not news[path]]
+            for verb, paths in (("hiding", hide), ("letting go of", release)):
+                if paths:
+                    names = ", ".join(sorted(files[path].path for path in paths))
+                    log.info(f"{verb} {names}")
             await asyncio.to_thread(self._helper.decide, hide, release)
 
     def _should_hide(self, file: DeviceFile) -> bool | None:
@@ -86,7 +93,8 @@ class Concealment:
             pads = [pad] if pad else []
         else:
             return False if file.owner in inventory.ignored else None
-        if any(map(_is_managed, pads)):
+        # A pad that is being unplugged loses its nodes one by one. The rest stay closed.
+        if any(map(_is_managed, pads)) or (not pads and self._verdicts.get(file.syspath)):
             return True
         return None if parent and inventory.is_settling(parent) else False
 

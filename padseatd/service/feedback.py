@@ -42,8 +42,15 @@ class Feedback:
             player, pad = ledger.player_at(seat), self._pad_at(seat)
             playing = player is not None and pad is not None and ledger.is_available(player)
             rumble.follow(player.id if player else "", pad.motor if pad and playing else None)
-        for event in events if config.feedback.rumble else ():
-            self._cue(event)
+        for event in events:
+            if config.feedback.rumble:
+                self._cue(event)
+            if (
+                event.name == "PlayerJoined"
+                and (pad := self._pad_at(event.seat))
+                and pad.has_battery
+            ):
+                pad.battery.request()  # One that is low already has now somebody to warn.
 
     def identify(self, seat: int) -> None:
         """The seat's pad rumbles as many times as its number, and shows it again."""

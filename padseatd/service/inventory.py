@@ -58,7 +58,7 @@ class Inventory:
         self._deferred: set[str] = set()
         self._keyboards_wanted = hub.ledger.wants_keyboards
         relay.handlers["gone"] = self.node_removed
-        relay.handlers["dropped"] = lambda key: spawn(self.recover(key))
+        relay.handlers["dropped"] = lambda key: spawn(self.recover(key, overflowed=True))
 
     async def start(self) -> None:
         """Devices that the roster knows from before a restart keep their ids and seats."""
@@ -87,20 +87,22 @@ class Inventory:
         if chore := self._chores.get(device.node.key):
             chore.request()
 
-    async def resynchronise(self, device: Attached) -> list[RawEvent]:
+    async def resynchronise(self, device: Attached, overflowed: bool = False) -> list[RawEvent]:
         """Ask the kernel for the device's state. The relay waits, or it could miss a key."""
         self._relay.pause(device.node.key)
         state: list[RawEvent] = []
         try:
             state = await self._state_of(device)
+            if not overflowed:  # If it has, a zero may be a release that we missed.
+                state = without_unreported_axes(state, device.node.description)
         finally:
             self._relay.resume(device.node.key, state)
         return state
 
-    async def recover(self, key: str) -> None:
+    async def recover(self, key: str, overflowed: bool = False) -> None:
         if device := self.devices.get(key):
             with suppress(OSError):
-                self.on_watch(device, await self.resynchronise(device))
+                self.on_watch(device, await self.resynchronise(device, overflowed))
 
     def roster_changed(self, events: list[Event]) -> None:
         wanted = self._hub.ledger.wants_keyboards
@@ -300,6 +302,9 @@ class Inventory:
         if verdict.kind in _PADS:
             owners.add(node.parent)
         nodes = {file.path for file in self.backend.files.values() if file.owner in owners}
+        # Nodes are announced and removed one by one, which is not worth an event each.
+        known = self._hub.ledger.state.devices.get(device.id)
+        nodes |= {node.path, *node.companions, *(known.info.nodes if known else ())}
         note = device.failure or verdict.note
         if device.is_keyboard and not note:
             off = self._keyboard.mode == "off"
@@ -317,7 +322,7 @@ class Inventory:
             product=node.description.product,
             driver=inert(node.driver),
             node=node.path,
-            nodes=tuple(sorted(nodes | {node.path})),
+            nodes=tuple(sorted(nodes)),
             layout=verdict.layout.name if verdict.layout else "",
             key_sets=key_sets,
             note="" if key_sets else note,

@@ -22,6 +22,7 @@ import time
 from typing import Any
 
 from padseatd.system import hiding, notify
+from padseatd.system.process_name import set_process_name
 
 SOCKET = hiding.RUN / "socket"
 UINPUT = "/dev/uinput"
@@ -115,6 +116,7 @@ def main() -> None:
     if sys.argv[1:] == ["restore"]:
         hiding.restore_all()
         return
+    set_process_name("padseatd-hide")
     os.umask(0o077)
     # A signal must not cut a change to a node in half, so it only wakes the loop.
     stop, signals = socket.socketpair()

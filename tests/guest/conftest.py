@@ -1,0 +1,3 @@
+import os
+
+collect_ignore = [] if os.environ.get("PADSEATD_GUEST") else ["inside"]

@@ -1,0 +1,262 @@
+"""Managed pads are closed to ordinary users, and open again whenever the service is gone."""
+
+import json
+import os
+import signal
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from padseatd.client import Button
+from padseatd.devices.node import Range
+from tests.guest.rig import system
+from tests.guest.rig.system import Game, Login
+from tests.guest.rig.uhid import DualSense, GenericPad, SecurityKey
+from tests.guest.rig.uinput import UinputDevice
+from tests.waiting import eventually
+
+pytestmark = pytest.mark.usefixtures("alice")
+
+A, B = "a8:c9:fb:00:00:0a", "a8:c9:fb:00:00:0b"
+RECEIVER_WITH_AXES = {
+    "name": "Nano Transceiver",
+    "keys": frozenset([*range(1, 128), 256, 314, 315]),
+    "ranges": tuple((code, Range(0, 255)) for code in range(9)),
+}
+SNOOP = """
+import glob, os, sys
+known = {path: os.stat(path).st_ino for path in glob.glob("/dev/input/[ej]*")}
+print(flush=True)
+while True:
+    for path in glob.glob("/dev/input/[ej]*") + glob.glob("/dev/hidraw*"):
+        try:
+            if os.stat(path).st_ino != known.get(path):
+                os.close(os.open(path, os.O_RDONLY))
+                sys.exit(path)
+        except OSError:
+            pass
+"""
+
+
+def stop_service():
+    system.run("systemctl stop padseatd")
+    until_the_helper_is_gone()
+
+
+def until_the_helper_is_gone():
+    eventually(lambda: system.unit("ActiveState", "padseatd-hide") == "inactive", deadline=120)
+
+
+def until_hidden(nodes):
+    eventually(lambda: not system.can_open("alice", nodes), lambda: system.access(nodes))
+
+
+def settled_nodes(*devices):
+    system.run("udevadm settle")
+    return [node for device in devices for node in device.nodes]
+
+
+@contextmanager
+def overridden(text):
+    folder = Path("/run/systemd/system/padseatd.service.d")
+    folder.mkdir(exist_ok=True)
+    (folder / "test.conf").write_text(text)
+    system.run("systemctl daemon-reload")
+    try:
+        yield
+    finally:
+        (folder / "test.conf").unlink()
+        system.run("systemctl daemon-reload")
+
+
+def test_10_a_newcomer_is_never_open_even_for_an_instant(couch):
+    couch.configure('virtual_pads = "always"')
+    couch.virtual_pads()
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(["python3", "-c", SNOOP], **pipes, **system.as_user("alice")) as snoop:
+        try:
+            snoop.stdout.readline()
+            pads = [couch.plug(pad) for pad in (DualSense(A), GenericPad(B), UinputDevice("snes"))]
+            nodes = settled_nodes(*pads)
+            assert {Path(node).name.rstrip("0123456789") for node in nodes} == {
+                "event",
+                "js",
+                "hidraw",
+            }
+            assert system.can_open("alice", nodes) == system.can_open("nobody", nodes) == []
+            assert snoop.poll() is None, snoop.stderr.read()
+            couch.configure('virtual_pads = "off"')
+            assert snoop.wait(timeout=60) == 1, "the snoop does notice an open node"
+        finally:
+            snoop.kill()
+
+
+def test_a_change_of_user_or_a_udev_trigger_opens_nothing(couch, alice):
+    stop_service()
+    early = couch.keep(DualSense(A))
+    settled_nodes()
+    system.run("systemctl start padseatd")
+    nodes = settled_nodes(early, couch.plug(DualSense(B)))
+    assert system.can_open("alice", nodes) == [], "also the pad that was there first"
+    bob = Login("bob", 3)
+    try:
+        assert system.can_open("bob", nodes) == []
+    finally:
+        bob.log_out()
+        alice.activate()
+    for action in ("change", "add"):
+        system.run(f"udevadm trigger --settle -c {action} -s input -s hidraw")
+        assert system.can_open("alice", nodes) == []
+
+
+def test_12_what_we_do_not_manage_ends_up_untouched(couch):
+    couch.configure(f'[devices]\nexempt = ["{B}"]')
+
+    def plug_all():
+        wheel = UinputDevice("snes", name="G29 Driving Force Racing Wheel", vendor=0x46D)
+        steam = UinputDevice(name="Steam Deck", vendor=0x28DE, product=0x1205)
+        decoy = UinputDevice("keyboard", **RECEIVER_WITH_AXES)
+        others = [UinputDevice("keyboard"), UinputDevice("mouse"), SecurityKey(), DualSense(B)]
+        return [wheel, steam, decoy, *others]
+
+    def access(nodes):
+        return [line for line in system.access(nodes).splitlines() if "# file" not in line]
+
+    stop_service()
+    devices = plug_all()
+    usual = access(settled_nodes(*devices))
+    for device in devices:
+        device.destroy()
+    system.run("systemctl start padseatd")
+    devices = [couch.keep(device) for device in plug_all()]
+    nodes = settled_nodes(*devices)
+    eventually(lambda: access(nodes) == usual, lambda: system.access(nodes))
+    devices[2].send([(1, 315, 1)])
+    devices[2].send([(1, 315, 0)])
+    pad = couch.join(couch.plug(UinputDevice()), 1)
+    assert system.open_nodes() == {pad.node}
+
+
+def test_a_reused_node_number_inherits_nothing(couch):
+    couch.configure('virtual_pads = "always"')
+    couch.virtual_pads()
+    pad = couch.plug(UinputDevice())
+    node = pad.node
+    couch.unplug(pad)
+    mouse = couch.plug(UinputDevice("mouse"))
+    assert mouse.node == node
+    assert system.can_open("alice", [node]) == [node]
+
+
+def test_exempting_a_pad_by_reload_opens_it_and_the_reverse_hides_it(couch):
+    nodes = settled_nodes(couch.plug(DualSense(A)))
+    couch.configure('[devices]\nexempt = ["054C:0CE6"]')
+    eventually(lambda: system.can_open("alice", nodes) == nodes, lambda: system.access(nodes))
+    couch.configure("")
+    until_hidden(nodes)
+
+
+def fail_for_good():
+    with overridden("[Unit]\nStartLimitBurst=2\n[Service]\nExecStart=\nExecStart=/bin/false"):
+        os.kill(system.daemon_pids()[0], signal.SIGKILL)
+        until_the_helper_is_gone()
+        assert system.unit("ActiveState") == "failed"
+
+
+def uninstall():
+    for _ in range(2):
+        system.run("padseatctl uninstall")
+    assert system.unit("LoadState") == "not-found"
+    assert not list(Path("/etc/udev/rules.d").glob("*padseatd*"))
+    assert Path("/etc/padseatd/config.toml").read_text() == "seats = 4"
+
+
+@pytest.mark.parametrize("end", [stop_service, fail_for_good, uninstall])
+def test_15_every_node_has_its_former_access_without_a_replug(couch, end):
+    couch.configure("seats = 4")
+    stop_service()
+    early, twin = couch.keep(DualSense(A)), DualSense(B)
+    by_hand = couch.keep(UinputDevice())
+    settled_nodes()
+    system.run(f"chown bob:games {by_hand.nodes[1]}; chmod 0666 {by_hand.nodes[1]}")
+    system.run(f"setfacl -m g:games:r {early.nodes[2]}")
+    former = system.access(settled_nodes(early, twin, by_hand))
+    assert "user:alice:rw-" in former
+    twins_nodes = twin.nodes
+    twin.destroy()
+    settled_nodes()
+    system.run("systemctl start padseatd")
+    couch.keep(twin := DualSense(B))
+    nodes = settled_nodes(early, twin, by_hand)
+    until_hidden(nodes)
+    game = couch.keep(Game(2))
+    try:
+        end()
+        now = system.access(nodes)
+        eventually(lambda: by_hand.node in game.nodes, game.look)
+    finally:
+        if end is uninstall:
+            system.run("padseatctl install")
+    for old, new in zip(twins_nodes, twin.nodes, strict=True):
+        former = former.replace(f"# file: {old}\n", f"# file:  {new}\n")
+    assert now == former.replace("# file:  ", "# file: ")
+
+
+def test_a_killed_helper_opens_the_pads_and_its_successor_hides_them_again(couch):
+    pad = couch.join(couch.plug(DualSense(A)), 1)
+    helper = system.unit("MainPID", "padseatd-hide")
+    os.kill(int(helper), signal.SIGKILL)
+    eventually(lambda: system.unit("MainPID", "padseatd-hide") not in (helper, "0"))
+    until_hidden(pad.nodes)
+    couch.drives(pad, 1)
+
+
+def test_without_uinput_nothing_is_hidden_and_the_bus_works(couch):
+    stop_service()
+    cursor = system.journal_cursor()
+    os.rename("/dev/uinput", "/dev/uinput.away")
+    try:
+        system.run("systemctl start padseatd")
+        pad = couch.join(couch.plug(DualSense(A)), 1)
+        couch.drives(pad, 1, Button.NORTH)
+        assert system.can_open("alice", settled_nodes(pad)) == pad.nodes
+        assert any("/dev/uinput cannot be used" in e["MESSAGE"] for e in system.journal(cursor))
+        findings = json.loads(system.run("padseatctl doctor --json", check=False).stdout)[
+            "findings"
+        ]
+        assert any("uinput" in f["message"] and f["level"] == "error" for f in findings), findings
+    finally:
+        os.rename("/dev/uinput.away", "/dev/uinput")
+    system.run("systemctl reload padseatd")
+    couch.virtual_pads()
+    until_hidden(pad.nodes)
+
+
+def test_10_12_doctor_names_who_holds_a_pad_and_warns_of_a_decoy(couch):
+    def doctor(user=None):
+        result = system.run("padseatctl doctor --json", user, check=False)
+        report = json.loads(result.stdout)
+        faults = [f["message"] for f in report["findings"] if f["level"] in ("warning", "error")]
+        return result.returncode, faults, report["sdl_order"]
+
+    pad = couch.join(couch.plug(DualSense(A)), 1)
+    couch.virtual_pads()
+    status, faults, order = doctor("alice")
+    assert (status, faults) == (0, [])
+    assert [entry["seat"] for entry in order] == [1, 2, 3, 4]
+    couch.plug(UinputDevice("keyboard", **RECEIVER_WITH_AXES | {"keys": frozenset([314, 315])}))
+    with (
+        open(pad.nodes[-1], "rb") as held,
+        subprocess.Popen(["tail", "-f", "/dev/null"], stdin=held) as holder,
+    ):
+        status, faults, _ = doctor()
+        holder.kill()
+    assert status == 1
+    assert any("tail" in fault for fault in faults), faults
+    assert any("Nano Transceiver" in fault for fault in faults), faults
+    stop_service()
+    status, faults, _ = doctor("alice")
+    assert status == 1
+    assert any("not running" in fault for fault in faults), faults

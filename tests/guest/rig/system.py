@@ -1,0 +1,168 @@
+"""The guest's own programs and state, seen without padseatd's help."""
+
+import json
+import os
+import pwd
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from tests.waiting import eventually
+
+BUS_ROOT = ("org.padseatd.Seats1", "/org/padseatd/Seats1")
+
+
+_session_cgroups = {}
+
+
+def as_user(user):
+    """Arguments for subprocess: the user's groups, a bare environment, and their session."""
+    if user is None:
+        return {}
+    entry, cgroup = pwd.getpwnam(user), _session_cgroups.get(user)
+    return {
+        "user": user,
+        "group": entry.pw_gid,
+        "extra_groups": os.getgrouplist(user, entry.pw_gid),
+        "env": {"PATH": os.environ["PATH"], "LANG": "C.UTF-8"},
+        "cwd": "/",
+        "preexec_fn": (lambda: os.write(cgroup, b"0")) if cgroup else None,
+    }
+
+
+def run(command, user=None, check=True):
+    result = subprocess.run(command, shell=True, capture_output=True, text=True, **as_user(user))
+    assert not (check and result.returncode), f"{command}\n{result.stdout}{result.stderr}"
+    return result
+
+
+def output(command, user=None):
+    return run(command, user).stdout.strip()
+
+
+def unit(name, unit="padseatd"):
+    return output(f"systemctl show --value -p {name} {unit}")
+
+
+def daemon_pids():
+    """The daemon's, then the relay's."""
+    procs = Path("/sys/fs/cgroup/system.slice/padseatd.service/cgroup.procs")
+    by_name = {}
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for pid in procs.read_text().split():
+            by_name[Path(f"/proc/{pid}/comm").read_text().strip()] = int(pid)
+    return [by_name[name] for name in ("padseatd", "padseatd-relay") if name in by_name]
+
+
+def open_nodes():
+    """The device nodes that the service has open."""
+    nodes = set()
+    for fd in (fd for pid in daemon_pids() for fd in Path(f"/proc/{pid}/fd").iterdir()):
+        with suppress(OSError):
+            nodes.add(os.readlink(fd))
+    return {node for node in nodes if node.startswith("/dev/input/")}
+
+
+def journal_cursor():
+    return json.loads(output("journalctl -n 1 -o json"))["__CURSOR"]
+
+
+def journal(cursor):
+    lines = output(f"journalctl -u padseatd -a -o json --after-cursor='{cursor}'")
+    return [json.loads(line) for line in lines.splitlines()]
+
+
+def access(nodes):
+    """Owner, group, mode and ACL."""
+    return output(f"getfacl -p {' '.join(nodes)}")
+
+
+def can_open(user, nodes):
+    script = 'if (exec 3<"$node") 2>/dev/null; then echo "$node"; fi'
+    return output(f"for node in {' '.join(nodes)}; do {script}; done", user).split()
+
+
+def virtual_pads():
+    """Each seat's input device in sysfs."""
+    pads = {}
+    for device in Path("/sys/devices/virtual/input").glob("input*"):
+        with suppress(OSError):
+            if (phys := (device / "phys").read_text().strip()).startswith("padseatd/seat"):
+                pads[int(phys.removeprefix("padseatd/seat"))] = device
+    return dict(sorted(pads.items()))
+
+
+def event_node(device):
+    return f"/dev/input/{next(device.glob('event*')).name}"
+
+
+class Login:
+    """A real PAM and logind session on a virtual terminal."""
+
+    def __init__(self, user, terminal):
+        self.user, self.terminal = user, terminal
+        self._unit = f"login-{user}"
+        properties = f"-p PAMName=login -p TTYPath=/dev/tty{terminal} -p StandardInput=tty"
+        run(f"systemd-run --collect --unit={self._unit} --uid={user} {properties} sleep infinity")
+        leader = Path(f"/proc/{unit('MainPID', self._unit)}")
+        eventually(lambda: (leader / "comm").read_text() == "sleep\n", f"{user} logs in", 120)
+        self.id = self._session()
+        cgroup = (leader / "cgroup").read_text().strip().removeprefix("0::")
+        _session_cgroups[user] = os.open(f"/sys/fs/cgroup{cgroup}/cgroup.procs", os.O_WRONLY)
+        self.activate()
+
+    def activate(self):
+        run(f"chvt {self.terminal}")
+        eventually(lambda: output(f"loginctl show-session --value -p Active {self.id}") == "yes")
+
+    def set_locked(self, locked):
+        path = output(f"busctl call {_LOGIND} {_MANAGER} GetSession s {self.id}").split('"')[1]
+        run(f"busctl call {_LOGIND} {path} {_LOGIND}.Session SetLockedHint b {int(locked)}")
+
+    def log_out(self):
+        """The session's leader ends. Programs that it started linger on."""
+        os.close(_session_cgroups.pop(self.user))
+        run(f"systemctl stop {self._unit}")
+
+    def _session(self):
+        sessions = json.loads(output("loginctl list-sessions --json=short"))
+        leader = int(unit("MainPID", self._unit))
+        return next(session["session"] for session in sessions if session["leader"] == leader)
+
+
+_LOGIND = "org.freedesktop.login1"
+_MANAGER = f"/org/freedesktop/login1 {_LOGIND}.Manager"
+
+
+class Game:
+    """sdl_game.py, run by an ordinary user."""
+
+    def __init__(self, version, user="alice", **environment):
+        options = as_user(user)
+        options["env"] |= environment
+        self.process = subprocess.Popen(
+            [
+                "/usr/bin/python3",
+                "-I",
+                "-c",
+                Path(__file__).with_name("sdl_game.py").read_text(),
+                str(version),
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            **options,
+        )
+        self.look()
+
+    def look(self, command="look"):
+        print(command, file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+    @property
+    def nodes(self):
+        return [pad["node"] for pad in self.look()["pads"]]
+
+    def destroy(self):
+        self.process.kill()
+        self.process.communicate()

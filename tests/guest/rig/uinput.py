@@ -1,0 +1,27 @@
+"""Devices made through uinput: any description, but no serial, driver or parent."""
+
+import os
+from dataclasses import replace
+
+from padseatd.devices.models import MODELS
+from padseatd.input_event import pack_frame
+from padseatd.outputs.uinput import Uinput
+from padseatd.testing.controls import Controls
+from padseatd.testing.daemon import layout_of
+from tests.guest.rig.device import KernelDevice
+
+
+class UinputDevice(Controls, KernelDevice):
+    def __init__(self, model="xbox360", phys="", **changes):
+        """Unless `effects` are asked for it has none, since somebody must answer their uploads."""
+        node = MODELS[model]
+        description = replace(node.description, **{"effects": frozenset(), **changes})
+        super().__init__(description, layout_of(replace(node, description=description, driver="")))
+        self.device = Uinput.create(os.open("/dev/uinput", os.O_RDWR), description, phys)
+        self.syspath = self.device.syspath
+
+    def send(self, events):
+        os.write(self.device.fd, pack_frame(events))
+
+    def destroy(self):
+        self.device.destroy()

@@ -1,0 +1,145 @@
+"""A throw-away Debian 13 guest with a real kernel, udev, systemd, polkit and logind.
+
+    python -m tests.guest.vm COMMAND...
+
+runs a shell command in it as root, with the built wheel installed and the service running. The
+checkout is /mnt/checkout (read-only) and the working folder. The guest has no network. It is
+emulated in software unless PADSEATD_VM_ACCEL=kvm, since nested KVM can open and still not boot.
+"""
+
+import hashlib
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "padseatd-guest")
+PYTHON_VERSION = "3.13"
+PACKAGES = """systemd systemd-sysv udev kmod dbus polkitd libpam-systemd linux-image-amd64 acl kbd
+    procps passwd util-linux login python3 python3-venv libsdl2-2.0-0 libsdl3-0 interception-tools"""  # noqa: E501
+TEST_TOOLS = ["pytest", "pytest-asyncio", "pytest-timeout"]
+MODULES = "uinput uhid joydev hid-playstation hid-generic 9pnet_virtio"
+
+JOB_UNIT = """[Unit]
+After=basic.target dbus.service systemd-logind.service systemd-udev-trigger.service
+[Service]
+Type=exec
+ExecStart=/bin/sh -c 'mount -m -t 9p -o trans=virtio job /mnt/job && bash /mnt/job/run'
+ExecStopPost=/bin/systemctl poweroff --force --force
+[Install]
+WantedBy=multi-user.target
+"""
+INSTALL = """/opt/padseatd/bin/python -m pip install --quiet --no-index --no-deps /mnt/job/*.whl
+/opt/padseatd/bin/padseatctl install"""
+
+
+def why_unavailable():
+    """What keeps this machine from running the guest, or nothing."""
+    if platform.machine() != "x86_64":
+        return "the guest's image can be built on x86_64 only"
+    if os.geteuid() != 0:
+        return "building the guest's image needs root"
+    tools = ("qemu-system-x86_64", "mmdebstrap", "mke2fs")
+    return next((f"{tool} is not installed" for tool in tools if not shutil.which(tool)), "")
+
+
+def run(command, job, timeout):
+    """Run a command in a new guest. `job` is its /mnt/job. Returns its status and output."""
+    image = _image()
+    _quietly(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", job, CHECKOUT)
+    shares = {"checkout": CHECKOUT}
+    if (shared := CHECKOUT.parent / "shared").is_dir():
+        shares["shared"] = shared
+    mounts = [f"mount -m -t 9p -o trans=virtio,msize=512000,ro {n} /mnt/{n}" for n in shares]
+    script = ["exec >/mnt/job/output 2>&1", *mounts, "cd /mnt/checkout", "udevadm settle"]
+    script += [f"(set -e\n{INSTALL}\n{command})", "echo $? >/mnt/job/status"]
+    (job / "run").write_text("export LANG=C.UTF-8\n" + "\n".join(script))
+    exports = [f"local,path={job},mount_tag=job,security_model=none"]
+    exports += [
+        f"local,path={path},mount_tag={name},security_model=none,readonly=on,multidevs=remap"
+        for name, path in shares.items()
+    ]
+    qemu = [
+        *("qemu-system-x86_64", "-accel", os.environ.get("PADSEATD_VM_ACCEL", "tcg")),
+        *("-cpu", "Nehalem", "-smp", "2", "-m", "2G", "-no-reboot"),
+        *("-display", "none", "-nic", "none", "-monitor", "none", "-serial", f"file:{job}/console"),
+        *("-kernel", image / "kernel", "-initrd", image / "initrd"),
+        *("-append", "root=/dev/vda rw console=ttyS0 quiet mitigations=off"),
+        *("-drive", f"file={image}/disk,format=raw,if=virtio,snapshot=on"),
+        *(argument for export in exports for argument in ("-virtfs", export)),
+    ]
+    try:
+        subprocess.run(qemu, stdin=subprocess.DEVNULL, timeout=timeout, check=True)
+    except subprocess.TimeoutExpired:
+        print(f"the guest did not finish in {timeout} s", file=sys.stderr)
+    output, status, console = (_text(job / name) for name in ("output", "status", "console"))
+    return (int(status), output) if status else (125, f"{output}\nconsole:\n{console[-3000:]}")
+
+
+def _image():
+    """Built once for each recipe. Dependencies go in here, at the host's speed."""
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
+    needs = project["project"]["dependencies"]
+    recipe = repr((PACKAGES, TEST_TOOLS, MODULES, JOB_UNIT, needs)).encode()
+    image = CACHE / hashlib.sha256(recipe).hexdigest()[:12]
+    if not (image / "disk").exists():
+        print("Building the guest's image, which takes a few minutes", file=sys.stderr)
+        shutil.rmtree(CACHE, ignore_errors=True)
+        image.mkdir(parents=True)
+        root = image / "root"
+        _quietly(
+            "mmdebstrap", "--variant=apt", f"--include={','.join(PACKAGES.split())}", "trixie", root
+        )
+        _furnish(root, needs, project["build-system"]["requires"])
+        for name, pattern in {"kernel": "vmlinuz-*", "initrd": "initrd.img-*"}.items():
+            shutil.copy(next((root / "boot").glob(pattern)), image / name)
+        _quietly("mke2fs", "-q", "-F", "-t", "ext4", "-d", root, image / "draft", "3G")
+        (image / "draft").rename(image / "disk")
+        shutil.rmtree(root)
+    return image
+
+
+def _furnish(root, needs, build_needs):
+    download = [sys.executable, "-m", "pip", "download", "--only-binary=:all:"]
+    download += ["--python-version", PYTHON_VERSION, "--dest", root / "opt/wheels"]
+    _quietly(*download, *needs, *build_needs, *TEST_TOOLS)
+    inside = ("chroot", root, "env", "-i", "PATH=/usr/sbin:/usr/bin")
+    for venv, packages in {"/opt/padseatd": needs, "/opt/tests": TEST_TOOLS}.items():
+        _quietly(*inside, "python3", "-m", "venv", venv)
+        _quietly(
+            *inside, f"{venv}/bin/pip", "install", "--no-index", "-f", "/opt/wheels", *packages
+        )
+    site = f"lib/python{PYTHON_VERSION}/site-packages"
+    (root / "opt/tests" / site / "padseatd.pth").write_text(f"/opt/padseatd/{site}\n")
+    _quietly(*inside, "useradd", "--create-home", "--groups", "input", "alice")
+    _quietly(*inside, "useradd", "--create-home", "bob")
+    (root / "etc/modules-load.d/guest.conf").write_text("\n".join(MODULES.split()))
+    (root / "etc/systemd/system/job.service").write_text(JOB_UNIT)
+    _quietly(*inside, "systemctl", "enable", "job.service")
+    _quietly(
+        *inside, "systemctl", "mask", "serial-getty@ttyS0", "autovt@", "getty@tty1", "timers.target"
+    )
+
+
+def _quietly(*command):
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode:
+        raise RuntimeError(f"{' '.join(map(str, command))}\n{result.stdout}{result.stderr}")
+
+
+def _text(path):
+    return path.read_text(errors="replace") if path.exists() else ""
+
+
+if __name__ == "__main__":
+    if reason := why_unavailable():
+        sys.exit(reason)
+    with tempfile.TemporaryDirectory(prefix="padseatd-guest-") as folder:
+        status, output = run(" ".join(sys.argv[1:]), Path(folder), timeout=3 * 3600)
+    print(output, end="")
+    sys.exit(status)
