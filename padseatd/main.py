@@ -45,8 +45,9 @@ def _start() -> int:
 
         return demo.main(arguments.config, arguments.stay)
 
-    # structlog would load rich, which costs 8 MB that the daemon has no use for.
-    sys.modules["rich"] = None  # type: ignore[assignment]
+    # structlog, asyncio and hashlib load these if they can: 14 MB that the daemon has no use for.
+    for optional in ("rich", "ssl", "_hashlib"):
+        sys.modules.setdefault(optional, None)  # type: ignore[arg-type]
     from padseatd.run import run
     from padseatd.service.daemon import Paths
     from padseatd.system import journal, notify

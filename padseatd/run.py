@@ -32,7 +32,7 @@ class Process:
     def __init__(self, paths: Paths, bus: str, simulate: bool) -> None:
         self._bus = bus
         self._exit: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-        self._daemon = Daemon(paths, self._fail, SimulatedBackend() if simulate else None)
+        self._daemon = Daemon(paths, _relay_died, SimulatedBackend() if simulate else None)
         self._started = self._ready = False
 
     async def run(self) -> int:
@@ -112,6 +112,12 @@ def run(paths: Paths, bus: str, simulate: bool) -> NoReturn:
         os._exit(status)
 
     asyncio.run(main())
+
+
+def _relay_died() -> NoReturn:
+    """The state is saved already, and nothing more can be done without the relay."""
+    log.error("the relay process has died")
+    os._exit(EXIT_FAILURE)
 
 
 def _log_fault(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

@@ -52,3 +52,5 @@ class Chore:
         while self._wanted:
             self._wanted = False
             await self._work()
+            if self._wanted:
+                await asyncio.sleep(0)  # Work that asks for itself must not starve the loop.

@@ -10,8 +10,9 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import padseatd
 from padseatd.input_event import RawEvent
@@ -26,7 +27,7 @@ from padseatd.relay.process import main; main(*map(int, sys.argv[3:]))"""
 class RelayLink:
     """Reports go to `handlers` by name: gesture, gone, dropped, raw and stream_closed."""
 
-    def __init__(self, on_death: Callable[[], None]) -> None:
+    def __init__(self, on_death: Callable[[], NoReturn]) -> None:
         self.handlers: dict[str, Callable[..., object]] = {}
         self._on_death = on_death
         self._calls, their_calls = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -59,9 +60,7 @@ class RelayLink:
             except BlockingIOError:
                 return
             if not message:
-                asyncio.get_running_loop().remove_reader(self._reports)
                 self._on_death()
-                return
             name, *arguments = marshal.loads(message)
             self.handlers[name](*arguments)
 
@@ -105,11 +104,11 @@ class RelayLink:
 
     def _call(self, name: str, *arguments: Any, fd: int | None = None) -> Any:
         message = marshal.dumps((name, arguments))
-        if fd is None:
-            self._calls.send(message)
-        else:
-            socket.send_fds(self._calls, [message], [fd])
-        reply = self._calls.recv(MAX_MESSAGE)
-        if not reply:
-            raise ConnectionError("the relay process has died")
-        return marshal.loads(reply)
+        with suppress(ConnectionError):
+            if fd is None:
+                self._calls.send(message)
+            else:
+                socket.send_fds(self._calls, [message], [fd])
+            if reply := self._calls.recv(MAX_MESSAGE):
+                return marshal.loads(reply)
+        self._on_death()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 import structlog
 
@@ -68,11 +69,11 @@ class Daemon:
     """Given a back end, the daemon touches no real device and makes no virtual pad."""
 
     def __init__(
-        self, paths: Paths, on_failure: Callable[[str], None], backend: Backend | None = None
+        self, paths: Paths, on_relay_death: Callable[[], NoReturn], backend: Backend | None = None
     ) -> None:
         self.paths = paths
         self.config = config_file.load(paths.config, required=paths.config_required)
-        self.relay = relay = RelayLink(partial(on_failure, "the relay process has died"))
+        self.relay = relay = RelayLink(on_relay_death)
         self._builtin = mappings.builtin_mappings(paths.runtime)
         self._helper = helper = HelperClient(paths.helper)
         open_uinput = None if backend else partial(helper.open, UINPUT)
@@ -113,7 +114,6 @@ class Daemon:
             if 1 <= seat <= len(self.virtual_pads.pads):
                 self.rumbles[seat].gain, self.rumbles[seat].effects = saved.gain, saved.rumbles()
         await self._apply_config()
-        await self._concealment.chore.done()
         await self.inventory.start()
         self._started = True
         self.hub.refresh()
@@ -216,6 +216,7 @@ class Daemon:
         if self.config.virtual_pads != "off":
             await self.virtual_pads.check()
         self._concealment.enable(self._has_virtual_pads)
+        await self._concealment.chore.done()
 
     async def _rejudge(self) -> None:
         self.inventory.configure(self._classifier(), self.config.keyboard)

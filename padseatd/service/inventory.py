@@ -107,7 +107,8 @@ class Inventory:
     def roster_changed(self, events: list[Event]) -> None:
         wanted = self._hub.ledger.wants_keyboards
         for key, device in self.devices.items():
-            if key in self._deferred or (device.is_keyboard and wanted != self._keyboards_wanted):
+            freed = key in self._deferred and not self._is_seated(device)
+            if freed or (device.is_keyboard and wanted != self._keyboards_wanted):
                 self.review(device)
         self._keyboards_wanted = wanted
 
@@ -240,10 +241,8 @@ class Inventory:
         elif verdict.kind == "keyboard" and ledger.wants_keyboards:
             plan = _keyboard_plan(self._keyboard)
         # A reload unseats nobody: a seated device keeps its sources until it is free.
-        known = ledger.state.devices.get(device.id)
         if (
-            known
-            and ledger.owners_of(known)
+            self._is_seated(device)
             and _key_sets(plan) != _key_sets(device.plan)
             and (not device.is_keyboard or ledger.wants_keyboards)
         ):
@@ -290,6 +289,10 @@ class Inventory:
         elif info != self._hub.ledger.state.devices[device.id].info:
             self._hub.run(presence.redescribe, device.id, info)
         self._hub.refresh()
+
+    def _is_seated(self, device: Attached) -> bool:
+        known = self._hub.ledger.state.devices.get(device.id)
+        return known is not None and bool(self._hub.ledger.owners_of(known))
 
     def _id_of(self, key: str) -> str:
         return next(

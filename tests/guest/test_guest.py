@@ -10,7 +10,7 @@ from tests.guest import vm
 
 TIMEOUT = 3000
 PYTEST = (
-    "PADSEATD_GUEST=1 PYTHONPATH=/mnt/checkout /opt/tests/bin/python -P -m pytest"
+    f"PADSEATD_GUEST=1 {vm.PYTHON} -m pytest"
     " -p no:cacheprovider -o pythonpath= --timeout=900 --junitxml=/mnt/job/results.xml"
 )
 TESTS = [

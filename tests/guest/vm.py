@@ -22,6 +22,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "padsea
 PYTHON_VERSION = "3.13"
 PACKAGES = """systemd systemd-sysv udev kmod dbus polkitd libpam-systemd linux-image-amd64 acl kbd
     procps passwd util-linux login python3 python3-venv libsdl2-2.0-0 libsdl3-0 interception-tools"""  # noqa: E501
+PYTHON = "PYTHONPATH=/mnt/checkout /opt/tests/bin/python -P"
+"""It sees the installed padseatd first, and the checkout for its tests."""
 TEST_TOOLS = ["pytest", "pytest-asyncio", "pytest-timeout"]
 MODULES = "uinput uhid joydev hid-playstation hid-generic 9pnet_virtio"
 

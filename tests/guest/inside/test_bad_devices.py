@@ -12,6 +12,7 @@ from padseatd.client import Axis, Button
 from padseatd.devices.node import Range
 from tests.conftest import OPTIONAL
 from tests.guest.rig import system
+from tests.guest.rig.couch import Reader
 from tests.guest.rig.uhid import GenericPad
 from tests.guest.rig.uinput import UinputDevice
 from tests.waiting import eventually
@@ -75,8 +76,12 @@ def test_an_overflowed_queue_ends_on_the_true_state(couch):
 
 
 def test_empty_and_inverted_ranges_do_no_harm(couch):
-    ranges = ((0, Range(0, 0)), (1, Range(7, 7)), (3, Range(255, 0)), (4, Range(0, 255)))
-    pad = couch.join(couch.plug(UinputDevice(vendor=0x1209, ranges=ranges)), 1)
+    ranges = ((0, Range(0, 0)), (1, Range(7, 7)), (3, Range(0, 255)), (4, Range(0, 255)))
+    with stopped(system.daemon_pids()[0]):
+        pad = UinputDevice(vendor=0x1209, ranges=ranges)
+        # uinput refuses an inverted range, but a calibration tool can set one.
+        couch.keep(Reader(pad.node)).device.set_absinfo(3, min=255, max=0)
+    couch.join(couch.plug(pad), 1)
     pad.send([(3, 0, 5), (3, 1, -9), (3, 3, 255), (3, 4, 2**31 - 1)])
     eventually(lambda: couch.input(1).right_y == 32767)
     state = couch.input(1)

@@ -94,12 +94,12 @@ def test_10_a_newcomer_is_never_open_even_for_an_instant(couch):
 
 
 def test_a_change_of_user_or_a_udev_trigger_opens_nothing(couch, alice):
-    stop_service()
-    early = couch.keep(DualSense(A))
-    settled_nodes()
-    system.run("systemctl start padseatd")
+    couch.configure('virtual_pads = "off"')
+    early = couch.plug(DualSense(A))
+    assert system.can_open("alice", settled_nodes(early)) == early.nodes
+    couch.configure("")
+    until_hidden(early.nodes)
     nodes = settled_nodes(early, couch.plug(DualSense(B)))
-    assert system.can_open("alice", nodes) == [], "also the pad that was there first"
     bob = Login("bob", 3)
     try:
         assert system.can_open("bob", nodes) == []
@@ -112,8 +112,6 @@ def test_a_change_of_user_or_a_udev_trigger_opens_nothing(couch, alice):
 
 
 def test_12_what_we_do_not_manage_ends_up_untouched(couch):
-    couch.configure(f'[devices]\nexempt = ["{B}"]')
-
     def plug_all():
         wheel = UinputDevice("snes", name="G29 Driving Force Racing Wheel", vendor=0x46D)
         steam = UinputDevice(name="Steam Deck", vendor=0x28DE, product=0x1205)
@@ -121,18 +119,16 @@ def test_12_what_we_do_not_manage_ends_up_untouched(couch):
         others = [UinputDevice("keyboard"), UinputDevice("mouse"), SecurityKey(), DualSense(B)]
         return [wheel, steam, decoy, *others]
 
-    def access(nodes):
-        return [line for line in system.access(nodes).splitlines() if "# file" not in line]
-
-    stop_service()
+    couch.configure('virtual_pads = "off"')
     devices = plug_all()
-    usual = access(settled_nodes(*devices))
+    usual = system.access(settled_nodes(*devices))
     for device in devices:
         device.destroy()
-    system.run("systemctl start padseatd")
+    couch.configure(f'[devices]\nexempt = ["{B}"]')
+    eventually(Path("/run/padseatd-hide/active").exists)
     devices = [couch.keep(device) for device in plug_all()]
     nodes = settled_nodes(*devices)
-    eventually(lambda: access(nodes) == usual, lambda: system.access(nodes))
+    eventually(lambda: system.access(nodes) == usual, lambda: system.access(nodes))
     devices[2].send([(1, 315, 1)])
     devices[2].send([(1, 315, 0)])
     pad = couch.join(couch.plug(UinputDevice()), 1)
@@ -166,42 +162,41 @@ def fail_for_good():
 
 
 def uninstall():
-    for _ in range(2):
-        system.run("padseatctl uninstall")
+    system.run("padseatctl uninstall && padseatctl uninstall")
     assert system.unit("LoadState") == "not-found"
     assert not list(Path("/etc/udev/rules.d").glob("*padseatd*"))
     assert Path("/etc/padseatd/config.toml").read_text() == "seats = 4"
 
 
-@pytest.mark.parametrize("end", [stop_service, fail_for_good, uninstall])
-def test_15_every_node_has_its_former_access_without_a_replug(couch, end):
+def test_15_every_node_has_its_former_access_without_a_replug(couch):
+    """One pad is there first, one has access that was set by hand, and one is plugged in later."""
     couch.configure("seats = 4")
     stop_service()
-    early, twin = couch.keep(DualSense(A)), DualSense(B)
-    by_hand = couch.keep(UinputDevice())
+    early, by_hand, late = (
+        couch.keep(DualSense(A)),
+        couch.keep(UinputDevice()),
+        couch.keep(DualSense(B)),
+    )
     settled_nodes()
     system.run(f"chown bob:games {by_hand.nodes[1]}; chmod 0666 {by_hand.nodes[1]}")
     system.run(f"setfacl -m g:games:r {early.nodes[2]}")
-    former = system.access(settled_nodes(early, twin, by_hand))
+    former = system.access(settled_nodes(early, by_hand, late))
     assert "user:alice:rw-" in former
-    twins_nodes = twin.nodes
-    twin.destroy()
-    settled_nodes()
-    system.run("systemctl start padseatd")
-    couch.keep(twin := DualSense(B))
-    nodes = settled_nodes(early, twin, by_hand)
-    until_hidden(nodes)
-    game = couch.keep(Game(2))
-    try:
-        end()
-        now = system.access(nodes)
-        eventually(lambda: by_hand.node in game.nodes, game.look)
-    finally:
-        if end is uninstall:
-            system.run("padseatctl install")
-    for old, new in zip(twins_nodes, twin.nodes, strict=True):
-        former = former.replace(f"# file: {old}\n", f"# file:  {new}\n")
-    assert now == former.replace("# file:  ", "# file: ")
+
+    for end in (stop_service, fail_for_good, uninstall):
+        couch.pull(late)
+        system.run("systemctl reset-failed padseatd; systemctl start padseatd", check=False)
+        late = couch.plug(DualSense(B))
+        nodes = settled_nodes(early, by_hand, late)
+        assert system.can_open("alice", nodes) == []
+        game = couch.keep(Game(2))
+        try:
+            end()
+            assert system.access(nodes) == former, end.__name__
+            eventually(lambda game=game: by_hand.node in game.nodes, game.look)
+        finally:
+            if end is uninstall:
+                system.run("padseatctl install")
 
 
 def test_a_killed_helper_opens_the_pads_and_its_successor_hides_them_again(couch):

@@ -119,9 +119,12 @@ class Couch:
         CONFIG.write_text(text)
         self.do(self.client.reload())
 
-    def clear(self):
+    def pull_all(self):
         while self._things:
             self._things.pop().destroy()
+
+    def clear(self):
+        self.pull_all()
         leftovers = [path for path in [CONFIG, *MAPPINGS] if path.exists()]
         for path in leftovers:
             path.unlink()

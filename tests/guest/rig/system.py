@@ -73,8 +73,8 @@ def journal(cursor):
 
 
 def access(nodes):
-    """Owner, group, mode and ACL."""
-    return output(f"getfacl -p {' '.join(nodes)}")
+    """Owner, group, mode and ACL of each, without its name."""
+    return output(f"getfacl -p {' '.join(nodes)} | grep -v '^# file'")
 
 
 def can_open(user, nodes):

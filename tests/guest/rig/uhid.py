@@ -4,6 +4,7 @@ import os
 import select
 import struct
 import threading
+import time
 import zlib
 from pathlib import Path
 
@@ -34,6 +35,7 @@ class HidDevice(ReportingPad):
         self._stop = os.eventfd(0)
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
+        self.plugged_at = time.monotonic()
         texts = (name.encode(), phys.encode(), serial.encode())
         sizes = (len(descriptor), bus, vendor, product, 0x0111, 0)
         os.write(self._fd, struct.pack("<I128s64s64sHHIIII", _CREATE, *texts, *sizes) + descriptor)

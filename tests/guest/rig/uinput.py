@@ -16,7 +16,8 @@ class UinputDevice(Controls, KernelDevice):
         """Unless `effects` are asked for it has none, since somebody must answer their uploads."""
         node = MODELS[model]
         description = replace(node.description, **{"effects": frozenset(), **changes})
-        super().__init__(description, layout_of(replace(node, description=description, driver="")))
+        readable = replace(description, name=description.name.encode(errors="replace").decode())
+        super().__init__(description, layout_of(replace(node, description=readable, driver="")))
         self.device = Uinput.create(os.open("/dev/uinput", os.O_RDWR), description, phys)
         self.syspath = self.device.syspath
 
