@@ -7,13 +7,22 @@ EV_SYN, EV_KEY, EV_ABS = 0, 1, 3
 EVENT = Struct("llHHi")
 """Seconds, microseconds, type, code, value."""
 
-KEYED_EVENT = Struct("llIi")
-"""The same bytes, with type and code read as one number."""
+WORDS = EVENT.size // 4
+"""Seen as 32-bit words, an event ends with its key and its value."""
+
+
+def as_words(data: bytes | bytearray) -> memoryview:
+    return memoryview(data).cast("i")
 
 
 def event_key(kind: int, code: int) -> int:
-    key: int = KEYED_EVENT.unpack(EVENT.pack(0, 0, kind, code, 0))[2]
-    return key
+    return as_words(EVENT.pack(0, 0, kind, code, 0))[-2]
+
+
+def microseconds_at(words: memoryview, word: int) -> int:
+    """The time of the event that this word is part of."""
+    seconds, microseconds, *_ = EVENT.unpack_from(words, word // WORDS * EVENT.size)
+    return int(seconds * 1_000_000 + microseconds)
 
 
 SYN_DROPPED = event_key(EV_SYN, 3)

@@ -64,4 +64,4 @@ def _start() -> int:
         state=Path(state) if state else own_state,
         helper=os.environ.get("PADSEATD_HELPER"),
     )
-    run(paths, arguments.bus, arguments.simulate)
+    return run(paths, arguments.bus, arguments.simulate)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from time import monotonic_ns
 
-from padseatd.input_event import KEYED_EVENT, SYN_DROPPED, RawEvent, event_key, pack_frame
+from padseatd.input_event import SYN_DROPPED, WORDS, RawEvent, as_words, event_key, pack_frame
 from padseatd.pad import AXIS_MAX, AXIS_MIN, Axis
 
 Rule = tuple[int, int, bool, int, int, int, int, int]
@@ -13,15 +13,18 @@ Event type, event code, whether the target is a button, the target (a button's b
 index), and the response: centre, gain above it, gain below it (both 16.16 fixed point), offset.
 """
 
-Sink = Callable[[int, list[int], int, int], None]
-"""Takes buttons, axes, seconds and microseconds. The list is the decoder's own, live one."""
+Sink = Callable[[int, list[int], int, memoryview, int], None]
+"""Takes buttons, the decoder's live axes, a bit for each that moved, and the frame's place."""
+
+ALL_AXES = (1 << len(Axis)) - 1
 
 PRESSED = 16384
 DRIFT = 12000
 """An axis that is nearer to rest than this does not count as input during a gesture."""
 
-_STICK, _TRIGGER, _BUTTON, _SHARED, _DROPPED = range(5)
-_unpack_events = KEYED_EVENT.iter_unpack
+_PLAIN, _STICK, _TRIGGER, _BUTTON, _SHARED, _DROPPED = range(6)
+_AXIS_BITS = [1 << axis for axis in Axis]
+_FIRST_KEY, _BACK_TO_VALUE = WORDS - 2, WORDS - 1
 
 
 class Decoder:
@@ -68,6 +71,9 @@ class Decoder:
         if len(targets) > 1 or len(targets[0][2]) > 1 or offset:
             return (_SHARED, 0, 0, 0, 0)
         kind = _BUTTON if is_button else _TRIGGER if Axis(target).is_trigger else _STICK
+        # Many pads' sticks have the standard range already.
+        if kind == _STICK and (centre, above, below) == (0, 1 << 16, 1 << 16):
+            kind = _PLAIN
         return (kind, target, centre, above, below)
 
     def load(self, state: list[RawEvent]) -> None:
@@ -76,13 +82,23 @@ class Decoder:
 
     def consume(self, data: bytes) -> bool:
         """Decode whole frames. False means that the kernel dropped events: `load` the state."""
-        table, axes = self._table, self.axes
+        return self.decode(as_words(data), len(data) // 4)
+
+    def decode(self, words: memoryview, end: int) -> bool:
+        """`consume`, in place. Indexing words is much cheaper than unpacking events."""
+        table, axes, at = self._table, self.axes, _FIRST_KEY
         before = buttons = self.buttons
-        axis_moved = False
-        for seconds, microseconds, key, value in _unpack_events(data):
+        moved = 0
+        while at < end:
+            key = words[at]
+            at += WORDS
             if key in table:
+                value = words[at - _BACK_TO_VALUE]
                 kind, target, centre, above, below = table[key]
-                if kind < _SHARED:
+                if kind == _PLAIN and AXIS_MIN <= value <= AXIS_MAX:
+                    axes[target] = value
+                    moved |= _AXIS_BITS[target]
+                elif kind < _SHARED:
                     value -= centre
                     value = value * (above if value > 0 else below) >> 16
                     if kind == _BUTTON:
@@ -93,21 +109,21 @@ class Decoder:
                     elif value < 0 and (kind == _TRIGGER or value < AXIS_MIN):
                         value = 0 if kind == _TRIGGER else AXIS_MIN
                     axes[target] = value
-                    axis_moved = True
+                    moved |= _AXIS_BITS[target]
                 elif kind == _SHARED:
                     earlier = axes[:]
                     buttons = self._combine(key, value, buttons)
-                    axis_moved |= axes != earlier
+                    moved |= ALL_AXES * (axes != earlier)
                 else:
                     return False
             # A frame of unmapped keys must leave no trace, not even its timing.
-            elif not key and (axis_moved or buttons != before):
+            elif not key and (moved or buttons != before):
                 self.buttons = buttons
                 if self.sink:
-                    self.sink(buttons, axes, seconds, microseconds)
+                    self.sink(buttons, axes, moved, words, at - WORDS)
                 if (buttons | before) & self.interest:
                     self._report(before, buttons)
-                before, axis_moved = buttons, False
+                before, moved = buttons, 0
         return True
 
     def _combine(self, key: int, value: int, buttons: int) -> int:

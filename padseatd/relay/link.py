@@ -111,4 +111,4 @@ class RelayLink:
                 socket.send_fds(self._calls, [message], [fd])
             if reply := self._calls.recv(MAX_MESSAGE):
                 return marshal.loads(reply)
-        self._on_death()
+        return self._on_death()

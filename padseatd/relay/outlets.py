@@ -3,12 +3,12 @@
 from collections import deque
 from collections.abc import Callable
 from os import write
-from struct import Struct
 from time import monotonic_ns
 
 from padseatd import record
-from padseatd.input_event import EV_ABS, EV_KEY, EVENT, event_key
+from padseatd.input_event import EV_ABS, EV_KEY, EVENT, WORDS, as_words, microseconds_at, pack_frame
 from padseatd.pad import Axis, Button
+from padseatd.relay.decoder import ALL_AXES
 
 MAX_BACKLOG = 256
 """Records that wait for a slow reader, beyond those in its socket."""
@@ -39,11 +39,19 @@ _KEY_EVENTS = [
     (int(bit), EVENT.pack(0, 0, EV_KEY, code, 0), EVENT.pack(0, 0, EV_KEY, code, 1))
     for bit, code in VIRTUAL_KEYS.items()
 ]
-_LX, _LY, _RX, _RY, _LT, _RT = (event_key(EV_ABS, code) for code in VIRTUAL_AXES)
-# Every frame has all six axes. The kernel drops unchanged ones faster than Python could.
-_pack_axes = Struct(f"{EVENT.size - 8}xIi" * len(Axis) + f"{EVENT.size}x").pack
 _pack_record = record.RECORD.pack
 _VERSION = record.VERSION
+
+
+def _axis_frame(moved: int) -> tuple[bytearray, memoryview, list[tuple[int, int, int]]]:
+    """A frame of these axes, to be filled in: for each, its value's word, its index and a shift."""
+    axes = [axis for axis in Axis if moved >> axis & 1]
+    frame = bytearray(pack_frame([(EV_ABS, VIRTUAL_AXES[axis], 0) for axis in axes]))
+    slots = [(n * WORDS - 1, int(axis), 7 * axis.is_trigger) for n, axis in enumerate(axes, 1)]
+    return frame, as_words(frame), slots
+
+
+_AXIS_FRAMES = [_axis_frame(moved) for moved in range(ALL_AXES + 1)]
 
 
 class Stream:
@@ -106,21 +114,20 @@ class Seat:
         """The same descriptor, unless the pad is muted."""
         self.pad_buttons = 0
 
-    def publish(self, buttons: int, axes: list[int], seconds: int, microseconds: int) -> None:
+    def publish(
+        self, buttons: int, axes: list[int], moved: int, words: memoryview, at: int
+    ) -> None:
         if self.held_over:
             self.held_over &= buttons
             buttons &= ~self.held_over
-        lx, ly, rx, ry, lt, rt = axes
         if self.live_pad >= 0:
-            frame = _pack_axes(_LX, lx, _LY, ly, _RX, rx, _RY, ry, _LT, lt >> 7, _RT, rt >> 7)
-            if buttons != self.pad_buttons:
-                frame = self._button_events(buttons, buttons ^ self.pad_buttons) + frame
-            write(self.live_pad, frame)
+            changed = 0 if buttons == self.pad_buttons else buttons ^ self.pad_buttons
+            self._write_pad(buttons, changed, axes, moved)
         self.buttons = buttons
         self.axes = axes
         self.sequence += 1
         if self.streams:
-            time = seconds * 1_000_000 + microseconds
+            time = microseconds_at(words, at)
             data = _pack_record(
                 _VERSION, self.flags, self.number, self.sequence, time, buttons, *axes
             )
@@ -134,7 +141,7 @@ class Seat:
                     stream.queue(data)
 
     def publish_now(self, buttons: int, axes: list[int]) -> None:
-        self.publish(buttons, axes, 0, monotonic_ns() // 1000)
+        self.publish(buttons, axes, ALL_AXES, as_words(pack_frame([], monotonic_ns() // 1000)), 0)
 
     def add_stream(self, stream: Stream) -> None:
         self.streams.append(stream)
@@ -152,9 +159,13 @@ class Seat:
 
     def overwrite_pad(self, buttons: int, axes: list[int]) -> None:
         if self.pad >= 0:
-            lx, ly, rx, ry, lt, rt = axes
-            frame = _pack_axes(_LX, lx, _LY, ly, _RX, rx, _RY, ry, _LT, lt >> 7, _RT, rt >> 7)
-            write(self.pad, self._button_events(buttons, _ALL_BUTTONS) + frame)
+            self._write_pad(buttons, _ALL_BUTTONS, axes, ALL_AXES)
+
+    def _write_pad(self, buttons: int, changed: int, axes: list[int], moved: int) -> None:
+        frame, words, slots = _AXIS_FRAMES[moved]
+        for word, axis, shift in slots:
+            words[word] = axes[axis] >> shift if shift else axes[axis]
+        write(self.pad, self._button_events(buttons, changed) + frame if changed else frame)
 
     def _button_events(self, buttons: int, changed: int) -> bytes:
         self.pad_buttons = buttons

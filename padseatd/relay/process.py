@@ -9,8 +9,9 @@ import socket
 from collections import deque
 from contextlib import suppress
 from functools import partial
+from io import FileIO
 
-from padseatd.input_event import EVENT, RawEvent
+from padseatd.input_event import EVENT, RawEvent, as_words, microseconds_at
 from padseatd.pad import Button
 from padseatd.record import AVAILABLE
 from padseatd.relay.decoder import Decoder, Rule
@@ -31,14 +32,17 @@ Route = tuple[SourceKey | None, bool]
 class Feed:
     """One open device."""
 
-    __slots__ = ("decoders", "fd", "key", "last_read", "sources", "tapped")
+    __slots__ = ("buffer", "decoders", "fd", "key", "read_into", "sources", "tapped", "words")
 
     def __init__(self, key: str, fd: int, sources: dict[str, Decoder]) -> None:
         self.key = key
         self.fd = fd
         self.sources = sources
         self.decoders = tuple(sources.values())
-        self.last_read = b""
+        self.buffer = bytearray(READ_SIZE)
+        """The latest read. Reading in place spares an allocation for each frame."""
+        self.words = as_words(self.buffer)
+        self.read_into = FileIO(fd, closefd=False).readinto
         self.tapped = False
 
 
@@ -68,31 +72,30 @@ class Relay:
                 seat.overwrite_pad(0, REST)
 
     def _forward(self) -> None:
-        poll, read, reading, size = self._epoll.poll, os.read, self._reading, EVENT.size
+        poll, reading = self._epoll.poll, self._reading
         while True:
             chores = None
-            for fd, ready in poll(-1, 32):
+            for fd, ready in poll(None, 16):
                 if fd not in reading:
                     chores = chores or []
                     chores.append((fd, ready))
                     continue
                 feed = reading[fd]
                 try:
-                    data = read(fd, READ_SIZE)
-                except BlockingIOError:
-                    continue
+                    size = feed.read_into(feed.buffer)
                 except OSError:
-                    data = b""
-                if not data or len(data) % size:
-                    self._lose(feed)
+                    size = 0
+                if not size:
+                    if size is not None:
+                        self._lose(feed)
                     continue
                 for decoder in feed.decoders:
-                    if not decoder.consume(data):
+                    if not decoder.decode(feed.words, size >> 2):
                         self._pause(feed)
                         self._report("dropped", feed.key)
                         break
-                feed.last_read = data
                 if feed.tapped:
+                    data = bytes(feed.buffer[: size - size % EVENT.size])
                     self._report("raw", feed.key, data, expendable=True)
             if chores:
                 self._do_chores(dict(chores))
@@ -149,8 +152,8 @@ class Relay:
 
     def last_input(self) -> dict[str, float]:
         """When each device last spoke, on the monotonic clock."""
-        stamps = {k: EVENT.unpack_from(f.last_read) for k, f in self._feeds.items() if f.last_read}
-        return {key: stamp[0] + stamp[1] / 1e6 for key, stamp in stamps.items()}
+        times = {key: microseconds_at(feed.words, 0) for key, feed in self._feeds.items()}
+        return {key: time / 1e6 for key, time in times.items() if time}
 
     def route(
         self, routes: dict[int, Route], interests: dict[SourceKey, int], by_gesture: list[int]

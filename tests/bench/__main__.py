@@ -21,9 +21,8 @@ with tempfile.TemporaryDirectory(prefix="padseatd-bench-") as name:
         lines = Path("/proc/cpuinfo").read_text().splitlines()
         cpu = next((line.partition(": ")[2] for line in lines if "model name" in line), "?")
         cores = len(os.sched_getaffinity(0))
-        print(
-            f"Host: {cores} cores of {cpu}, Linux {platform.release()}, Python {platform.python_version()}"
-        )
+        versions = f"Linux {platform.release()}, Python {platform.python_version()}"
+        print(f"Host: {cores} cores of {cpu}, {versions}")
         host.run(probe, arguments.scale)
     if arguments.where != "host":
         if reason := vm.why_unavailable():
@@ -32,6 +31,6 @@ with tempfile.TemporaryDirectory(prefix="padseatd-bench-") as name:
         command = (
             f"cp /mnt/job/probe /tmp; {vm.PYTHON} -m tests.bench.guest /tmp/probe {arguments.scale}"
         )
-        status, output = vm.run(command, folder, timeout=1800 * max(1, arguments.scale))
+        status, output = vm.Guest().run(command, folder, timeout=1800 * max(1, arguments.scale))
         print(output, end="")
         raise SystemExit(status)

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import select
 import statistics
 import struct
 import subprocess
@@ -84,8 +85,7 @@ def arrival(couch, scale):
         system.run("udevadm settle")
         time.sleep(1)  # For the last removal to die down.
         pad = DualSense(SERIAL, BLUETOOTH)
-        pad.press(Button.WEST)
-        press = next(e for e in game.device.read_loop() if (e.code, e.value) == (307, 1))
+        press = first_press(pad, game.device)
         ours.append(1000 * (press.timestamp() - pad.plugged_at))
         udevs.append(1000 * (announced[pad.node] - pad.plugged_at))
         pad.destroy()
@@ -96,6 +96,17 @@ def arrival(couch, scale):
         "ms",
     )
     game.destroy()
+
+
+def first_press(pad, virtual):
+    """A real pad reports all the time, also while its driver is not listening yet."""
+    for _ in range(2000):
+        pad.press(Button.WEST)
+        if select.select([virtual], [], [], 0.01)[0]:
+            for event in virtual.read():
+                if (event.code, event.value) == (307, 1):
+                    return event
+    raise SystemExit("the pad's input never reached the virtual pad")
 
 
 def idle(couch, scale):
@@ -114,9 +125,8 @@ def idle(couch, scale):
         f"idle with 4 pads: {wake_ups} wake-ups in {seconds} s; the watchdog needs {seconds // 5}"
     )
     resident = measure.megabytes(pids, "Rss")
-    print(
-        f"resident, padseatd.service: {resident:.1f} MB (at most 60: {'met' if resident <= 60 else 'MISSED'})"
-    )
+    verdict = "met" if resident <= 60 else "MISSED"
+    print(f"resident, padseatd.service: {resident:.1f} MB, at most 60: {verdict}")
     print(
         f"  the root helper has {measure.megabytes([helper], 'Rss'):.1f} MB more; all three"
         f" have {measure.megabytes([*pids, helper], 'Pss'):.1f} MB with shared pages shared out"

@@ -50,8 +50,33 @@ def why_unavailable():
     return next((f"{tool} is not installed" for tool in tools if not shutil.which(tool)), "")
 
 
-def run(command, job, timeout):
-    """Run a command in a new guest. `job` is its /mnt/job. Returns its status and output."""
+class Guest:
+    def __init__(self):
+        self._process = None
+        self._stopped = False
+
+    def run(self, command, job, timeout):
+        """Boot, and run a command. `job` is the guest's /mnt/job. Returns status and output."""
+        qemu = _prepare(command, job)
+        if not self._stopped:
+            with subprocess.Popen(qemu, stdin=subprocess.DEVNULL) as self._process:
+                try:
+                    self._process.wait(timeout)
+                except subprocess.TimeoutExpired:
+                    print(f"the guest did not finish in {timeout} s", file=sys.stderr)
+                finally:
+                    self.stop()
+        output, status, console = (_text(job / name) for name in ("output", "status", "console"))
+        return (int(status), output) if status else (125, f"{output}\nconsole:\n{console[-3000:]}")
+
+    def stop(self):
+        self._stopped = True
+        if self._process:
+            self._process.kill()
+
+
+def _prepare(command, job):
+    """Fill the job's folder, and return QEMU's command line."""
     image = _image()
     _quietly(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", job, CHECKOUT)
     shares = {"checkout": CHECKOUT}
@@ -66,7 +91,7 @@ def run(command, job, timeout):
         f"local,path={path},mount_tag={name},security_model=none,readonly=on,multidevs=remap"
         for name, path in shares.items()
     ]
-    qemu = [
+    return [
         *("qemu-system-x86_64", "-accel", os.environ.get("PADSEATD_VM_ACCEL", "tcg")),
         *("-cpu", "Nehalem", "-smp", "2", "-m", "2G", "-no-reboot"),
         *("-display", "none", "-nic", "none", "-monitor", "none", "-serial", f"file:{job}/console"),
@@ -75,12 +100,6 @@ def run(command, job, timeout):
         *("-drive", f"file={image}/disk,format=raw,if=virtio,snapshot=on"),
         *(argument for export in exports for argument in ("-virtfs", export)),
     ]
-    try:
-        subprocess.run(qemu, stdin=subprocess.DEVNULL, timeout=timeout, check=True)
-    except subprocess.TimeoutExpired:
-        print(f"the guest did not finish in {timeout} s", file=sys.stderr)
-    output, status, console = (_text(job / name) for name in ("output", "status", "console"))
-    return (int(status), output) if status else (125, f"{output}\nconsole:\n{console[-3000:]}")
 
 
 def _image():
@@ -142,6 +161,6 @@ if __name__ == "__main__":
     if reason := why_unavailable():
         sys.exit(reason)
     with tempfile.TemporaryDirectory(prefix="padseatd-guest-") as folder:
-        status, output = run(" ".join(sys.argv[1:]), Path(folder), timeout=3 * 3600)
+        status, output = Guest().run(" ".join(sys.argv[1:]), Path(folder), timeout=3 * 3600)
     print(output, end="")
     sys.exit(status)
