@@ -94,6 +94,8 @@ async def test_a_long_list_of_waiting_pads_can_be_paged(daemon):
     last = [daemon.plug() for _ in range(6)][-1]
     async with viewing(daemon) as viewer:
         await viewer.sees("press Join to take seat 1")
+        # The rows are drawn a moment before the list has measured them.
+        await viewer.until(lambda: viewer.app.query_one("#waiting-list").max_scroll_y == 2)
         assert f" {last.id} " not in viewer.text
         await viewer.press("pagedown")
         await viewer.sees(f" {last.id} ")
