@@ -50,6 +50,8 @@ class Gadget:
             for n in range(interfaces)
         ]
         (root / "UDC").write_text(f"dummy_udc.{port}")
+        # Configuring resets the endpoints once for each interface, which would end a read.
+        self.interface(interfaces - 1)
         for reader in self._readers:
             reader.start()
 
