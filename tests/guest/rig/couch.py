@@ -73,7 +73,7 @@ class Couch:
     def plug(self, device):
         self.keep(device)
         node = device.node
-        self.until(lambda _: self._find(node), f"{node} is listed")
+        self.until(lambda _: self._find(node), f"{node} of {device.nodes} is listed")
         device.id = self._find(node).id
         return device
 

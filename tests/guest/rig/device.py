@@ -25,7 +25,8 @@ class KernelDevice(ABC):
 
     @property
     def node(self):
-        return self.nodes[0]
+        """Its event node, which the kernel may create just after the js node."""
+        return eventually(lambda: [node for node in self.nodes if "event" in node])[0]
 
 
 class ReportingPad(KernelDevice):
