@@ -69,5 +69,9 @@ def _xpad_ring(input_device: Path, interface: Path) -> Path | None:
     """
     created = input_device.stat().st_ino
     rings = {led.stat().st_ino: led for led in interface.parent.glob("leds/xpad*")}
-    earlier = [inode for inode in rings if inode < created or len(rings) == 1]
+    # A pad that is going loses its ring first, and must not then take an older pad's.
+    pads = [pad.stat().st_ino for pad in interface.parent.glob("*/input/input*")]
+    previous = max((inode for inode in pads if inode < created), default=0)
+    alone = len(rings) == 1 and len(pads) <= 1
+    earlier = [inode for inode in rings if previous < inode < created or alone]
     return rings[max(earlier)] if earlier else None

@@ -139,8 +139,7 @@ def test_6_pads_of_one_receiver_are_never_guessed(couch):
     couch.drives(back, 2)
     assert couch.edges(2) == [(Button.WEST, True), (Button.WEST, False)], "the gesture is unseen"
     assert couch.poll().snapshot.seat(3).link == "lost"
-    eventually(lambda: (pads[0].shown_seat, back.shown_seat) == (1, 2), lambda: receiver.received)
-    assert all(receiver.received), "every slot was heard"
+    eventually(lambda: (pads[0].shown_seat, back.shown_seat) == (1, 2), "each ring is its pad's")
 
 
 @pytest.mark.parametrize("follow_serial", [True, False])

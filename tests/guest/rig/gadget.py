@@ -119,14 +119,15 @@ class WirelessXbox(_XboxPad):
     def __init__(self, receiver, slot):
         super().__init__()
         self._receiver, self._slot = receiver, slot
+        earlier = set(receiver.bus.glob("*/leds/xpad*"))
         receiver.send(slot, b"\x08\x80")
         self.find_syspath(lambda: [receiver.interface(slot)])
+        (self._ring,) = set(receiver.bus.glob("*/leds/xpad*")) - earlier
 
     @property
     def shown_seat(self):
-        packets = self._receiver.received[self._slot]
-        commands = [p[3] - 0x40 for p in packets if p[2] == 0x08 and p[3] & 0xF0 == 0x40]
-        return commands[-1] - 5 if commands else None
+        """From the LED that came with this pad."""
+        return int((self._ring / "brightness").read_text()) - 5
 
     def report(self):
         self._receiver.send(self._slot, b"\x00\x01\x00\xf0" + self.state() + bytes(5))
