@@ -33,9 +33,7 @@ class EvdevHandle:
         mode = os.O_RDWR if node.description.effects else os.O_RDONLY
         self.fd = os.open(node.path, mode | os.O_NONBLOCK)
         try:
-            # Event numbers are reused, so the name may belong to a newer device by now.
-            if not Path(node.key, Path(node.path).name).exists():
-                raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
+            self._require_present()  # Event numbers are reused.
             ioctl(self.fd, _SET_CLOCK, struct.pack("i", time.CLOCK_MONOTONIC))
         except OSError:
             self.close()
@@ -76,6 +74,7 @@ class EvdevHandle:
     def show_seat(self, seat: int) -> None:
         for path, value in indicators.led_writes(Path(self._node.key), seat):
             with open(self._open_for_writing(str(path)), "wb", buffering=0) as attribute:
+                self._require_present()  # An Xbox ring's name passes to the next pad.
                 attribute.write(value.encode())
 
     def battery(self) -> Battery | None:
@@ -83,6 +82,11 @@ class EvdevHandle:
 
     def close(self) -> None:
         os.close(self.fd)
+
+    def _require_present(self) -> None:
+        """If the device is still here, what was just opened by name is its own."""
+        if not Path(self._node.key, Path(self._node.path).name).exists():
+            raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
 
     def _grab(self) -> Grab:
         try:

@@ -69,9 +69,9 @@ def _xpad_ring(input_device: Path, interface: Path) -> Path | None:
     """
     created = input_device.stat().st_ino
     rings = {led.stat().st_ino: led for led in interface.parent.glob("leds/xpad*")}
-    # A pad that is going loses its ring first, and must not then take an older pad's.
+    # The pad may be going, ring first, while we look. It must not then take another pad's ring.
     pads = [pad.stat().st_ino for pad in interface.parent.glob("*/input/input*")]
     previous = max((inode for inode in pads if inode < created), default=0)
-    alone = len(rings) == 1 and len(pads) <= 1
-    earlier = [inode for inode in rings if previous < inode < created or alone]
-    return rings[max(earlier)] if earlier else None
+    alone = len(rings) == 1 and pads == [created]
+    own = [inode for inode in rings if previous < inode < created or alone]
+    return rings[max(own)] if own and created in pads else None

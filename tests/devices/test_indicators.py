@@ -65,7 +65,9 @@ def test_a_wired_360_pads_ring_takes_a_command(tmp_path):
     assert commands == ["0", "6", "7", "8", "9", "10"]
 
 
-def test_each_pad_of_a_receiver_gets_the_ring_that_was_made_just_before_it(tmp_path):
+@pytest.fixture
+def receiver(tmp_path):
+    """Two pads by the names of their rings, the older first."""
     # Only sysfs numbers its inodes in order, so hand these out by their numbers.
     spare = sorted((write(tmp_path / f"spare{n}") for n in range(4)), key=lambda d: d.stat().st_ino)
     usb, pads = write(tmp_path / "1-2/leds").parent, {}
@@ -73,8 +75,22 @@ def test_each_pad_of_a_receiver_gets_the_ring_that_was_made_just_before_it(tmp_p
         spare.pop(0).rename(usb / "leds" / ring)
         pads[ring] = spare.pop(0).rename(write(usb / interface / "input") / "input7")
         (pads[ring] / "device").symlink_to(usb / interface)
-    for ring, pad in pads.items():
+    return pads
+
+
+def test_each_pad_of_a_receiver_gets_the_ring_that_was_made_just_before_it(receiver):
+    for ring, pad in receiver.items():
         assert shown(pad, 2) == {(ring, "brightness"): "7"}
+
+
+@pytest.mark.parametrize("ring", ["xpad5", "xpad0"])
+@pytest.mark.parametrize("still_listed", [True, False])
+def test_a_departing_pad_never_lights_its_neighbours_ring(tmp_path, receiver, ring, still_listed):
+    pad = receiver[ring]
+    (tmp_path / "1-2/leds" / ring).rmdir()
+    if not still_listed:  # It went between our first look and our last.
+        pad = pad.rename(tmp_path / "gone")
+    assert shown(pad, 2) == {}
 
 
 @pytest.mark.parametrize(

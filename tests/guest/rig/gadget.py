@@ -119,15 +119,14 @@ class WirelessXbox(_XboxPad):
     def __init__(self, receiver, slot):
         super().__init__()
         self._receiver, self._slot = receiver, slot
-        earlier = set(receiver.bus.glob("*/leds/xpad*"))
         receiver.send(slot, b"\x08\x80")
         self.find_syspath(lambda: [receiver.interface(slot)])
-        (self._ring,) = set(receiver.bus.glob("*/leds/xpad*")) - earlier
 
     @property
     def shown_seat(self):
-        """From the LED that came with this pad."""
-        return int((self._ring / "brightness").read_text()) - 5
+        packets = self._receiver.received[self._slot]
+        commands = [packet[3] for packet in packets if packet[:3] == b"\x00\x00\x08"]
+        return commands[-1] - 0x45 if commands else None
 
     def report(self):
         self._receiver.send(self._slot, b"\x00\x01\x00\xf0" + self.state() + bytes(5))
