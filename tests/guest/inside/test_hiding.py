@@ -12,6 +12,7 @@ import pytest
 from padseatd.client import Button
 from padseatd.devices.node import Range
 from tests.guest.rig import system
+from tests.guest.rig.slow_udev import SlowUdev
 from tests.guest.rig.system import Game, Login
 from tests.guest.rig.uhid import DualSense, GenericPad, SecurityKey
 from tests.guest.rig.uinput import UinputDevice
@@ -144,6 +145,44 @@ def test_a_reused_node_number_inherits_nothing(couch):
     mouse = couch.plug(UinputDevice("mouse"))
     assert mouse.node == node
     assert system.can_open("alice", [node]) == [node]
+
+
+@pytest.mark.parametrize("first", ["pad", "others"])
+def test_udevs_late_work_on_a_departed_device_does_not_reach_its_successor(couch, first):
+    def plug(which):
+        return [DualSense(A)] if which == "pad" else [SecurityKey(), UinputDevice("mouse")]
+
+    def nodes_of(devices):
+        return [node for device in devices for node in device.nodes]
+
+    couch.configure('virtual_pads = "always"')
+    couch.virtual_pads()
+    second = "others" if first == "pad" else "pad"
+    usual = {}
+    for which in (first, second):
+        devices = [couch.keep(device) for device in plug(which)]
+        usual[which] = system.access(settled_nodes(*devices))
+        for device in devices:
+            couch.pull(device)
+    settled_nodes()
+
+    for successor in (first, second):
+        udev = couch.keep(SlowUdev())
+        departed = [couch.keep(device) for device in plug(first)]
+        numbers = nodes_of(departed)
+        late = udev.hold(numbers)
+        for device in departed:
+            couch.pull(device)
+        devices = [couch.keep(device) for device in plug(successor)]
+        nodes = nodes_of(devices)
+        assert len(set(nodes) & set(numbers)) >= 2
+        udev.finish(late)
+        assert system.can_open("alice", nodes) == []
+        couch.pull(udev)
+        assert system.access(nodes) == usual[successor]
+        for device in devices:
+            couch.pull(device)
+        settled_nodes()
 
 
 def test_exempting_a_pad_by_reload_opens_it_and_the_reverse_hides_it(couch):
