@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 import structlog
+from structlog.processors import CallsiteParameter, CallsiteParameterAdder
 from structlog.typing import EventDict
 
 from padseatd.text import inert
@@ -16,7 +17,7 @@ from padseatd.text import inert
 JOURNAL_SOCKET = "/run/systemd/journal/socket"
 BURST = 200
 PER_SECOND = 1.0
-"""Each kind of message may come this often, once it has used up its burst."""
+"""Each kind of transition, and each other logging call, may come this often after its burst."""
 
 _PRIORITIES = {"critical": 2, "error": 3, "warning": 4, "info": 6, "debug": 7}
 
@@ -28,7 +29,8 @@ class RateLimit:
         self._buckets: dict[str, tuple[float, float, int]] = {}
 
     def __call__(self, logger: Any, level: str, entry: EventDict) -> EventDict:
-        kind, now = entry.get("transition", level), time.monotonic()
+        origin = f"{entry.pop('pathname')}:{entry.pop('lineno')}"
+        kind, now = entry.get("transition", origin), time.monotonic()
         tokens, then, dropped = self._buckets.get(kind, (BURST, now, 0))
         tokens = min(BURST, tokens + (now - then) * PER_SECOND)
         if tokens < 1:
@@ -69,6 +71,7 @@ def configure() -> None:
     structlog.configure(
         processors=[
             structlog.processors.add_log_level,
+            CallsiteParameterAdder([CallsiteParameter.PATHNAME, CallsiteParameter.LINENO]),
             RateLimit(),
             structlog.processors.format_exc_info,
             Journal() if _stderr_is_the_journal() else _line,

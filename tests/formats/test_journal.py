@@ -94,3 +94,11 @@ def test_a_flood_is_cut_counted_and_drowns_nothing_else(logger, monkeypatch):
         log.info("lost", transition="DeviceLost")
     after = ["joined", "lost (50 messages like this were left out)"]
     assert logger.lines() == ["lost"] * journal.BURST + after
+
+
+def test_a_flood_of_one_warning_drowns_no_other(logger):
+    log = logger(False)
+    for number in range(2 * journal.BURST):
+        log.warning(f"event{number} cannot be opened")
+    log.warning("uinput is missing")
+    assert logger.lines()[-1] == "warning: uinput is missing"
