@@ -184,6 +184,7 @@
     <property name="Lead" type="u" access="read"/>
     <property name="Joinable" type="b" access="read"/>
     <property name="Session" type="o" access="read"/>
+    <property name="Gestures" type="a{sv}" access="read"/>
   </interface>
   <interface name="org.padseatd.Seats1.Seat">
     <method name="OpenInput">
@@ -257,6 +258,7 @@
     <property name="Managed" type="b" access="read"/>
     <property name="Enabled" type="b" access="read"/>
     <property name="Eligible" type="b" access="read"/>
+    <property name="Cause" type="s" access="read"/>
     <property name="Note" type="s" access="read"/>
     <property name="TrustedSerial" type="b" access="read"/>
     <property name="Battery" type="i" access="read"/>

@@ -44,6 +44,10 @@ class Game:
         return bool(self.session and state and state.phase == "running")
 
     @property
+    def join(self) -> str:
+        return spelled(self.frame.snapshot.gestures.join[:1]) or "Join"
+
+    @property
     def missing(self) -> list[Seat]:
         """Those to wait for. Whoever dropped out chose to, so the game goes on without them."""
         return [s for s in self.frame.snapshot.players if not s.available and not s.dropped_out]
@@ -141,12 +145,16 @@ def colour_of(seat: Seat) -> str:
     return COLOURS[(seat.seat - 1) % len(COLOURS)]
 
 
-def status_of(seat: Seat) -> str:
+def spelled(buttons: list[str]) -> str:
+    return " + ".join(buttons).replace("_", " ").title()
+
+
+def status_of(seat: Seat, join: str) -> str:
     if seat.dropped_out:
-        return "Out. South rejoins"
+        return f"Out. {join} rejoins"
     if seat.available:
         return f"Keyboard, {seat.key_set} half" if seat.key_set else seat.device_name or ""
-    return "Pad disconnected" if seat.player else "Press South to join"
+    return "Pad disconnected" if seat.player else f"Press {join} to join"
 
 
 def banner_of(game: Game) -> tuple[str, str, str] | None:
@@ -156,11 +164,12 @@ def banner_of(game: Game) -> tuple[str, str, str] | None:
         return "Waiting for the seats", "padseatd has not given this game a session yet.", INK
     if game.missing:
         seat = game.missing[0]
-        hint = "Switch the pad on and press South, or press North to play on."
+        hint = f"Switch the pad on and press {game.join}, or press North to play on."
         return f"Reconnect player {seat.seat}", hint, colour_of(seat)
     if not game.running:
         lead = game.frame.snapshot.lead
-        hint = f"Player {lead}: press Start to play." if lead else "Press South or Space to join."
+        invitation = f"Press {game.join} or Space to join."
+        hint = f"Player {lead}: press Start to play." if lead else invitation
         return "Coin Dash", hint, GOLD
     return None
 
@@ -185,13 +194,15 @@ def write(screen: pygame.Surface, text: str, size: int, colour: str, **place: An
     screen.blit(image, image.get_rect(**place))
 
 
-def draw_card(screen: pygame.Surface, seat: Seat, card: Rect, runner: Runner | None) -> None:
+def draw_card(
+    screen: pygame.Surface, seat: Seat, card: Rect, runner: Runner | None, join: str
+) -> None:
     colour = colour_of(seat) if seat.player else DIM
     screen.blit(panel(card.size, FLOOR, colour if seat.available else LINE), card)
     inside = card.inflate(-28, -28)
     screen.set_clip(inside.inflate(0, 8))
     write(screen, f"Player {seat.seat}", 30, colour, topleft=inside.topleft)
-    write(screen, status_of(seat), 18, DIM, bottomleft=inside.bottomleft)
+    write(screen, status_of(seat, join), 18, DIM, bottomleft=inside.bottomleft)
     if runner:
         write(screen, str(runner.score), 34, GOLD, topright=inside.topright)
     screen.set_clip(None)
@@ -210,7 +221,7 @@ def draw(screen: pygame.Surface, game: Game) -> None:
         width = (ARENA.width + 12) // len(game.frame.snapshot.seats)
         card = Rect(ARENA.left + width * (seat.seat - 1), 22, width - 12, 74)
         runner = game.runners.get(seat.player or "")
-        draw_card(screen, seat, card, runner)
+        draw_card(screen, seat, card, runner, game.join)
         if runner and game.running and not seat.dropped_out:
             colour, ring = colour_of(seat), 0 if seat.available else 3
             pygame.draw.aacircle(
@@ -224,7 +235,9 @@ def draw(screen: pygame.Surface, game: Game) -> None:
         screen.blit(panel(box.size, NIGHT, colour), box)
         write(screen, title, 60, colour, center=(box.centerx, box.top + 56))
         write(screen, hint, 24, INK, center=(box.centerx, box.top + 108))
-    footer = game.notice or f"First to {GOAL} coins wins. Hold Select to drop out."
+    leave = spelled(game.frame.snapshot.gestures.leave)
+    rules = f"First to {GOAL} coins wins." + (f" Hold {leave} to drop out." if leave else "")
+    footer = game.notice or rules
     write(screen, footer, 22, GOLD if game.notice else DIM, center=(ARENA.centerx, 577))
 
 
@@ -245,4 +258,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except errors.PadseatError as error:  # Such as NotAuthorized, when started over SSH.
+        raise SystemExit(f"Coin Dash: {error}") from None

@@ -32,6 +32,7 @@ interface = Interface(
         "managed": "b",
         "enabled": "b",
         "eligible": "b",
+        "cause": "s",
         "note": "s",
         "trusted_serial": "b",
         "battery": "i",

@@ -32,6 +32,7 @@ interface = Interface(
         "lead": "u",
         "joinable": "b",
         "session": "o",
+        "gestures": "a{sv}",
     },
 )
 for event in EVENTS:

@@ -3,8 +3,6 @@
 from padseatd.client import Device
 
 PAD_KINDS = ("gamepad", "joystick")
-NO_MAPPING = "no usable mapping"
-"""In the note of a pad that a mapping would make playable. An exempt pad has no layout either."""
 
 
 def is_pad(device: Device) -> bool:
@@ -12,4 +10,9 @@ def is_pad(device: Device) -> bool:
 
 
 def is_unmapped(device: Device) -> bool:
-    return not device.managed and NO_MAPPING in (device.note or "")
+    return device.cause == "unmapped"
+
+
+def any_of(buttons: list[str]) -> str:
+    """Such as "South or Start"."""
+    return " or ".join(name.replace("_", " ").capitalize() for name in buttons)

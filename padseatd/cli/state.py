@@ -77,5 +77,5 @@ async def explain(client: Client, arguments: Namespace) -> None:
     for entry in entries:
         print(paint(inert(entry.subject), "bold"))
         print(inert(f"  {_JOIN_WOULD[entry.action].format(seat=entry.seat)}: {entry.reason}"))
-        for note in entry.notes:
+        for note in [*entry.notes, *entry.remedies]:
             print(f"  - {inert(note)}")

@@ -7,7 +7,7 @@ from padseatd import errors
 from padseatd.client.aio import Client
 from padseatd.client.frames import Frame, FrameClient, PadFrame
 from padseatd.client.session import Session, SessionOptions
-from padseatd.client.state import Device, Event, Explanation, Seat, SessionState, Snapshot
+from padseatd.client.state import Device, Event, Explanation, Gestures, Seat, SessionState, Snapshot
 from padseatd.client.stream import InputStream, PadState
 from padseatd.pad import Axis, Button
 
@@ -20,6 +20,7 @@ __all__ = [
     "Explanation",
     "Frame",
     "FrameClient",
+    "Gestures",
     "InputStream",
     "PadFrame",
     "PadState",

@@ -1,11 +1,11 @@
 """The daemon's state as typed values. What the bus shows as zero or empty is None here."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeVar
 
 from padseatd import errors
 
-T = TypeVar("T", "Seat", "Device", "SessionState", "Explanation")
+T = TypeVar("T", "Seat", "Device", "SessionState", "Gestures", "Explanation")
 
 RESYNCED = "Resynced"
 """The client's own event: events may have been missed, and the snapshot was fetched afresh."""
@@ -47,6 +47,7 @@ class Device:
     managed: bool
     enabled: bool
     eligible: bool
+    cause: str | None
     note: str | None
     trusted_serial: bool
     battery: int | None
@@ -70,6 +71,19 @@ class SessionState:
 
 
 @dataclass(frozen=True)
+class Gestures:
+    """What to tell players to press. Buttons are named as in the config; times are in seconds."""
+
+    join: list[str]
+    """Any one of these."""
+    take_over: list[str]
+    """All of these, as for `leave`. Empty if the gesture is off."""
+    take_over_hold: float
+    leave: list[str]
+    leave_hold: float
+
+
+@dataclass(frozen=True)
 class Explanation:
     """What a Join on a source would do, or what a seat is waiting for."""
 
@@ -79,6 +93,7 @@ class Explanation:
     action: Literal["join", "reclaim", "rejoin", "refuse", "nothing", "wait"]
     reason: str
     notes: list[str]
+    remedies: list[str]
 
 
 @dataclass(frozen=True)
@@ -102,6 +117,7 @@ class Snapshot:
     session: SessionState | None = None
     seats: tuple[Seat, ...] = ()
     devices: tuple[Device, ...] = ()
+    gestures: Gestures = field(default_factory=lambda: Gestures([], [], 0.0, [], 0.0))
 
     def seat(self, number: int) -> Seat:
         if not 1 <= number <= len(self.seats):
@@ -123,6 +139,7 @@ class Snapshot:
         session = self.session
         if "session" in changes:
             session = from_bus(SessionState, changes["session"]) if changes["session"] else None
+        gestures = changes.get("gestures")
         return replace(
             self,
             revision=revision,
@@ -131,6 +148,7 @@ class Snapshot:
             session=session,
             seats=tuple(seats[n] for n in range(1, changes.get("seat_count", len(seats)) + 1)),
             devices=tuple(devices.values()),
+            gestures=from_bus(Gestures, gestures) if gestures else self.gestures,
         )
 
 
@@ -144,8 +162,8 @@ def seat_number(seat: int) -> int:
 def from_bus(kind: type[T], data: dict[str, Any]) -> T:
     """Keys that a newer daemon has added are passed over."""
     values: dict[str, Any] = {}
-    for field in fields(kind):
-        value, absent = data[field.name], (-1,) if field.name == "battery" else (0, "")
-        optional = type(None) in getattr(field.type, "__args__", ())
-        values[field.name] = None if optional and value in absent else value
+    for own in fields(kind):
+        value, absent = data[own.name], (-1,) if own.name == "battery" else (0, "")
+        optional = type(None) in getattr(own.type, "__args__", ())
+        values[own.name] = None if optional and value in absent else value
     return kind(**values)

@@ -12,7 +12,7 @@ from padseatd.devices.layout import Binding, Layout
 from padseatd.devices.mappings import Mappings
 from padseatd.devices.node import Description, Node
 from padseatd.devices.tables import has_ids, is_named, table
-from padseatd.roster.model import Kind
+from padseatd.roster.model import Kind, Shunned
 
 OWN_PHYS = "padseatd/"
 
@@ -48,6 +48,7 @@ class Verdict:
     kind: Kind
     layout: Layout | None = None
     """Present exactly if we manage the device as a pad."""
+    cause: Shunned = "not-a-pad"
     note: str = ""
     untouchable: bool = True
     """No mapping could change the verdict, so there is no need even to open the node."""
@@ -66,7 +67,7 @@ class Classifier:
         if not has_pad_buttons(description):
             kind = _kind_without_pad_buttons(description)
             if kind == "keyboard" and _selects(self.exempt, node):
-                return Verdict("other", note="config exempts it")
+                return Verdict("other", cause="exempt", note="config exempts it")
             return Verdict(kind, note="it has no buttons" if kind == "joystick" else "")
         quirks, adopted = table("quirks"), _selects(self.adopt, node)
         specialist = _is_specialist(description)
@@ -74,23 +75,24 @@ class Classifier:
         layout = next(self._layouts(node, adopted, known_only=phantom), None)
         kind = "joystick" if specialist else self._pad_kind(description, layout)
         if has_ids(description, quirks["mirrors"]):
-            return Verdict(kind, note="it is Steam's mirror of another pad")
+            return Verdict(kind, cause="left-alone", note="it is Steam's mirror of another pad")
         if _selects(self.exempt, node):
-            return Verdict(kind, note="config exempts it")
+            return Verdict(kind, cause="exempt", note="config exempts it")
         if has_ids(description, quirks["valve"]) and not adopted:
-            return Verdict(kind, note="Valve's hardware is left to Steam, unless config adopts it")
+            note = "Valve's hardware is left to Steam, unless config adopts it"
+            return Verdict(kind, cause="left-alone", note=note)
         if specialist and not adopted:
             note = "wheels, flight sticks and instruments are left alone, unless config adopts them"
-            return Verdict(kind, note=note)
+            return Verdict(kind, cause="left-alone", note=note)
         if layout:
             return Verdict(kind, layout, untouchable=False)
         if phantom:
             return Verdict("other", note="its name says that it is no pad; config can adopt it")
         if kind == "joystick" and _has_cockpit_axes(description):
             note = "it has a flight stick's or wheel's axes; a mapping or config can adopt it"
-            return Verdict(kind, note=note)
+            return Verdict(kind, cause="left-alone", note=note)
         note = "no usable mapping is known; 'padseatctl map' makes one"
-        return Verdict(kind, note=note, untouchable=False)
+        return Verdict(kind, cause="unmapped", note=note, untouchable=False)
 
     def _layouts(self, node: Node, adopted: bool, known_only: bool) -> Iterator[Layout]:
         description = node.description

@@ -24,7 +24,8 @@ def explain(ledger: Ledger) -> list[dict[str, Any]]:
                     "seat": player.seat,
                     "action": "wait",
                     "reason": problem,
-                    "notes": [_way_in(ledger, player.seat, "DEVICE")],
+                    "notes": [],
+                    "remedies": [_way_in(ledger, player.seat, "DEVICE")],
                 }
             )
     return entries
@@ -32,12 +33,12 @@ def explain(ledger: Ledger) -> list[dict[str, Any]]:
 
 def _source(ledger: Ledger, device: Device, source: Source) -> dict[str, Any]:
     decision = matching.on_join(ledger, source)
-    notes = []
+    notes, remedies = [], []
     if decision.action in ("join", "refuse"):
         for player in ledger.players:
             if why := matching.why_no_claim(ledger, source, player):
-                way_in = _way_in(ledger, player.seat, str(source))
-                notes += [f"no claim to seat {player.seat}: {why}", way_in]
+                notes.append(f"no claim to seat {player.seat}: {why}")
+                remedies.append(_way_in(ledger, player.seat, str(source)))
     return {
         "subject": f"{source} ({device.info.name})",
         "device": str(source),
@@ -45,6 +46,7 @@ def _source(ledger: Ledger, device: Device, source: Source) -> dict[str, Any]:
         "action": decision.action,
         "reason": decision.reason,
         "notes": notes,
+        "remedies": remedies,
     }
 
 

@@ -13,9 +13,6 @@ SEAT_BY_DIRECTION = {
 }
 DPAD = Button.DPAD_UP | Button.DPAD_RIGHT | Button.DPAD_DOWN | Button.DPAD_LEFT
 
-DRIFT = 12000
-"""An axis that is nearer to rest than this is not input."""
-
 
 def interest_of(ledger: Ledger, source: Source) -> int:
     """The roster needs a source's frames only while one of these buttons is down."""

@@ -30,6 +30,14 @@ class Sleep:
     """On the awake clock."""
 
 
+@dataclass(frozen=True)
+class Deafness:
+    """Why a Join on a device would not be heard."""
+
+    cause: str
+    note: str
+
+
 class Ledger:
     def __init__(
         self, settings: Settings, state: State, now: Time, new_id: Callable[[], str]
@@ -131,17 +139,17 @@ class Ledger:
             return f"another program has grabbed {device.info.name}"
         return ""
 
-    def deafness_of(self, device: Device) -> str:
-        """Why a Join on this device would not be heard, or nothing."""
+    def deafness_of(self, device: Device) -> Deafness | None:
         if not device.info.key_sets:
-            return device.info.note or "it is not a pad"
+            return Deafness(device.info.cause, device.info.note or "it is not a pad")
         if not device.enabled:
-            return "it is disabled"
+            return Deafness("disabled", "it is disabled")
         if device.grabbed_elsewhere:
-            return "another program has grabbed it"
+            return Deafness("grabbed", "another program has grabbed it")
         if device.info.kind == "keyboard" and self.keyboards_silenced:
-            return "keyboards are silent while the screen is locked or another user is active"
-        return ""
+            note = "keyboards are silent while the screen is locked or another user is active"
+            return Deafness("silenced", note)
+        return None
 
     def keyboard_fits(self, seat: int) -> bool:
         mode = self.settings.keyboard_mode

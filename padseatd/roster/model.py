@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 Kind = Literal["gamepad", "joystick", "keyboard", "mouse", "touchpad", "motion", "other"]
 Link = Literal["empty", "unassigned", "connected", "disabled", "lost"]
 Phase = Literal["setup", "prepared", "running"]
+Shunned = Literal["not-a-pad", "exempt", "left-alone", "unmapped", "unopenable", "closed"]
+"""Why a device offers no source."""
 
 WHOLE = ""
 """The key set of a source that is a whole device."""
@@ -52,8 +54,9 @@ class DeviceInfo:
     layout: str = ""
     key_sets: tuple[str, ...] = ()
     """One for each source that the device offers. Empty for a device that we leave alone."""
+    cause: Shunned = "not-a-pad"
     note: str = ""
-    """Why it is left alone."""
+    """Why it is left alone, in a word for programs and in a sentence for people."""
 
 
 @dataclass

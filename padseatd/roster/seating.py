@@ -164,8 +164,8 @@ def _require_assignable(ledger: Ledger, device: Device, source: Source, seat: in
         _require_keyboard_fits(ledger, seat)
         if not info.key_sets:
             raise errors.DeviceUnavailable(f"{name} is closed: {info.note}")
-    if not info.key_sets:
-        raise errors.UnsupportedDevice(f"{name} cannot take a seat: {ledger.deafness_of(device)}")
+    if not info.key_sets and (deafness := ledger.deafness_of(device)):
+        raise errors.UnsupportedDevice(f"{name} cannot take a seat: {deafness.note}")
     if source not in device.sources:
         offered = " or ".join(map(str, device.sources))
         raise errors.UnknownDevice(f"there is no source {excerpt(source)}; use {offered}")

@@ -5,9 +5,12 @@ what is absent is zero or empty.
 """
 
 from dataclasses import asdict
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from padseatd.pad import button_names
 from padseatd.roster.model import UNKNOWN_BATTERY, Device, Player
+from padseatd.roster.settings import Gestures
 
 if TYPE_CHECKING:
     from padseatd.roster.ledger import Ledger
@@ -23,6 +26,7 @@ def view_of(ledger: "Ledger") -> View:
         "lead": next((player.seat for player in state.players if player.id == state.lead), 0),
         "joinable": ledger.admits_players and bool(ledger.open_seats),
         "session": _session_view(ledger),
+        "gestures": _gestures_view(ledger.settings.gestures),
         "seat_count": len(seats),
         "seats": seats,
         "devices": [_device_view(ledger, d, seat_of.get(d.id, 0)) for d in state.devices.values()],
@@ -30,10 +34,10 @@ def view_of(ledger: "Ledger") -> View:
 
 
 def changes_between(old: View, new: View) -> View:
-    """Scalars and the session appear if they changed; the lists hold the changed entries."""
+    """The lists hold their changed entries. All else appears whole, if it changed."""
     changes = {
         key: new[key]
-        for key in ("lead", "joinable", "session", "seat_count")
+        for key in ("lead", "joinable", "session", "gestures", "seat_count")
         if new[key] != old[key]
     }
     old_devices = {device["id"]: device for device in old["devices"]}
@@ -85,10 +89,22 @@ def _device_view(ledger: "Ledger", device: Device, seat: int) -> View:
         "managed": bool(info.key_sets),
         "enabled": device.enabled,
         "eligible": not deafness,
-        "note": deafness,
+        "cause": deafness.cause if deafness else "",
+        "note": deafness.note if deafness else "",
         "trusted_serial": bool(info.serial) and info.serial not in ledger.state.shared_serials,
         "battery": device.battery,
         "seat": seat,
+    }
+
+
+@lru_cache(1)  # Every transition asks, and only a reload changes it.
+def _gestures_view(gestures: Gestures) -> View:
+    return {
+        "join": button_names(gestures.join),
+        "take_over": button_names(gestures.take_over),
+        "take_over_hold": float(gestures.take_over_hold),
+        "leave": button_names(gestures.leave),
+        "leave_hold": float(gestures.leave_hold),
     }
 
 

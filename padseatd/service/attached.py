@@ -15,17 +15,14 @@ from evdev import ecodes
 
 from padseatd.devices.backend import Handle, Rumble
 from padseatd.devices.classify import Verdict
-from padseatd.devices.layout import Binding
 from padseatd.devices.node import Node
 from padseatd.outputs.motor import Motor
 from padseatd.roster import presence
 from padseatd.service.hub import Hub
+from padseatd.service.plans import Plan
 from padseatd.tasks import Chore
 
 R = TypeVar("R")
-
-Plan = dict[str, tuple[Binding, ...]]
-"""The bindings of each source that the relay decodes from a device."""
 
 KEY_DOWN_RETRY = 0.03
 PAD_GRAB_PATIENCE = 1.0

@@ -10,26 +10,22 @@ from functools import partial
 import structlog
 
 from padseatd.config.schema import Keyboard
-from padseatd.config.values import KEY_TARGETS
-from padseatd.devices import identity
 from padseatd.devices.backend import Backend, Handle
 from padseatd.devices.classify import OWN_PHYS, Classifier
-from padseatd.devices.layout import Binding, Control, rules_for, without_unreported_axes
+from padseatd.devices.layout import rules_for, without_unreported_axes
 from padseatd.devices.node import Node
-from padseatd.input_event import EV_KEY, RawEvent
-from padseatd.pad import button_names
+from padseatd.input_event import RawEvent
 from padseatd.relay.link import RelayLink
 from padseatd.roster import presence
-from padseatd.roster.model import WHOLE, DeviceInfo, Event
-from padseatd.service.attached import Attached, Plan
+from padseatd.roster.model import WHOLE, Event
+from padseatd.service.attached import Attached
+from padseatd.service.device_info import info_of
 from padseatd.service.hub import Hub
+from padseatd.service.plans import Plan, key_sets_of, keyboard_plan
 from padseatd.tasks import Chore, spawn
 from padseatd.text import inert
 
 log = structlog.get_logger()
-
-ESCAPE = "escape"
-"""A source that no player can own. Each key of the escape chord is one of its buttons."""
 
 SLOW_DEVICE = 2.0
 """Nothing waits longer than this for a device that does not answer."""
@@ -239,11 +235,11 @@ class Inventory:
         elif verdict.layout:
             plan = {WHOLE: verdict.layout.bindings}
         elif verdict.kind == "keyboard" and ledger.wants_keyboards:
-            plan = _keyboard_plan(self._keyboard)
+            plan = keyboard_plan(self._keyboard)
         # A reload unseats nobody: a seated device keeps its sources until it is free.
         if (
             self._is_seated(device)
-            and _key_sets(plan) != _key_sets(device.plan)
+            and key_sets_of(plan) != key_sets_of(device.plan)
             and (not device.is_keyboard or ledger.wants_keyboards)
         ):
             self._deferred.add(device.node.key)
@@ -278,7 +274,7 @@ class Inventory:
             if pad.id:
                 self._tell_roster(pad)
             return
-        info = self._info(device)
+        info = info_of(device, self._nodes_of(device), self._keyboard)
         if not device.id:
             device.id = self._hub.run(presence.arrive, info)
             device.probe_grab()
@@ -299,54 +295,12 @@ class Inventory:
             (d.id for d in self._hub.ledger.state.devices.values() if d.info.key == key), ""
         )
 
-    def _info(self, device: Attached) -> DeviceInfo:
-        node, verdict = device.node, device.verdict
+    def _nodes_of(self, device: Attached) -> set[str]:
+        node = device.node
         owners = {node.key, *(k for k, d in self.devices.items() if self.pad_of(d) is device)}
-        if verdict.kind in _PADS:
+        if device.verdict.kind in _PADS:
             owners.add(node.parent)
         nodes = {file.path for file in self.backend.files.values() if file.owner in owners}
         # Nodes are announced and removed one by one, which is not worth an event each.
         known = self._hub.ledger.state.devices.get(device.id)
-        nodes |= {node.path, *node.companions, *(known.info.nodes if known else ())}
-        note = device.failure or verdict.note
-        if device.is_keyboard and not note:
-            off = self._keyboard.mode == "off"
-            note = "keyboard.mode is off" if off else "no game has asked for keyboards"
-        key_sets = _key_sets(device.plan)
-        return DeviceInfo(
-            key=node.key,
-            name=inert(node.description.name.strip()),
-            kind=verdict.kind,
-            description=node.description.digest if node.description.name else "",
-            serial=identity.serial_of(node),
-            port=identity.port_of(node),
-            bus=node.description.bus,
-            vendor=node.description.vendor,
-            product=node.description.product,
-            driver=inert(node.driver),
-            node=node.path,
-            nodes=tuple(sorted(nodes)),
-            layout=verdict.layout.name if verdict.layout else "",
-            key_sets=key_sets,
-            note="" if key_sets else note,
-        )
-
-
-def _key_sets(plan: Plan | None) -> tuple[str, ...]:
-    return tuple(name for name in plan or () if name != ESCAPE)
-
-
-def _keyboard_plan(keyboard: Keyboard) -> Plan:
-    """Only these keys are ever decoded. All others end in the relay."""
-    plan = {
-        name: tuple(
-            Binding(Control(EV_KEY, code), *KEY_TARGETS[control])
-            for control, codes in keys.items()
-            for code in codes
-        )
-        for name, keys in keyboard.key_sets.items()
-    }
-    if keyboard.grab:
-        chord = zip(keyboard.escape, button_names(-1), strict=False)
-        plan[ESCAPE] = tuple(Binding(Control(EV_KEY, code), button) for code, button in chord)
-    return plan
+        return nodes | {node.path, *node.companions, *(known.info.nodes if known else ())}

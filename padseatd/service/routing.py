@@ -9,7 +9,8 @@ from padseatd.relay.process import Route, SourceKey
 from padseatd.roster import gestures, presence
 from padseatd.roster.model import Event, Player, Source
 from padseatd.service.hub import Hub
-from padseatd.service.inventory import ESCAPE, Inventory
+from padseatd.service.inventory import Inventory
+from padseatd.service.plans import ESCAPE
 
 log = structlog.get_logger()
 

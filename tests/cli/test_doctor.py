@@ -21,7 +21,7 @@ NODES = ["/dev/input/event5", "/dev/input/js0", "/dev/hidraw2"]
 TOUCHPAD = "/dev/input/event6"
 DUALSENSE = Device(
     *("d1", 1, "DualSense", "gamepad", NODES[0], [*NODES, TOUCHPAD], 5, 0x54C, 0xCE6, "", "own"),
-    *(["d1"], True, True, True, None, True, None, 1),
+    *(["d1"], True, True, True, None, None, True, None, 1),
 )
 UP, DOWN = DaemonView(devices=(DUALSENSE,)), DaemonView(failure="padseatd is not running")
 sdl_table = cache(builtin_mappings)

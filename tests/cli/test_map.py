@@ -106,6 +106,21 @@ def test_an_unfinished_mapping_is_not_saved(daemon, start, ending, status, words
     assert saved(daemon) is None
 
 
+@pytest.mark.parametrize(("join", "status"), [("east", 0), ("north", 1)])
+def test_a_mapping_needs_one_of_the_configured_join_buttons(daemon, start, join, status):
+    daemon.configure(f'[gestures]\njoin = "{join}"')
+    pad = daemon.plug(ODD)
+    wizard = start("map")
+    wizard.type("")
+    wizard.expect("[east]")
+    tap(pad, 289)
+    wizard.expect("[west]")
+    wizard.type("d")
+    result = wizard.finish()
+    assert (result.status, "give it North" in result.err) == (status, bool(status))
+    assert daemon.snapshot.devices[0].managed == (not status)
+
+
 def test_the_only_pad_is_chosen_even_if_it_has_a_mapping(daemon, start):
     daemon.plug("keyboard")
     pad = seated(daemon)

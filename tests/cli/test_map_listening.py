@@ -148,7 +148,7 @@ def test_going_back_frees_the_input():
     questions.back()
     questions.answer("b0")
     questions.back()
-    assert (questions.current, questions.can_join) == (QUESTIONS[0], False)
+    assert (questions.current, questions.given) == (QUESTIONS[0], set())
     assert questions.answer("b0") is None
 
 

@@ -83,17 +83,26 @@ async def test_a_waiting_pad_is_told_what_to_press_and_events_have_reasons(daemo
     async with viewing(daemon) as viewer:
         pads[0].unplug()
         daemon.plug()
-        await viewer.sees("1 lost", "DeviceLost", "press Join to reclaim seat 1")
+        await viewer.sees("1 lost", "DeviceLost", "press South or Start to reclaim seat 1")
         pads[1].unplug()
         daemon.plug().tap(Button.SOUTH)
         await viewer.sees("JoinRefused", "it could be the lost pad of seat 1 or 2", "dpad_right")
+
+
+async def test_the_advice_follows_the_configured_join_buttons(daemon):
+    daemon.plug()
+    async with viewing(daemon) as viewer:
+        daemon.configure('[gestures]\njoin = "left_shoulder"')
+        await viewer.sees("press Left shoulder to take seat 1")
+        daemon.configure("[gestures]\njoin = []")
+        await viewer.sees("assign it to take seat 1")
 
 
 async def test_a_long_list_of_waiting_pads_can_be_paged(daemon):
     daemon.configure("seats = 8")
     last = [daemon.plug() for _ in range(6)][-1]
     async with viewing(daemon) as viewer:
-        await viewer.sees("press Join to take seat 1")
+        await viewer.sees("press South or Start to take seat 1")
         # The rows are drawn a moment before the list has measured them.
         await viewer.until(lambda: viewer.app.query_one("#waiting-list").max_scroll_y == 2)
         assert f" {last.id} " not in viewer.text
@@ -142,7 +151,7 @@ async def test_outside_text_is_never_markup(daemon):
         pad = seated(daemon, model)
         daemon.plug(model)
         await viewer.client.open_session("[@click=app.quit]go[/]")
-        await viewer.sees("[@click=app.quit]go[/]", f"{shown}:cat:  press Join")
+        await viewer.sees("[@click=app.quit]go[/]", f"{shown}:cat:  press South or Start")
         assert shown in viewer.card(1)[1]
         await viewer.press("a")
         await viewer.until(lambda: viewer.app.screen.query("OptionList"))

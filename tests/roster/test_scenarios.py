@@ -40,9 +40,8 @@ def test_with_follow_serial_the_late_removal_of_an_old_node_changes_no_seat():
 def test_without_follow_serial_a_lingering_node_gets_no_guess_but_a_way_out(couch):
     old, new = couch.join(A), couch.plug(A)
     assert couch.seats == {1: old}
-    notes = " ".join(couch.explanation(new)["notes"])
-    assert "follow_serial" in notes
-    assert f"padseatctl assign 1 {new}" in notes
+    assert "follow_serial" in couch.explanation(new)["notes"][0]
+    assert f"padseatctl assign 1 {new}" in couch.explanation(new)["remedies"][0]
 
 
 @pytest.mark.parametrize("info", [PLAIN, pad("wireless controller")], ids=["empty", "model name"])

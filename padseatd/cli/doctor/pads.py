@@ -8,7 +8,7 @@ from padseatd.cli.doctor.daemon import DaemonView
 from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.installation import RESTART
 from padseatd.cli.doctor.machine import Input, Machine
-from padseatd.cli.pads import NO_MAPPING, PAD_KINDS, is_pad
+from padseatd.cli.pads import PAD_KINDS, is_pad
 from padseatd.devices import identity
 from padseatd.devices.classify import Classifier, has_pad_buttons
 
@@ -23,6 +23,7 @@ class Pad:
     parts: tuple[str, ...]
     """Those of its motion sensor and its touchpad."""
     managed: bool
+    cause: str
     note: str
     serial_doubt: str
 
@@ -39,13 +40,15 @@ def find(machine: Machine, daemon: DaemonView, classifier: Classifier) -> list[P
         paths = tuple(local.paths if local else device.nodes)
         parts = tuple(node for node in device.nodes if node not in paths)
         label = f"{device.name} ({device.node})"
-        pads.append(Pad(label, device.id, paths, parts, device.managed, device.note or "", doubt))
+        facts = (device.managed, device.cause or "", device.note or "", doubt)
+        pads.append(Pad(label, device.id, paths, parts, *facts))
     for local in inputs.values() if daemon.failure else ():
         node, verdict = local.node, classifier.judge(local.node)
         if verdict.kind in PAD_KINDS:
             family = (i.node for i in inputs.values() if node.parent == (i.node.parent or None))
             parts = tuple(n.path for n in family if not has_pad_buttons(n.description))
-            facts = (verdict.layout is not None, verdict.note, identity.serial_doubt(node))
+            cause = "" if verdict.layout else verdict.cause
+            facts = (not cause, cause, verdict.note, identity.serial_doubt(node))
             pads.append(Pad(local.label, node.path, tuple(local.paths), parts, *facts))
     return pads
 
@@ -54,18 +57,18 @@ def check(pads: list[Pad]) -> Iterator[Finding]:
     if not pads:
         yield Finding("pads", "note", "no pad is connected", "connect one, and run this again")
     for pad in pads:
-        if NO_MAPPING in pad.note:
+        if pad.cause == "unmapped":
             message = f"{pad.label} has no usable mapping, so it cannot take a seat"
             yield Finding("unmapped", "warning", message, f"run 'padseatctl map {pad.handle}'")
-        elif "cannot be opened" in pad.note:
+        elif pad.cause == "unopenable":
             yield Finding("pads", "error", f"{pad.label}: {pad.note}", f"replug it, or {RESTART}")
         elif not pad.managed:
             remedy = "if it should take a seat, see [devices] in 'man padseatd.conf'"
             yield Finding("pads", "note", f"{pad.label} is left alone: {pad.note}", remedy)
-        elif "disabled" in pad.note:
+        elif pad.cause == "disabled":
             remedy = f"run 'padseatctl enable {pad.handle}'"
             yield Finding("pads", "note", f"{pad.label}: {pad.note}", remedy)
-        elif pad.note:
+        elif pad.cause == "grabbed":
             remedy = "close the program that holds it, or replug it"
             yield Finding("pads", "warning", f"{pad.label}: {pad.note}", remedy)
         else:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
-from padseatd.cli.pads import is_pad
+from padseatd.cli.pads import any_of, is_pad
 from padseatd.client import Event, Explanation, Seat, Snapshot
 from padseatd.text import inert
 
@@ -47,15 +47,16 @@ def headline(snapshot: Snapshot, connected: bool, may_read_input: bool) -> Text:
 
 def waiting_rows(snapshot: Snapshot, explanations: Iterable[Explanation]) -> list[Row]:
     devices, rows = {device.id: device for device in snapshot.devices}, list[Row]()
+    join = any_of(snapshot.gestures.join)
     for entry in explanations:
         device = devices.get((entry.device or "").partition(":")[0])
         if device is None or (entry.action == "nothing" and (device.seat or not is_pad(device))):
             continue
         if verb := _PRESS_JOIN.get(entry.action):
-            advice = plain(f"press Join to {verb} seat {entry.seat}", GOOD)
+            how = f"press {join}" if join else "assign it"
+            advice = plain(f"{how} to {verb} seat {entry.seat}", GOOD)
         else:
-            ways_in = [note for note in entry.notes if note.startswith("to take")]
-            advice = plain("; ".join([entry.reason, *ways_in]), WARN)
+            advice = plain("; ".join([entry.reason, *entry.remedies]), WARN)
         name = plain(device.name)
         name.truncate(26, overflow="ellipsis")
         rows.append((plain(entry.device or "", QUIET), name, advice))

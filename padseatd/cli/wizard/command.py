@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import partial
 
 from padseatd import errors
-from padseatd.cli.pads import is_pad, is_unmapped
+from padseatd.cli.pads import any_of, is_pad, is_unmapped
 from padseatd.cli.seats import resolve
 from padseatd.cli.wizard.listener import Listener
 from padseatd.cli.wizard.questions import Questions
@@ -34,7 +34,7 @@ Type b and Enter to go back, or d and Enter to skip all the rest. Ctrl+C saves n
 def map_pad(arguments: Namespace) -> int:
     # With --print the output is the mapping alone, so that it can be sent to a file.
     say = partial(print, file=sys.stderr if arguments.print else sys.stdout, flush=True)
-    device, description, channel = asyncio.run(_open(arguments.bus, arguments.device))
+    device, description, join, channel = asyncio.run(_open(arguments.bus, arguments.device))
     with channel:
         try:
             say(f"Mapping {device.id}, {inert(device.name)}. No game hears it meanwhile.\n{HELP}")
@@ -42,11 +42,13 @@ def map_pad(arguments: Namespace) -> int:
         except KeyboardInterrupt:
             print("\npadseatctl: nothing was saved", file=sys.stderr)
             raise
-    if not questions.can_join:
+    if join and questions.given.isdisjoint(join):
         raise errors.InvalidArgument(
-            "with neither South nor Start the pad could not join, so no mapping was made; "
-            "run 'padseatctl map' again, and give one of them"
+            "the pad could not join, so no mapping was made; "
+            f"run 'padseatctl map' again, and give it {any_of(join)}"
         )
+    if not questions.given:
+        raise errors.InvalidArgument("every control was skipped, so no mapping was made")
     line = questions.line(description)
     try:
         print(line, flush=True)  # Before saving, so that a refusal does not waste the work.
@@ -131,7 +133,10 @@ class Dialogue:
         self._say("  skipped")
 
 
-async def _open(bus: str | None, name: str | None) -> tuple[Device, Description, socket.socket]:
+async def _open(
+    bus: str | None, name: str | None
+) -> tuple[Device, Description, list[str], socket.socket]:
+    """The pad, its description, the buttons that join, and its raw input."""
     async with Client(bus) as client:
         devices = client.snapshot.devices
         chosen = resolve(client, name) if name is not None else _only_pad(devices).id
@@ -139,7 +144,12 @@ async def _open(bus: str | None, name: str | None) -> tuple[Device, Description,
         device = next((device for device in devices if device.id == chosen), None)
         if device is None or not is_pad(device):
             raise errors.UnknownDevice(f"{chosen} is no pad, and only pads can be mapped")
-        return device, description, await client.open_raw_input(chosen)
+        return (
+            device,
+            description,
+            client.snapshot.gestures.join,
+            await client.open_raw_input(chosen),
+        )
 
 
 def _only_pad(devices: tuple[Device, ...]) -> Device:

@@ -6,7 +6,6 @@ from padseatd.devices import sdl_mapping
 from padseatd.devices.node import Description
 from padseatd.text import inert
 
-JOIN_CONTROLS = ("south", "start")
 MAX_NAME = 128
 
 
@@ -73,8 +72,9 @@ class Questions:
         return QUESTIONS[asked] if asked < len(QUESTIONS) else None
 
     @property
-    def can_join(self) -> bool:
-        return any(a.fields and a.question.target in JOIN_CONTROLS for a in self._answers)
+    def given(self) -> set[str]:
+        """The controls that were not skipped."""
+        return {answer.question.target for answer in self._answers if answer.fields}
 
     def answer(self, given: str) -> str | None:
         """Take an input for the current question, or return the control that has it already."""

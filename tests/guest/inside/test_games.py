@@ -171,7 +171,7 @@ def test_an_exempt_pad_and_an_unmapped_pad_work_as_before_beside_the_seats(couch
     exempt = couch.plug(UinputDevice())
     unmapped = couch.plug(UinputDevice("snes", name="Mystery", vendor=0x1209, product=0x7777))
     assert not couch.device(exempt).managed
-    assert "no usable mapping" in couch.device(unmapped).note
+    assert couch.device(unmapped).cause == "unmapped"
     for game in games:
         eventually(
             lambda game=game: set(game.nodes) == {*nodes, exempt.node, unmapped.node}, game.look
