@@ -16,7 +16,7 @@ from padseatd.devices.classify import OWN_PHYS
 from padseatd.devices.ioctl import NONE, READ, WRITE, request
 from padseatd.devices.node import Description, Range
 from padseatd.pad import AXIS_MAX, AXIS_MIN, Axis
-from padseatd.relay.outlets import VIRTUAL_AXES, VIRTUAL_HATS, VIRTUAL_KEYS
+from padseatd.relay.virtual_events import VIRTUAL_AXES, VIRTUAL_HATS, VIRTUAL_KEYS
 
 MAX_EFFECTS = 16
 MAX_REQUESTS = 16

@@ -5,6 +5,7 @@ from time import monotonic_ns
 
 from padseatd.input_event import SYN_DROPPED, WORDS, RawEvent, as_words, event_key, pack_frame
 from padseatd.pad import AXIS_MAX, AXIS_MIN, Axis
+from padseatd.relay.virtual_events import ALL_AXES, NO_AXES, SLOTS, TRIGGER_SHIFT, AxisFrame
 
 Rule = tuple[int, int, bool, int, int, int, int, int]
 """How one kernel control drives one standard control.
@@ -13,18 +14,15 @@ Event type, event code, whether the target is a button, the target (a button's b
 index), and the response: centre, gain above it, gain below it (both 16.16 fixed point), offset.
 """
 
-Sink = Callable[[int, list[int], int, memoryview, int], None]
-"""Takes buttons, the decoder's live axes, a bit for each that moved, and the frame's place."""
-
-ALL_AXES = (1 << len(Axis)) - 1
+Sink = Callable[[int, list[int], memoryview, memoryview, int], None]
+"""Takes buttons, the decoder's live axes, events for those that moved, and the frame's place."""
 
 PRESSED = 16384
 DRIFT = 12000
 """An axis that is nearer to rest than this does not count as input during a gesture."""
 
 _PLAIN, _STICK, _TRIGGER, _BUTTON, _SHARED, _DROPPED = range(6)
-_AXIS_BITS = [1 << axis for axis in Axis]
-_FIRST_KEY, _BACK_TO_VALUE = WORDS - 2, WORDS - 1
+_FIRST_KEY, _BACK_TO_VALUE = WORDS - 2, 1 - WORDS
 
 
 class Decoder:
@@ -32,6 +30,7 @@ class Decoder:
 
     __slots__ = (
         "_by_key",
+        "_frame",
         "_inputs",
         "_moved",
         "_table",
@@ -49,6 +48,7 @@ class Decoder:
         self.interest = 0
         self.sink: Sink | None = None
         self.on_gesture = on_gesture
+        self._frame = AxisFrame()
         self._moved = False
         self._inputs: dict[int, int] = {}
         by_target: dict[tuple[bool, int], list[tuple[int, ...]]] = {}
@@ -62,19 +62,19 @@ class Decoder:
             for key, own in self._by_key.items()
         }
         self._table = {key: self._entry(key) for key in self._by_key}
-        self._table[SYN_DROPPED] = (_DROPPED, 0, 0, 0, 0)
+        self._table[SYN_DROPPED] = (_DROPPED, 0, 0, 0, 0, 0)
 
-    def _entry(self, key: int) -> tuple[int, int, int, int, int]:
+    def _entry(self, key: int) -> tuple[int, int, int, int, int, int]:
         """A control that alone drives one target is decoded inline."""
         _, _, is_button, target, centre, above, below, offset = self._by_key[key][0]
         targets = self._targets_of[key]
         if len(targets) > 1 or len(targets[0][2]) > 1 or offset:
-            return (_SHARED, 0, 0, 0, 0)
+            return (_SHARED, 0, 0, 0, 0, 0)
         kind = _BUTTON if is_button else _TRIGGER if Axis(target).is_trigger else _STICK
         # Many pads' sticks have the standard range already.
         if kind == _STICK and (centre, above, below) == (0, 1 << 16, 1 << 16):
             kind = _PLAIN
-        return (kind, target, centre, above, below)
+        return (kind, target, 0 if is_button else SLOTS[target], centre, above, below)
 
     def load(self, state: list[RawEvent]) -> None:
         """Take the device's true state, as one frame."""
@@ -85,19 +85,21 @@ class Decoder:
         return self.decode(as_words(data), len(data) // 4)
 
     def decode(self, words: memoryview, end: int) -> bool:
-        """`consume`, in place. Indexing words is much cheaper than unpacking events."""
-        table, axes, at = self._table, self.axes, _FIRST_KEY
+        """`consume`, in place. Indexing words is much cheaper than unpacking events.
+
+        A frame finds the CPU's caches cold, so this uses as few kinds of bytecode as it can.
+        """
+        table, axes, frame, at = self._table, self.axes, self._frame, _FIRST_KEY
         before = buttons = self.buttons
-        moved = 0
+        first_moved = NO_AXES
         while at < end:
             key = words[at]
             at += WORDS
             if key in table:
-                value = words[at - _BACK_TO_VALUE]
-                kind, target, centre, above, below = table[key]
-                if kind == _PLAIN and AXIS_MIN <= value <= AXIS_MAX:
-                    axes[target] = value
-                    moved |= _AXIS_BITS[target]
+                value = words[at + _BACK_TO_VALUE]
+                kind, target, slot, centre, above, below = table[key]
+                if kind == _PLAIN and value >= AXIS_MIN and value <= AXIS_MAX:
+                    axes[target] = frame.words[slot] = value
                 elif kind < _SHARED:
                     value -= centre
                     value = value * (above if value > 0 else below) >> 16
@@ -109,21 +111,26 @@ class Decoder:
                     elif value < 0 and (kind == _TRIGGER or value < AXIS_MIN):
                         value = 0 if kind == _TRIGGER else AXIS_MIN
                     axes[target] = value
-                    moved |= _AXIS_BITS[target]
+                    frame.words[slot] = value >> TRIGGER_SHIFT if kind == _TRIGGER else value
                 elif kind == _SHARED:
                     earlier = axes[:]
                     buttons = self._combine(key, value, buttons)
-                    moved |= ALL_AXES * (axes != earlier)
+                    if axes == earlier:
+                        continue
+                    frame.fill(axes)
+                    slot = ALL_AXES
                 else:
                     return False
+                if slot < first_moved:
+                    first_moved = slot
             # A frame of unmapped keys must leave no trace, not even its timing.
-            elif not key and (moved or buttons != before):
+            elif key == 0 and (first_moved != NO_AXES or buttons != before):
+                if (sink := self.sink) is not None:
+                    sink(buttons, axes, frame.tails[first_moved], words, at + _BACK_TO_VALUE)
                 self.buttons = buttons
-                if self.sink:
-                    self.sink(buttons, axes, moved, words, at - WORDS)
                 if (buttons | before) & self.interest:
                     self._report(before, buttons)
-                before, moved = buttons, 0
+                before, first_moved = buttons, NO_AXES
         return True
 
     def _combine(self, key: int, value: int, buttons: int) -> int:

@@ -16,6 +16,7 @@ from padseatd.pad import Button
 from padseatd.record import AVAILABLE
 from padseatd.relay.decoder import Decoder, Rule
 from padseatd.relay.outlets import REST, Seat, Stream
+from padseatd.relay.readiness import Readiness
 from padseatd.system.process_name import set_process_name
 
 MAX_MESSAGE = 1 << 17
@@ -38,12 +39,16 @@ class Feed:
         self.key = key
         self.fd = fd
         self.sources = sources
-        self.decoders = tuple(sources.values())
+        self.decoders = list(sources.values())
         self.buffer = bytearray(READ_SIZE)
         """The latest read. Reading in place spares an allocation for each frame."""
         self.words = as_words(self.buffer)
         self.read_into = FileIO(fd, closefd=False).readinto
         self.tapped = False
+
+    @property
+    def is_seated(self) -> bool:
+        return any(decoder.sink for decoder in self.decoders)
 
 
 class Relay:
@@ -51,7 +56,7 @@ class Relay:
         self._calls = calls
         self._reports = reports
         self._waiting_reports: deque[bytes] = deque()
-        self._epoll = select.epoll()
+        self._readiness = Readiness()
         self._feeds: dict[str, Feed] = {}
         self._reading: dict[int, Feed] = {}
         self._seats: dict[int, Seat] = {}
@@ -60,8 +65,8 @@ class Relay:
         self._interests: dict[SourceKey, int] = {}
         self._streams: dict[int, tuple[int, Seat, Stream]] = {}
         reports.setblocking(False)
-        self._epoll.register(calls, select.EPOLLIN)
-        self._epoll.register(reports, 0)
+        self._readiness.add(calls.fileno())
+        self._readiness.add(reports.fileno(), 0)
 
     def run(self) -> None:
         """Forward until the daemon is gone, and leave the virtual pads at rest."""
@@ -72,35 +77,40 @@ class Relay:
                 seat.overwrite_pad(0, REST)
 
     def _forward(self) -> None:
-        poll, reading = self._epoll.poll, self._reading
+        wait, reading = self._readiness.wait, self._reading
         while True:
-            chores = None
-            for fd, ready in poll(None, 16):
-                if fd not in reading:
-                    chores = chores or []
-                    chores.append((fd, ready))
-                    continue
-                feed = reading[fd]
-                try:
-                    size = feed.read_into(feed.buffer)
-                except OSError:
-                    size = 0
-                if not size:
-                    if size is not None:
-                        self._lose(feed)
-                    continue
-                for decoder in feed.decoders:
-                    if not decoder.decode(feed.words, size >> 2):
-                        self._pause(feed)
-                        self._report("dropped", feed.key)
-                        break
-                if feed.tapped:
-                    data = bytes(feed.buffer[: size - size % EVENT.size])
-                    self._report("raw", feed.key, data, expendable=True)
-            if chores:
-                self._do_chores(dict(chores))
+            others = False
+            for fd, _ in wait():
+                if fd in reading:
+                    self._read(reading[fd])
+                else:
+                    others = True
+            if others:
+                self._serve(self._readiness.ready())
 
-    def _do_chores(self, ready: dict[int, int]) -> None:
+    def _read(self, feed: Feed) -> None:
+        try:
+            size = feed.read_into(feed.buffer)
+        except OSError:
+            size = 0
+        if size is None:
+            return
+        if size == 0:
+            self._lose(feed)
+            return
+        for decoder in feed.decoders:
+            if not decoder.decode(feed.words, size >> 2):
+                self._pause(feed)
+                self._report("dropped", feed.key)
+                break
+        if feed.tapped:
+            data = bytes(feed.buffer[: size - size % EVENT.size])
+            self._report("raw", feed.key, data, expendable=True)
+
+    def _serve(self, ready: dict[int, int]) -> None:
+        for fd in ready:
+            if feed := self._reading.get(fd):
+                self._read(feed)
         for fd in ready.keys() & self._streams.keys():
             stream_id, _, stream = self._streams[fd]
             if ready[fd] & (select.EPOLLHUP | select.EPOLLERR):
@@ -139,7 +149,8 @@ class Relay:
             for decoder in feed.decoders:
                 decoder.load(state)
             self._reading[feed.fd] = feed
-            self._epoll.register(feed.fd, select.EPOLLIN)
+            self._readiness.add(feed.fd)
+            self._readiness.set_urgent(feed.fd, feed.is_seated)
 
     def forget(self, key: str) -> None:
         if feed := self._feeds.pop(key, None):
@@ -174,13 +185,13 @@ class Relay:
     def press_start(self, number: int, down: bool) -> None:
         """Press or release Start on the virtual pad alone."""
         seat = self._seat(number)
-        if seat.live_pad >= 0:
+        if seat.write_live:
             seat.overwrite_pad(seat.buttons | Button.START.value * down, seat.axes)
 
     def open_stream(self, stream_id: int, number: int, fd: int) -> None:
         seat, stream = self._seat(number), Stream(fd, self._want_room)
         self._streams[fd] = (stream_id, seat, stream)
-        self._epoll.register(fd, 0)
+        self._readiness.add(fd, 0)
         seat.add_stream(stream)
 
     def close_stream(self, stream_id: int) -> None:
@@ -188,7 +199,7 @@ class Relay:
             if own_id == stream_id:
                 del self._streams[fd]
                 seat.streams.remove(stream)
-                self._epoll.unregister(fd)
+                self._readiness.remove(fd)
                 os.close(fd)
 
     def _seat(self, number: int) -> Seat:
@@ -207,7 +218,7 @@ class Relay:
         for number in self._routes.keys() | self._seats.keys():
             routed, muted = self._routes.get(number, (None, False))
             seat, decoder = self._seat(number), live.get(routed) if routed else None
-            if seat.pad >= 0 and muted != (seat.live_pad < 0):
+            if seat.pad >= 0 and muted != (seat.write_live is None):
                 seat.set_pad(seat.pad, muted)
             if decoder:
                 decoder.sink = seat.publish
@@ -217,6 +228,8 @@ class Relay:
             seat.flags = AVAILABLE if decoder else 0
             seat.held_over = decoder.buttons if decoder and number in (by_gesture or ()) else 0
             seat.publish_now(*((decoder.buttons, decoder.axes) if decoder else (0, REST)))
+        for fd, feed in self._reading.items():
+            self._readiness.set_urgent(fd, feed.is_seated)
 
     def _lose(self, feed: Feed) -> None:
         """The outputs come to rest here, before the daemon hears of the loss."""
@@ -226,16 +239,16 @@ class Relay:
 
     def _pause(self, feed: Feed) -> None:
         if self._reading.pop(feed.fd, None):
-            self._epoll.unregister(feed.fd)
+            self._readiness.remove(feed.fd)
 
     def _close(self, feed: Feed) -> None:
         self._pause(feed)
         if feed.fd >= 0:
             os.close(feed.fd)
-        feed.fd, feed.sources, feed.decoders = -1, {}, ()
+        feed.fd, feed.sources, feed.decoders = -1, {}, []
 
     def _want_room(self, fd: int, wanted: bool) -> None:
-        self._epoll.modify(fd, select.EPOLLOUT if wanted else 0)
+        self._readiness.modify(fd, select.EPOLLOUT if wanted else 0)
 
     def _report(self, *report: object, expendable: bool = False) -> None:
         waiting = self._waiting_reports
