@@ -70,6 +70,8 @@ class DeviceFile(NamedTuple):
     owner: str
     """The key of its input device, or for hidraw the path of its HID device."""
     hidden: bool
+    is_part: bool = False
+    """udev takes it for a motion sensor or a touchpad."""
 
 
 class Backend(Protocol):

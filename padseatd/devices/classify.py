@@ -1,9 +1,10 @@
 """What a node is, whether we manage it, and by which layout."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
 
 from evdev import ecodes as e
 
@@ -62,7 +63,12 @@ class Classifier:
     exempt: tuple[str, ...] = ()
     adopt: tuple[str, ...] = ()
 
-    def judge(self, node: Node) -> Verdict:
+    @cached_property
+    def judge(self) -> Callable[[Node], Verdict]:
+        """Verdicts are remembered, since each step of an arrival asks again."""
+        return lru_cache(16)(self._judge)
+
+    def _judge(self, node: Node) -> Verdict:
         description = node.description
         if not has_pad_buttons(description):
             kind = _kind_without_pad_buttons(description)

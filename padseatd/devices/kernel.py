@@ -31,6 +31,7 @@ class KernelBackend:
         self._context = pyudev.Context()
         self._monitor: Any = None
         self._probing: dict[str, asyncio.TimerHandle] = {}
+        self._announced: list[str] = []
         self._listener: Listener
 
     def start(self, listener: Listener) -> list[str]:
@@ -38,7 +39,8 @@ class KernelBackend:
         # Listen first, so that nothing falls between the scan and the first event.
         self._listen()
         self.files = self._scan()
-        return _keys(self.files)
+        self._announced = _keys(self.files)
+        return self._announced
 
     def rescan(self) -> None:
         self._listen()
@@ -98,7 +100,11 @@ class KernelBackend:
 
     def _update(self, files: dict[str, DeviceFile]) -> None:
         earlier, self.files = self.files, files
-        before, after = _keys(earlier), _keys(files)
+        before = self._announced
+        # A motion sensor or touchpad waits for its pad, which it would delay and be listed without.
+        parts = (file.owner for file in files.values() if file.is_part)
+        early = {key for key in parts if self.is_probing(_owner(key, 2))}
+        self._announced = after = [key for key in _keys(files) if key in before or key not in early]
         # Removals go first: a pad that left and came back must be lost before it arrives.
         for key in before:
             if key not in after:
@@ -118,6 +124,7 @@ class KernelBackend:
 
     def _give_up_on(self, parent: str) -> None:
         del self._probing[parent]
+        self._update(self.files)
         self._listener.parts_changed(parent)
 
 
@@ -125,10 +132,12 @@ def _file_of(device: Any) -> DeviceFile | None:
     syspath, name = device.sys_path, device.sys_name
     if not _FILE_NAME.fullmatch(name):
         return None
-    hidden = device.properties.get("PADSEATD_HIDDEN") == "1"
+    properties = device.properties
+    hidden = properties.get("PADSEATD_HIDDEN") == "1"
     if name.startswith("hidraw"):
         return DeviceFile(syspath, f"/dev/{name}", _owner(syspath, 2), hidden)
-    return DeviceFile(syspath, f"/dev/input/{name}", _owner(syspath, 1), hidden)
+    is_part = "1" in map(properties.get, ("ID_INPUT_ACCELEROMETER", "ID_INPUT_TOUCHPAD"))
+    return DeviceFile(syspath, f"/dev/input/{name}", _owner(syspath, 1), hidden, is_part)
 
 
 def _owner(syspath: str, levels: int) -> str:

@@ -1,102 +1,124 @@
-"""Describes an input device from sysfs alone, so that a keyboard is never opened to be judged."""
+"""Describes an input device from sysfs alone, so that a keyboard is never opened to be judged.
+
+A returning player waits for this, and pathlib would double its time.
+"""
 
 import errno
 import os
+import re
 import struct
-from pathlib import Path
+from os.path import basename, dirname
 
 from padseatd.devices.classify import has_pad_buttons
 from padseatd.devices.node import UNKNOWN_RANGE, Description, Node
 
 _WORD_BITS = struct.calcsize("l") * 8
+_HID_NAME = re.compile(r"[0-9A-F]{4}:[0-9A-F]{4,}:[0-9A-F]{4,}\.[0-9A-F]{4,}")
 _WIRELESS_XBOX_PROTOCOL = "81"
 _WIRED_DRIVERS = ("xpad", "xone-wired")
 
 
 def read_node(key: str) -> Node:
     """Raises OSError if the device has gone."""
-    directory = Path(key)
     names = os.listdir(key)
     event = next((name for name in names if name.startswith("event")), None)
     if event is None:
         raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
-    description = _description(directory)
-    parent = (directory / "device").resolve()
-    is_hid = _link_name(parent / "subsystem") == "hid"
-    interface = next((p for p in [parent, *parent.parents][:3] if _is_wired(p)), None)
-    is_hid_pad = is_hid and has_pad_buttons(description)
-    has_twin = is_hid_pad and _has_twin(directory)
+    description = _description(key)
+    parent = os.path.normpath(os.path.join(key, _link(f"{key}/device") or "device"))
+    # By name, since a device that is being unplugged loses its subsystem before its nodes.
+    is_hid = _HID_NAME.fullmatch(basename(parent)) is not None
+    interface = next(filter(_is_wired, [parent, dirname(parent), dirname(dirname(parent))]), "")
     companions = [f"/dev/input/{name}" for name in names if name.startswith("js")]
+    on_adapter = _optional_text(f"{parent}/bInterfaceProtocol") == _WIRELESS_XBOX_PROTOCOL
+    if is_hid and has_pad_buttons(description):
+        siblings = [path for path in _children(dirname(key)) if path != key]
+        on_adapter = _has_twin(key, siblings)
+        companions += [] if on_adapter else _parts(parent, siblings)
     return Node(
         key=key,
         path=f"/dev/input/{event}",
         description=description,
-        uniq=_text(directory / "uniq"),
-        phys=_text(directory / "phys") or (_hid_phys(parent) if is_hid else ""),
-        driver=_link_name(parent / "driver"),
-        parent=str(parent) if is_hid else "",
-        usb_serial=_optional_text(interface.parent / "serial") if interface else "",
-        on_adapter=has_twin
-        or _optional_text(parent / "bInterfaceProtocol") == _WIRELESS_XBOX_PROTOCOL,
-        companions=(*companions, *(_parts_under(parent) if is_hid_pad and not has_twin else ())),
+        uniq=_text(f"{key}/uniq"),
+        phys=_text(f"{key}/phys") or (_hid_phys(parent) if is_hid else ""),
+        driver=_driver_of(parent),
+        parent=parent if is_hid else "",
+        usb_serial=_optional_text(f"{dirname(interface)}/serial") if interface else "",
+        on_adapter=on_adapter,
+        companions=tuple(companions),
     )
 
 
-def _parts_under(parent: Path) -> list[str]:
+def _parts(parent: str, siblings: list[str]) -> list[str]:
     """Motion sensors and touchpads have input properties, which keyboards and pads lack."""
-    parts = [f"/dev/{node.name}" for node in parent.glob("hidraw/*")]
-    for node in parent.glob("input/input*/[ej]*[0-9]"):
-        if _optional_text(node.parent / "properties") not in ("", "0"):
-            parts.append(f"/dev/input/{node.name}")
+    parts = [f"/dev/{basename(node)}" for node in _children(f"{parent}/hidraw")]
+    for sibling in siblings:
+        if _optional_text(f"{sibling}/properties") not in ("", "0"):
+            names = map(basename, _children(sibling))
+            parts += [f"/dev/input/{name}" for name in names if name.startswith(("event", "js"))]
     return parts
 
 
-def _description(directory: Path) -> Description:
-    def bits(name: str) -> frozenset[int]:
-        mask = 0
-        for word in _text(directory / name).split():
-            mask = mask << _WORD_BITS | int(word, 16)
-        return frozenset(code for code, bit in enumerate(reversed(f"{mask:b}")) if bit == "1")
-
+def _description(key: str) -> Description:
     ids = ("bustype", "vendor", "product", "version")
-    bus, vendor, product, version = (int(_text(directory / "id" / name), 16) for name in ids)
+    bus, vendor, product, version = (int(_text(f"{key}/id/{name}"), 16) for name in ids)
     return Description(
-        name=_text(directory / "name"),
+        name=_text(f"{key}/name"),
         bus=bus,
         vendor=vendor,
         product=product,
         version=version,
-        keys=bits("capabilities/key"),
-        ranges=tuple((code, UNKNOWN_RANGE) for code in sorted(bits("capabilities/abs"))),
-        relative=bits("capabilities/rel"),
-        properties=bits("properties"),
-        effects=bits("capabilities/ff"),
+        keys=_bits(f"{key}/capabilities/key"),
+        ranges=tuple((code, UNKNOWN_RANGE) for code in sorted(_bits(f"{key}/capabilities/abs"))),
+        relative=_bits(f"{key}/capabilities/rel"),
+        properties=_bits(f"{key}/properties"),
+        effects=_bits(f"{key}/capabilities/ff"),
     )
 
 
-def _has_twin(directory: Path) -> bool:
-    keys = _text(directory / "capabilities/key")
-    siblings = [sibling for sibling in directory.parent.iterdir() if sibling != directory]
-    return any(_optional_text(sibling / "capabilities/key") == keys for sibling in siblings)
+def _bits(path: str) -> frozenset[int]:
+    words = [int(word, 16) for word in reversed(_text(path).split())]
+    return frozenset(
+        index * _WORD_BITS + bit
+        for index, word in enumerate(words)
+        for bit in range(word.bit_length())
+        if word >> bit & 1
+    )
 
 
-def _is_wired(directory: Path) -> bool:
-    return _link_name(directory / "driver") in _WIRED_DRIVERS
+def _has_twin(key: str, siblings: list[str]) -> bool:
+    keys = _text(f"{key}/capabilities/key")
+    return any(_optional_text(f"{sibling}/capabilities/key") == keys for sibling in siblings)
 
 
-def _hid_phys(parent: Path) -> str:
-    lines = _text(parent / "uevent").split("\n")
+def _is_wired(device: str) -> bool:
+    return _driver_of(device) in _WIRED_DRIVERS
+
+
+def _driver_of(device: str) -> str:
+    return basename(_link(f"{device}/driver"))
+
+
+def _hid_phys(parent: str) -> str:
+    lines = _text(f"{parent}/uevent").split("\n")
     return next((line[len("HID_PHYS=") :] for line in lines if line.startswith("HID_PHYS=")), "")
 
 
-def _link_name(link: Path) -> str:
+def _children(folder: str) -> list[str]:
     try:
-        return os.path.basename(os.readlink(link))
+        return [f"{folder}/{name}" for name in os.listdir(folder)]
+    except OSError:
+        return []
+
+
+def _link(path: str) -> str:
+    try:
+        return os.readlink(path)
     except OSError:
         return ""
 
 
-def _text(path: Path) -> str:
+def _text(path: str) -> str:
     fd = os.open(path, os.O_RDONLY)
     try:
         return os.read(fd, 4096).removesuffix(b"\n").decode(errors="backslashreplace")
@@ -104,7 +126,7 @@ def _text(path: Path) -> str:
         os.close(fd)
 
 
-def _optional_text(path: Path) -> str:
+def _optional_text(path: str) -> str:
     try:
         return _text(path)
     except OSError:

@@ -5,6 +5,7 @@ we do not manage, and hide what udev missed or what was there before us.
 """
 
 import asyncio
+import os
 import socket
 
 import structlog
@@ -74,7 +75,8 @@ class Concealment:
         self._asked = wrong
         if news:
             hide = [path for path in news if news[path]]
-            release = [path for path in news if not news[path]]
+            # A node that went while it was being judged is not worth a line in the journal.
+            release = [path for path in news if not news[path] and os.path.exists(path)]
             for verb, paths in (("hiding", hide), ("letting go of", release)):
                 if paths:
                     names = ", ".join(sorted(files[path].path for path in paths))

@@ -52,6 +52,8 @@ class Inventory:
         self._chores: dict[str, Chore] = {}
         self._latest_arrival: Chore | None = None
         self._deferred: set[str] = set()
+        self._orphans: set[str] = set()
+        """Nodes whose pad has gone. A pad is taken apart one node at a time."""
         self._keyboards_wanted = hub.ledger.wants_keyboards
         relay.handlers["gone"] = self.node_removed
         relay.handlers["dropped"] = lambda key: spawn(self.recover(key, overflowed=True))
@@ -123,9 +125,8 @@ class Inventory:
 
     def is_settling(self, parent: str) -> bool:
         """Whether a node under this HID device may yet turn out to be a pad."""
-        return self.backend.is_probing(parent) or any(
-            chore.busy for key, chore in self._chores.items() if key.startswith(f"{parent}/")
-        )
+        chores = (self._chores[key] for key in self._keys_under(parent))
+        return self.backend.is_probing(parent) or any(chore.busy for chore in chores)
 
     def node_added(self, key: str) -> None:
         if key not in self._chores:
@@ -139,7 +140,10 @@ class Inventory:
         self._chores.pop(key, None)
         self._deferred.discard(key)
         self.ignored.discard(key)
+        self._orphans.discard(key)
         device = self.devices.pop(key, None)
+        if device and device.verdict.kind in _PADS and device.node.parent:
+            self._orphans.update(self._keys_under(device.node.parent))
         if device_id := self._id_of(key):
             # Routes change before any event goes out, so the outputs are at rest by then.
             self._hub.run(presence.depart, device_id)
@@ -274,6 +278,8 @@ class Inventory:
             if pad.id:
                 self._tell_roster(pad)
             return
+        if device.node.key in self._orphans and device.verdict.kind in _PARTS and not device.id:
+            return
         info = info_of(device, self._nodes_of(device), self._keyboard)
         if not device.id:
             device.id = self._hub.run(presence.arrive, info)
@@ -289,6 +295,9 @@ class Inventory:
     def _is_seated(self, device: Attached) -> bool:
         known = self._hub.ledger.state.devices.get(device.id)
         return known is not None and bool(self._hub.ledger.owners_of(known))
+
+    def _keys_under(self, parent: str) -> list[str]:
+        return [key for key in self._chores if key.startswith(f"{parent}/")]
 
     def _id_of(self, key: str) -> str:
         return next(

@@ -58,6 +58,14 @@ def test_a_pads_other_nodes_are_no_twins_and_its_port_is_its_parents(usb):
     assert (identity.serial_of(node), identity.port_of(node)) == (MAC, "usb-0000:00:14.0-2")
 
 
+def test_a_part_still_has_its_parent_while_that_is_being_unplugged(usb):
+    parent = hid(bound(usb / "1-2:1.0", "usbhid"), "playstation")
+    motion = input_device(parent, LEFT_ALONE["motion node"][0].description)
+    for link in ("subsystem", "driver"):
+        (parent / link).unlink()
+    assert sysfs.read_node(str(motion)).parent == str(parent)
+
+
 @pytest.mark.parametrize("uniq", [MAC, ""])
 def test_a_bluetooth_pad_takes_nothing_from_its_adapter(usb, uniq):
     link = write(bound(usb / "1-2:1.0", "btusb") / "bluetooth/hci0/hci0:256")

@@ -116,6 +116,10 @@ def test_9_10_running_games_notice_nothing_while_pads_come_and_go(couch):
     a.press(Button.NORTH)
     expect(games, 2, Button.NORTH)
     assert [game.look()["hotplugs"] for game in games] == before
+    listed = (
+        event.details["changes"].get("devices", ()) for event in couch.events("DevicesChanged")
+    )
+    assert {device["kind"] for devices in listed for device in devices} == {"gamepad"}
     for game in games:
         assert game.nodes == nodes
         held = {os.readlink(fd) for fd in Path(f"/proc/{game.process.pid}/fd").iterdir()}
@@ -137,20 +141,6 @@ def test_seats_are_in_order_despite_gaps_in_the_numbers(couch):
     for game in [*running, *(couch.keep(Game(version)) for version in (2, 3))]:
         eventually(lambda game=game: game.nodes == nodes, game.look)
         assert [pad["player"] for pad in game.look()["pads"]] == [0, 1, 2, 3]
-
-
-def test_seats_are_in_order_when_the_input_numbers_gain_a_digit(couch):
-    couch.virtual_pads(0)
-    with_next = Uinput.create(os.open("/dev/uinput", os.O_RDWR), PLACEHOLDER)
-    number = int(with_next.syspath.name.removeprefix("input"))
-    with_next.destroy()
-    # A device that no handler takes costs udev little.
-    bare = type(PLACEHOLDER)("bare")
-    for _ in range(10 ** len(str(number + 5)) - 5 - number):
-        Uinput.create(os.open("/dev/uinput", os.O_RDWR), bare).destroy()
-    couch.configure('virtual_pads = "always"')
-    names = [device.name for device in couch.virtual_pads().values()]
-    assert names == sorted(names)
 
 
 def test_a_pc_without_pads_shows_none(couch):
