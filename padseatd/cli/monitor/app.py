@@ -79,7 +79,7 @@ class Monitor(App[None]):
         self._message_timer: Timer | None = None
 
     def compose(self) -> ComposeResult:
-        self._waiting_list.border_title = " Waiting pads (by default, Join is South or Start) "
+        self._waiting_list.border_title = " Waiting pads "
         self._event_list.border_title = " Events, newest first "
         self._message.display = False
         yield from (self._headline, self._grid)
