@@ -39,7 +39,7 @@ class FakeMachine:
 
     def plug(self, model, event, js=None, hidraw=None, hidden=False, tagged=True, **facts):
         node = replace(MODELS[model] if isinstance(model, str) else model, **facts)
-        d, parent = node.description, f"sys/devices/hid{event}"
+        d, parent = node.description, f"sys/devices/0003:1209:0001.{event:04X}"
         directory = f"{parent}/input/input{event + 50}"
         ids = {"bustype": d.bus, "vendor": d.vendor, "product": d.product, "version": d.version}
         codes = {"key": d.keys, "abs": d.axes, "rel": d.relative, "ff": d.effects}
