@@ -30,6 +30,9 @@ SYN_DROPPED = event_key(EV_SYN, 3)
 RawEvent = tuple[int, int, int]
 """Type, code, value."""
 
+RAW_EVENT = Struct("<HHi")
+"""The same, as `OpenRawInput` sends it."""
+
 
 def pack_frame(events: list[RawEvent], microseconds: int = 0) -> bytes:
     """The events and a closing SYN_REPORT."""

@@ -13,6 +13,7 @@ import structlog
 from padseatd import __version__, files
 from padseatd.bus.keeper import stay_on_bus
 from padseatd.bus.server import NameRefused
+from padseatd.bus.systemd import is_stopping_for_good
 from padseatd.devices.simulated import SimulatedBackend
 from padseatd.service.daemon import Daemon, Paths
 from padseatd.system import notify
@@ -24,6 +25,7 @@ EXIT_FAILURE = 1
 EXIT_BAD_CONFIG = 78
 """The unit does not restart after this one."""
 
+RESTORE_PATIENCE = 30
 MAX_THREADS = 48
 """Threads are made as needed. Each device that hangs holds one."""
 
@@ -46,6 +48,10 @@ class Process:
         status = await self._exit
         notify.send("STOPPING=1")
         if self._started:
+            # The helper would restore the pads anyway, but only after `systemctl stop` returns.
+            if self._daemon.paths.helper and await is_stopping_for_good():
+                notify.send(f"EXTEND_TIMEOUT_USEC={(RESTORE_PATIENCE + 5) * 1_000_000}")
+                await self._daemon.restore_pads(RESTORE_PATIENCE)
             self._daemon.stop()
         log.info("stopped")
         return status

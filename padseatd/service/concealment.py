@@ -27,6 +27,7 @@ class Concealment:
         self._helper = helper
         self._inventory = inventory
         self._enabled: bool | None = None
+        self._ended = False
         self._restored = False
         self._lease: socket.socket | None = None
         self._verdicts: dict[str, bool] = {}
@@ -35,9 +36,13 @@ class Concealment:
         self._complained = False
 
     def enable(self, enabled: bool) -> None:
-        if enabled != self._enabled:
+        if enabled != self._enabled and not self._ended:
             self._enabled = enabled
             self.chore.request()
+
+    def end(self) -> None:
+        self.enable(False)
+        self._ended = True
 
     async def _reconcile(self) -> None:
         if self._helper.path is None or self._enabled is None:

@@ -205,6 +205,11 @@ class Daemon:
         )
         saved_state.save(self.paths.saved_state, saved)
 
+    async def restore_pads(self, timeout: float) -> None:
+        """Open every hidden pad, and hide no more."""
+        self._concealment.end()
+        await self._concealment.chore.done(timeout)
+
     def stop(self) -> None:
         """The virtual pads are left to systemd, which knows a stop from a restart."""
         self.save()

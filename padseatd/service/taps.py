@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-import struct
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -10,14 +9,13 @@ from evdev import ecodes
 
 from padseatd import errors
 from padseatd.devices.node import Description
-from padseatd.input_event import EV_ABS, EV_KEY, EV_SYN, EVENT, RawEvent
+from padseatd.input_event import EV_ABS, EV_KEY, EV_SYN, EVENT, RAW_EVENT, RawEvent
 from padseatd.relay.link import RelayLink
 from padseatd.service.attached import Attached
 from padseatd.service.hub import Hub
 from padseatd.service.inventory import Inventory
 
 MAX_CAPTURES = 4
-RAW_EVENT = struct.Struct("<HHi")
 
 FrameListener = Callable[[Attached, list[RawEvent]], None]
 

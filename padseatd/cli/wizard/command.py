@@ -4,7 +4,6 @@ import asyncio
 import os
 import select
 import socket
-import struct
 import sys
 import time
 from argparse import Namespace
@@ -19,10 +18,9 @@ from padseatd.cli.wizard.listener import Listener
 from padseatd.cli.wizard.questions import Questions
 from padseatd.client import Client, Device
 from padseatd.devices.node import Description, description_from_dict
-from padseatd.input_event import RawEvent
+from padseatd.input_event import RAW_EVENT, RawEvent
 from padseatd.text import inert
 
-RAW_EVENT = struct.Struct("<HHi")
 TICK = 0.1
 """An axis that has come to rest sends nothing to say so."""
 
