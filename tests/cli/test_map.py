@@ -26,6 +26,15 @@ def tap(pad, code):
     pad.send([(1, code, 0)])
 
 
+def with_only_east_given(start, pad):
+    wizard = start("map")
+    wizard.type("")
+    wizard.expect("[east]")
+    tap(pad, 289)
+    wizard.expect("[west]")
+    return wizard
+
+
 def saved(daemon):
     path = daemon.directory / "mappings.txt"
     return path.read_text() if path.exists() else None
@@ -92,11 +101,7 @@ def test_the_keyboard_skips_and_goes_back_and_print_saves_nothing(daemon, start)
 )
 def test_an_unfinished_mapping_is_not_saved(daemon, start, ending, status, words):
     pad = daemon.plug(ODD)
-    wizard = start("map")
-    wizard.type("")
-    wizard.expect("[east]")
-    tap(pad, 289)
-    wizard.expect("[west]")
+    wizard = with_only_east_given(start, pad)
     if ending == "unplug":
         pad.unplug()
     elif ending == "done":
@@ -110,11 +115,7 @@ def test_an_unfinished_mapping_is_not_saved(daemon, start, ending, status, words
 def test_a_mapping_needs_one_of_the_configured_join_buttons(daemon, start, join, status):
     daemon.configure(f'[gestures]\njoin = "{join}"')
     pad = daemon.plug(ODD)
-    wizard = start("map")
-    wizard.type("")
-    wizard.expect("[east]")
-    tap(pad, 289)
-    wizard.expect("[west]")
+    wizard = with_only_east_given(start, pad)
     wizard.type("d")
     result = wizard.finish()
     assert (result.status, "give it North" in result.err) == (status, bool(status))

@@ -1,15 +1,9 @@
 """What clients learn of the config, and what a reload does to devices."""
 
-from dataclasses import replace
-
 from padseatd.client import Button, Gestures
 from padseatd.devices.models import MODELS
 from tests.client.couch import tapped
-
-
-def model(base, **changes):
-    node = MODELS[base]
-    return replace(node, description=replace(node.description, **changes))
+from tests.devices.catalogue import changed
 
 
 async def test_clients_follow_the_gestures(daemon, client):
@@ -27,9 +21,9 @@ async def test_each_device_that_cannot_join_has_its_cause(daemon, client):
     devices = {
         None: daemon.plug(),
         "not-a-pad": daemon.plug("mouse"),
-        "exempt": daemon.plug(model("xbox360", name="Mine")),
-        "left-alone": daemon.plug(model("xbox360", vendor=0x28DE, product=0x11FF)),
-        "unmapped": daemon.plug(model("snes", **odd)),
+        "exempt": daemon.plug(changed(MODELS["xbox360"], name="Mine")),
+        "left-alone": daemon.plug(changed(MODELS["xbox360"], vendor=0x28DE, product=0x11FF)),
+        "unmapped": daemon.plug(changed(MODELS["snes"], **odd)),
         "closed": daemon.plug("keyboard"),
         "disabled": daemon.plug(),
         "grabbed": daemon.plug(grabbed_elsewhere=True),
