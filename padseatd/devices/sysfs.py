@@ -1,6 +1,6 @@
 """Describes an input device from sysfs alone, so that a keyboard is never opened to be judged.
 
-A returning player waits for this, and pathlib would double its time.
+A returning player waits for this, so paths are plain strings, which cost less than pathlib's.
 """
 
 import errno
