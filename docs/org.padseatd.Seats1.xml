@@ -318,6 +318,15 @@
       <arg name="device" type="s" direction="in"/>
       <arg name="outputs" type="a{sv}" direction="out"/>
     </method>
+    <method name="InspectVirtualPad">
+      <arg name="seat" type="u" direction="in"/>
+      <arg name="outputs" type="a{sv}" direction="out"/>
+    </method>
+    <method name="RumbleVirtualPad">
+      <arg name="seat" type="u" direction="in"/>
+      <arg name="strong" type="q" direction="in"/>
+      <arg name="weak" type="q" direction="in"/>
+    </method>
     <method name="Sync"/>
   </interface>
 </node>

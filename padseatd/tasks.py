@@ -21,7 +21,7 @@ def _finished(task: asyncio.Task[Any]) -> None:
         task.get_loop().call_exception_handler({"message": "a task failed", "exception": error})
 
 
-class Chore:
+class Reconciler:
     """Work that brings something up to date. Requests merge, and runs never overlap."""
 
     def __init__(self, work: Callable[[], Awaitable[None]]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 
-def inert(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Spell out whatever a terminal or a log would act on: newlines, escapes, bidi marks."""
     if text.isprintable():
         return text
@@ -13,7 +13,7 @@ def inert(text: str) -> str:
 def excerpt(value: object, limit: int = 60) -> str:
     """Quote a rejected value, briefly, for an error message."""
     text = str(value)
-    return f"'{inert(text[:limit])}{'...' if len(text) > limit else ''}'"
+    return f"'{escape_controls(text[:limit])}{'...' if len(text) > limit else ''}'"
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

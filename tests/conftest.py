@@ -4,6 +4,7 @@ import pytest
 
 # Facts from outside the project, which some tests sweep in addition where they exist.
 OPTIONAL = "optional data"
+IN_GUEST = bool(os.environ.get("PADSEATD_GUEST"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any
 from padseatd import errors
 from padseatd.bus.peers import Peer, Peers
 from padseatd.bus.subscriptions import Subscriptions
-from padseatd.service.daemon import Daemon
+from padseatd.daemon.app import Daemon
+from padseatd.daemon.controller import Controller
+from padseatd.roster.roster import Command, P, R
+from padseatd.roster.view import View
 from padseatd.text import excerpt, suggestion
 
 if TYPE_CHECKING:
@@ -36,6 +39,22 @@ class Call:
     def target(self) -> str:
         """The last part of the path: a seat's number, or a device's or session's id."""
         return self.path.rpartition("/")[2]
+
+    def run(self, command: Command[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self.daemon.dispatcher.run(command, *args, **kwargs)
+
+    def snapshot(self) -> View:
+        return self.daemon.dispatcher.roster.snapshot()
+
+    async def settled(self) -> None:
+        """Wait until devices are opened and closed as the roster now wants them."""
+        await self.daemon.discovery.settled()
+
+    def controller(self, device_id: str) -> Controller:
+        self.daemon.ledger.require_device(device_id)
+        if controller := self.daemon.discovery.by_id(device_id):
+            return controller
+        raise errors.DeviceUnavailable(f"{device_id} does not answer")
 
     def require_current(self) -> None:
         """After any wait, the caller or the object may have gone."""

@@ -2,15 +2,14 @@
 
 import asyncio
 import ctypes
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
-from padseatd.bus.connection import DRIVER, PROPERTIES, BusError, Connection, Incoming
 from padseatd.bus.peers import Peers
+from padseatd.daemon.app import Daemon
+from padseatd.dbus.connection import DRIVER, PROPERTIES, BusError, Connection, Incoming
 from padseatd.roster import presence, sessions
-from padseatd.roster.model import Event
-from padseatd.service.daemon import Daemon
-from padseatd.tasks import Chore
+from padseatd.tasks import Reconciler, spawn
 
 LOGIND = "org.freedesktop.login1"
 _MANAGER = (LOGIND, "/org/freedesktop/login1", f"{LOGIND}.Manager")
@@ -29,9 +28,8 @@ class Logins:
     def __init__(self, daemon: Daemon) -> None:
         self.active: set[int] = set()
         self.present: set[int] = set()
-        self._hub = daemon.hub
+        self._dispatcher = daemon.dispatcher
         self._screen_is_private = False
-        daemon.hub.listeners.append(self._roster_changed)
 
     def update(self, seated: list[dict[str, Any]]) -> tuple[set[int], set[int]]:
         """Return the users who went inactive, and those who logged out."""
@@ -44,19 +42,15 @@ class Logins:
         # At a lock screen or a login prompt, what is typed is a password.
         locked = any(session["LockedHint"] or session not in users for session in in_front)
         self._screen_is_private = locked or bool(present and not active)
-        self._silence_keyboards()
+        self.silence_keyboards()
         return changes
 
-    def _roster_changed(self, events: list[Event]) -> None:
-        if any(event.name in ("SessionOpened", "SessionClosed") for event in events):
-            asyncio.get_running_loop().call_soon(self._silence_keyboards)
-
-    def _silence_keyboards(self) -> None:
-        session = self._hub.ledger.state.session
+    def silence_keyboards(self) -> None:
+        session = self._dispatcher.ledger.state.session
         owner_is_away = session is not None and session.user in self.present - self.active
         silenced = self._screen_is_private or owner_is_away
-        if silenced != self._hub.ledger.keyboards_silenced:
-            self._hub.run(presence.silence_keyboards, silenced)
+        if silenced != self._dispatcher.ledger.keyboards_silenced:
+            self._dispatcher.run(presence.silence_keyboards, silenced)
 
 
 class Logind:
@@ -66,8 +60,9 @@ class Logind:
         self._peers = peers
         self._logins = logins
         self._owner = ""
-        self._chore = Chore(self._refresh)
+        self._refresher = Reconciler(self._refresh)
         self._monitor: _SessionMonitor | None = None
+        self._sleep_delay = ExitStack()
 
     async def start(self) -> None:
         for rule in _RULES:
@@ -75,25 +70,43 @@ class Logind:
         with suppress(BusError):
             (self._owner,) = await self._bus.ask_driver("GetNameOwner", "s", LOGIND)
         with suppress(OSError):
-            self._monitor = _SessionMonitor(self._chore)
-        self._chore.request()
-        await self._chore.done(timeout=5)
+            self._monitor = _SessionMonitor(self._refresher)
+        spawn(self._delay_sleep())
+        self._refresher.request()
+        await self._refresher.done(timeout=5)
 
     def stop(self) -> None:
         if self._monitor:
             self._monitor.close()
+        self._sleep_delay.close()
         self._daemon.set_sleeping(False)  # We would not hear of the waking.
 
     def on_signal(self, signal: Incoming) -> None:
         if signal.sender == DRIVER and signal.member == "NameOwnerChanged":
             if signal.body[0] == LOGIND:
                 self._owner = signal.body[2]
-                self._daemon.set_sleeping(False)
-                self._chore.request()
+                self._set_sleeping(False)
+                self._refresher.request()
         elif signal.sender == self._owner and signal.member == "PrepareForSleep":
-            self._daemon.set_sleeping(signal.body == [True])
+            self._set_sleeping(signal.body == [True])
         elif signal.sender == self._owner:
-            self._chore.request()
+            self._refresher.request()
+
+    def _set_sleeping(self, sleeping: bool) -> None:
+        self._daemon.set_sleeping(sleeping)
+        self._sleep_delay.close()
+        if not sleeping:
+            spawn(self._delay_sleep())
+
+    async def _delay_sleep(self) -> None:
+        """Have logind wait until we have heard of sleep, and have stretched the watchdog."""
+        reason = ("sleep", "padseatd", "To keep the seats through sleep", "delay")
+        with suppress(BusError, OSError):
+            if self._owner:
+                (lock,) = await self._bus.call(*_MANAGER, "Inhibit", "ssss", *reason)
+                self._sleep_delay.enter_context(lock)
+        if self._bus.closed.is_set() or self._daemon.dispatcher.clock.paused:
+            self._sleep_delay.close()
 
     async def _refresh(self) -> None:
         if not self._owner or self._bus.closed.is_set():
@@ -105,14 +118,14 @@ class Logind:
                 if seat:
                     seated += await self._session_at(path)
         except (BusError, OSError):
-            self._chore.request_in(RETRY)  # Or a lock could go unnoticed.
+            self._refresher.request_in(RETRY)  # Or a lock could go unnoticed.
             return
         inactive, logged_out = self._logins.update(seated)
         for user in inactive - {0}:
             self._peers.epoch += 1
             self._daemon.end_input_for(user)
         for user in logged_out:
-            self._daemon.hub.run(sessions.log_out, user)
+            self._daemon.dispatcher.run(sessions.log_out, user)
 
     async def _session_at(self, path: str) -> list[Any]:
         """Nothing if it has just ended. Any other error must not pass for a logout."""
@@ -129,7 +142,7 @@ class Logind:
 class _SessionMonitor:
     """logind sends no signal for a session that is closing while its game lingers on."""
 
-    def __init__(self, chore: Chore) -> None:
+    def __init__(self, refresher: Reconciler) -> None:
         self._library = ctypes.CDLL("libsystemd.so.0")
         self._handle = ctypes.c_void_p()
         if (
@@ -137,7 +150,7 @@ class _SessionMonitor:
         ) < 0:
             raise OSError(-status, "logind's sessions cannot be watched")
         self._fd = self._library.sd_login_monitor_get_fd(self._handle)
-        self._chore = chore
+        self._refresher = refresher
         asyncio.get_running_loop().add_reader(self._fd, self._changed)
 
     def close(self) -> None:
@@ -146,4 +159,4 @@ class _SessionMonitor:
 
     def _changed(self) -> None:
         self._library.sd_login_monitor_flush(self._handle)
-        self._chore.request()
+        self._refresher.request()

@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from padseatd import __version__, errors
-from padseatd.bus import device, manager, names, seat, session, simulator
+from padseatd.bus import device, manager, seat, session, simulator
 from padseatd.bus.call import Call
-from padseatd.bus.connection import DRIVER, PROPERTIES, BusError, Connection, Typed
 from padseatd.bus.interface import Interface, camel_case
+from padseatd.dbus.connection import DRIVER, PROPERTIES, BusError, Connection, Typed
+from padseatd.protocol import names
 from padseatd.roster.view import View
 from padseatd.text import excerpt
 

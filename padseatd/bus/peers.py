@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 from padseatd import errors
-from padseatd.bus.connection import DRIVER, BusError, Connection, Incoming, Typed
+from padseatd.dbus.connection import DRIVER, BusError, Connection, Incoming, Typed
 from padseatd.tasks import spawn
 
 MANAGE = "org.padseatd.seats1.manage"

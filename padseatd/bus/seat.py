@@ -3,33 +3,17 @@
 import socket
 
 from padseatd import errors
-from padseatd.bus import names
 from padseatd.bus.call import Call
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import MANAGE, READ_INPUT
 from padseatd.devices.backend import Rumble
 from padseatd.outputs.streams import Reader
+from padseatd.protocol import names, state
 from padseatd.roster import seating
 
 LONGEST_RUMBLE = 30_000
 
-interface = Interface(
-    names.SEAT,
-    {
-        "seat": "u",
-        "player": "s",
-        "link": "s",
-        "dropped_out": "b",
-        "available": "b",
-        "device": "s",
-        "device_name": "s",
-        "key_set": "s",
-        "selection": "s",
-        "role": "s",
-        "problem": "s",
-        "battery": "i",
-    },
-)
+interface = Interface(names.SEAT, state.bus_types(state.Seat))
 interface.signal(
     "Input",
     "u flags, u seat, t sequence, t microseconds, u buttons, n left_x, n left_y, n right_x,"
@@ -54,35 +38,34 @@ def unsubscribe_input(call: Call) -> None:
 
 @interface.method("s source", action=MANAGE)
 async def assign(call: Call, source: str) -> None:
-    if device := call.daemon.inventory.by_id(source.partition(":")[0]):
-        await call.daemon.check_grabs([device])
-        call.require_current()
-    call.daemon.hub.run(seating.assign, int(call.target), source)
+    await call.daemon.check_grabs([source.partition(":")[0]])
+    call.require_current()
+    call.run(seating.assign, int(call.target), source)
 
 
 @interface.method(action=MANAGE)
 def unassign(call: Call) -> None:
-    call.daemon.hub.run(seating.unassign, int(call.target))
+    call.run(seating.unassign, int(call.target))
 
 
 @interface.method(action=MANAGE)
 def leave(call: Call) -> None:
-    call.daemon.hub.run(seating.leave, int(call.target))
+    call.run(seating.leave, int(call.target))
 
 
 @interface.method(action=MANAGE)
 def drop_out(call: Call) -> None:
-    call.daemon.hub.run(seating.drop_out, int(call.target))
+    call.run(seating.drop_out, int(call.target))
 
 
 @interface.method(action=MANAGE)
 def rejoin(call: Call) -> None:
-    call.daemon.hub.run(seating.rejoin, int(call.target))
+    call.run(seating.rejoin, int(call.target))
 
 
 @interface.method("s selection", action=MANAGE)
 def set_selection(call: Call, selection: str) -> None:
-    call.daemon.hub.run(seating.select, int(call.target), selection)
+    call.run(seating.select, int(call.target), selection)
 
 
 @interface.method("q strong, q weak, u milliseconds", action=MANAGE)

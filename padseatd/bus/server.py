@@ -1,28 +1,28 @@
 """Serves the daemon on one bus connection."""
 
+import asyncio
+import logging
 from contextlib import suppress
 from inspect import isawaitable
 from typing import Any
 
-import structlog
-
 from padseatd import errors
-from padseatd.bus import names
 from padseatd.bus.call import Call
-from padseatd.bus.connection import DRIVER, MAX_CALL_BYTES, BusError, Connection, Incoming
 from padseatd.bus.interface import Method, signature_of
 from padseatd.bus.logind import Logind, Logins
 from padseatd.bus.objects import Objects
 from padseatd.bus.peers import Peer, Peers
 from padseatd.bus.subscriptions import Subscriptions
+from padseatd.daemon.app import Daemon
+from padseatd.dbus.connection import DRIVER, MAX_CALL_BYTES, BusError, Connection, Incoming
 from padseatd.devices.simulated import SimulatedBackend
+from padseatd.protocol import names
 from padseatd.roster import sessions
-from padseatd.roster.model import Event
-from padseatd.service.daemon import Daemon
+from padseatd.roster.events import Event, SessionClosed, SessionOpened
 from padseatd.tasks import spawn
 from padseatd.text import excerpt
 
-log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 MAX_WAITING_CALLS = 64
 MAX_WAITING_BYTES = 256 << 10
@@ -31,7 +31,7 @@ _ALLOW_REPLACEMENT, _REPLACE_EXISTING, _DO_NOT_QUEUE = 1, 2, 4
 _PRIMARY_OWNER = 1
 
 
-class NameRefused(Exception):
+class NameRefused(errors.Failed):
     """We cannot have our name on this bus."""
 
 
@@ -42,6 +42,7 @@ class Server:
         self._peers = Peers(bus, self._vanished)
         self._subscriptions = Subscriptions(bus, daemon.streams)
         self._logind = Logind(bus, daemon, self._peers, logins)
+        self._logins = logins
         self._objects: Objects | None = None
         self._name_flags = _ALLOW_REPLACEMENT | _DO_NOT_QUEUE
         bus.on_signal = self._on_signal
@@ -63,10 +64,10 @@ class Server:
     async def publish(self) -> None:
         await self._find_participants()
         daemon = self._daemon
-        simulated = isinstance(daemon.backend, SimulatedBackend)
-        self._objects = Objects(self.bus, daemon.hub.roster.snapshot(), simulated)
+        simulated = isinstance(daemon.hardware.backend, SimulatedBackend)
+        self._objects = Objects(self.bus, daemon.dispatcher.roster.snapshot(), simulated)
         self.bus.on_call = self._on_call
-        daemon.hub.listeners.append(self._broadcast)
+        daemon.publish = self._broadcast
         try:
             reply = await self.bus.ask_driver("RequestName", "su", names.NAME, self._name_flags)
         except BusError as error:
@@ -78,8 +79,7 @@ class Server:
             raise NameRefused("another padseatd is running on this bus; stop it first")
 
     def close(self) -> None:
-        with suppress(ValueError):
-            self._daemon.hub.listeners.remove(self._broadcast)
+        self._daemon.publish = lambda events: None
         self._subscriptions.remove()
         self._logind.stop()
         self.bus.close()
@@ -87,7 +87,7 @@ class Server:
     async def _find_participants(self) -> None:
         """A session's connections outlive our restart, but not the bus's."""
         (bus_id,) = await self.bus.ask_driver("GetId")
-        session = self._daemon.hub.ledger.state.session
+        session = self._daemon.ledger.state.session
         for name in filter(None, [*session.members, session.host] if session else []):
             peer = self._peers.get(name)
             if bus_id == self._daemon.bus_id:
@@ -101,16 +101,18 @@ class Server:
 
     def _broadcast(self, events: list[Event]) -> None:
         if events and self._objects:
-            self._objects.update(self._daemon.hub.roster.snapshot())
+            self._objects.update(self._daemon.dispatcher.roster.snapshot())
         for event in events:
+            if isinstance(event.what, SessionOpened | SessionClosed):
+                asyncio.get_running_loop().call_soon(self._logins.silence_keyboards)
             values = (event.revision, event.seat, event.player, event.details)
             self.bus.emit(names.ROOT, names.MANAGER, event.name, names.EVENT_SIGNATURE, *values)
 
     def _vanished(self, name: str) -> None:
         self._subscriptions.remove(name)
         self._daemon.feedback.caller_vanished(name)
-        if self._daemon.hub.ledger.state.session:
-            self._daemon.hub.run(sessions.vanish, name)
+        if self._daemon.ledger.state.session:
+            self._daemon.dispatcher.run(sessions.vanish, name)
 
     def _on_signal(self, signal: Incoming) -> None:
         if (signal.sender, signal.member) == (DRIVER, "NameLost") and signal.body == [names.NAME]:
@@ -149,6 +151,7 @@ class Server:
         call = Call(
             self._daemon, self._objects, self._peers, self._subscriptions, peer, incoming.path
         )
+        log.debug("%s calls %s on %s", peer.name, method.name, incoming.path)
         if method.action:
             await self._peers.authorise(peer, method.action)
             call.require_current()

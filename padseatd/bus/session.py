@@ -3,43 +3,27 @@
 from typing import Any, get_type_hints
 
 from padseatd import errors
-from padseatd.bus import names
 from padseatd.bus.call import Call, checked_options
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import MANAGE, USE_KEYBOARD
 from padseatd.config.values import LONGEST_TIME
+from padseatd.protocol import names, state
 from padseatd.roster import sessions
 from padseatd.roster.model import SessionOptions
 
-interface = Interface(
-    names.SESSION,
-    {
-        "id": "s",
-        "name": "s",
-        "user": "u",
-        "host": "s",
-        "members": "as",
-        "phase": "s",
-        "locked": "b",
-        "muted": "b",
-        "run_id": "s",
-        "mode": "s",
-        "map": "s",
-        "options": "a{sv}",
-    },
-)
+interface = Interface(names.SESSION, state.bus_types(state.SessionState))
 
 
 @interface.method(returns="s run_id", action=MANAGE)
 async def prepare(call: Call) -> str:
     await _check_grabs(call)
-    return call.daemon.hub.run(sessions.prepare, call.caller)
+    return call.run(sessions.prepare, call.caller)
 
 
 @interface.method(action=MANAGE)
 async def activate(call: Call) -> None:
     await _check_grabs(call)
-    call.daemon.hub.run(sessions.activate, call.caller)
+    call.run(sessions.activate, call.caller)
 
 
 # Letting go needs no authority, so that a game can still exit cleanly after a user switch.
@@ -47,12 +31,12 @@ async def activate(call: Call) -> None:
 
 @interface.method(action=None)
 def release(call: Call) -> None:
-    call.daemon.hub.run(sessions.release, call.caller)
+    call.run(sessions.release, call.caller)
 
 
 @interface.method(action=None)
 def detach(call: Call) -> None:
-    call.daemon.hub.run(sessions.detach, call.caller)
+    call.run(sessions.detach, call.caller)
 
 
 @interface.method("b all_leave", action=None)
@@ -60,29 +44,29 @@ async def close(call: Call, all_leave: bool) -> None:
     if all_leave:
         await call.peers.authorise(call.peer, MANAGE)
         call.require_current()
-    call.daemon.hub.run(sessions.close, call.caller, all_leave)
-    await call.daemon.inventory.settled()
+    call.run(sessions.close, call.caller, all_leave)
+    await call.settled()
 
 
 @interface.method("a{sv} options", action=MANAGE)
 async def set_options(call: Call, options: dict[str, Any]) -> None:
-    call.daemon.hub.run(sessions.set_options, call.caller, await authorised_options(call, options))
-    await call.daemon.inventory.settled()
+    call.run(sessions.set_options, call.caller, await authorised_options(call, options))
+    await call.settled()
 
 
 @interface.method("s mode", action=MANAGE)
 def set_mode(call: Call, mode: str) -> None:
-    call.daemon.hub.run(sessions.set_mode, call.caller, mode)
+    call.run(sessions.set_mode, call.caller, mode)
 
 
 @interface.method("s map", action=MANAGE)
 def set_map(call: Call, name: str) -> None:
-    call.daemon.hub.run(sessions.set_map, call.caller, name)
+    call.run(sessions.set_map, call.caller, name)
 
 
 @interface.method("u seat, s role", action=MANAGE)
 def set_role(call: Call, seat: int, role: str) -> None:
-    call.daemon.hub.run(sessions.set_role, call.caller, seat, role)
+    call.run(sessions.set_role, call.caller, seat, role)
 
 
 async def authorised_options(call: Call, options: dict[str, Any]) -> dict[str, Any]:
@@ -96,8 +80,6 @@ async def authorised_options(call: Call, options: dict[str, Any]) -> dict[str, A
 
 
 async def _check_grabs(call: Call) -> None:
-    inventory, players = call.daemon.inventory, call.daemon.hub.ledger.players
-    seated = [inventory.by_id(player.source.device) for player in players if player.source]
-    await call.daemon.check_grabs([device for device in seated if device])
-    call.daemon.relay.catch_up()
+    players = call.daemon.ledger.players
+    await call.daemon.check_grabs([player.source.device for player in players if player.source])
     call.require_current()

@@ -6,14 +6,15 @@ import socket
 from typing import Any
 
 from padseatd import errors
-from padseatd.bus import names, wire
 from padseatd.bus.call import Call, checked_options
-from padseatd.bus.device import attached
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import MANAGE
-from padseatd.devices.backend import Battery
+from padseatd.dbus import wire
+from padseatd.devices.backend import Battery, Rumble
 from padseatd.devices.node import Node, description_from_dict, description_to_dict
-from padseatd.devices.simulated import SimulatedBackend, SimulatedDevice
+from padseatd.devices.simulated import PARTS, SimulatedBackend, SimulatedDevice
+from padseatd.outputs.fake import FakePad
+from padseatd.protocol import names
 
 interface = Interface(names.SIMULATOR)
 
@@ -27,7 +28,10 @@ _IDENTITY = {"serial": str, "phys": str, "driver": str}
 async def plug(
     call: Call, description: dict[str, Any], options: dict[str, Any]
 ) -> tuple[str, socket.socket]:
-    options = checked_options(options, _CONDITIONS | _IDENTITY)
+    options = checked_options(options, _CONDITIONS | _IDENTITY | {"parts": list})
+    parts = options.get("parts", [])
+    if not all(isinstance(part, str) and part in PARTS for part in parts):
+        raise errors.InvalidArgument(f"'parts' may hold only: {', '.join(PARTS)}")
     identity = (options.get(key, "") for key in _IDENTITY)
     try:
         node = Node("", "", description_from_dict(description), *identity)
@@ -41,14 +45,15 @@ async def plug(
             backend.unplug(key)
     if len(backend.devices) >= MAX_DEVICES:
         raise errors.LimitExceeded(f"at most {MAX_DEVICES} simulated devices may be plugged in")
-    device, events = backend.plug(node)
+    device, events = backend.plug(node, parts)
     _apply(device, state, options)
-    await call.daemon.inventory.settled()
-    known = call.daemon.inventory.devices.get(device.node.key)
+    await call.settled()
+    known = call.daemon.ledger.device_with_key(device.node.key)
     if known is None:
         backend.unplug(device.node.key)
         events.close()
         raise errors.UnsupportedDevice("the daemon ignores such a device")
+    await call.controller(known.id).battery.done()
     return known.id, events
 
 
@@ -59,38 +64,58 @@ async def unplug(call: Call, device: str) -> None:
 
 
 @interface.method("s device, a{sv} conditions", action=MANAGE)
-def update(call: Call, device: str, conditions: dict[str, Any]) -> None:
+async def update(call: Call, device: str, conditions: dict[str, Any]) -> None:
     simulated = _simulated(call, device)
     conditions = checked_options(conditions, _CONDITIONS)
     _apply(simulated, _state_in(conditions), conditions)
     _backend(call).changed(simulated.node.key)
+    await call.controller(device).battery.done()
 
 
 @interface.method("s device", "a{sv} outputs", action=MANAGE)
 def inspect(call: Call, device: str) -> dict[str, Any]:
     simulated = _simulated(call, device)
-    effects = dict(simulated.effects)
+    effects, files = dict(simulated.effects), _backend(call).files.values()
     return {
         "open": simulated.is_open,
         "grabbed": simulated.grabbed,
         "shown_seat": simulated.shown_seat,
         "playing": [effects[slot] for slot in sorted(simulated.playing & effects.keys())],
+        "hidden": sorted(f.path for f in files if f.group == simulated.node.key and f.hidden),
     }
+
+
+@interface.method("u seat", "a{sv} outputs", action=MANAGE)
+def inspect_virtual_pad(call: Call, seat: int) -> dict[str, Any]:
+    return {"events": _fake_pad(call, seat).changes()}
+
+
+@interface.method("u seat, q strong, q weak", action=MANAGE)
+def rumble_virtual_pad(call: Call, seat: int, strong: int, weak: int) -> None:
+    _fake_pad(call, seat).play(Rumble(strong, weak, 0))
+
+
+def _fake_pad(call: Call, seat: int) -> FakePad:
+    pad = dict(enumerate(call.daemon.virtual_pads.pads, 1)).get(seat)
+    if not isinstance(pad, FakePad):
+        raise errors.InvalidSeat(f"seat {seat} has no virtual pad")
+    return pad
 
 
 @interface.method(action=MANAGE)
 async def sync(call: Call) -> None:
     """Returns once all input that was written before has had its effect."""
-    await call.daemon.inventory.settled()
+    await call.settled()
     while any(map(_poll, _read_devices(call))):
         call.daemon.relay.catch_up()
         await asyncio.sleep(0)
     call.daemon.relay.catch_up()
+    await call.settled()
 
 
 def _read_devices(call: Call) -> list[SimulatedDevice]:
-    known = call.daemon.inventory.devices
-    return [d for key, d in _backend(call).devices.items() if key in known and known[key].plan]
+    known = call.daemon.discovery.controllers
+    return [d for key, d in _backend(call).devices.items() if key in known and known[key].bindings]
 
 
 def _poll(device: SimulatedDevice) -> int:
@@ -120,9 +145,9 @@ def _apply(
 
 
 def _simulated(call: Call, device: str) -> SimulatedDevice:
-    return _backend(call).devices[attached(call, device).node.key]
+    return _backend(call).devices[call.controller(device).key]
 
 
 def _backend(call: Call) -> SimulatedBackend:
-    assert isinstance(call.daemon.backend, SimulatedBackend)
-    return call.daemon.backend
+    assert isinstance(call.daemon.hardware.backend, SimulatedBackend)
+    return call.daemon.hardware.backend

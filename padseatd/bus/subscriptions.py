@@ -4,10 +4,10 @@ import asyncio
 import socket
 from contextlib import suppress
 
-from padseatd.bus import names
-from padseatd.bus.connection import Connection
+from padseatd.dbus.connection import Connection
 from padseatd.outputs.streams import Reader, Streams
-from padseatd.record import GAP, RECORD
+from padseatd.protocol import names
+from padseatd.protocol.stream_record import GAP, RECORD
 from padseatd.tasks import spawn
 
 SIGNATURE = "uuttunnnnqq"

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import closing, suppress
 
-from padseatd.bus.connection import PROPERTIES, BusError, Connection
+from padseatd.dbus.connection import PROPERTIES, BusError, Connection
 
 SYSTEMD = "org.freedesktop.systemd1"
 PATIENCE = 5.0

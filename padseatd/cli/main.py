@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from padseatd.cli import parser
-from padseatd.cli.output import run_politely
+from padseatd.cli.output import run_main
 
 if TYPE_CHECKING:
     from padseatd.client import Client
@@ -46,4 +46,4 @@ def main() -> None:
         sys.stdout = open(os.devnull, "w")  # noqa: SIM115
     # A device's name must not be fatal in a locale that cannot spell it.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run_politely("padseatctl", run))
+    sys.exit(run_main("padseatctl", run))

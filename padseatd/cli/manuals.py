@@ -4,9 +4,9 @@ import argparse
 import re
 
 from padseatd import __version__
-from padseatd import main as daemon
+from padseatd.cli import daemon_parser
 from padseatd.cli import parser as control
-from padseatd.system import program
+from padseatd.install import program
 
 _COMPLETIONS = {
     "bash": "bash-completion/completions/{}",
@@ -54,7 +54,7 @@ def files() -> dict[str, str]:
         "man/man5/padseatd.conf.5": _config_page(),
         "man/man8/padseatd.8": _daemon_page(),
     }
-    for parser in (control.build(), daemon.parser()):
+    for parser in (control.build(), daemon_parser.build()):
         for shell, path in _COMPLETIONS.items():
             texts[path.format(parser.prog)] = completion(shell, parser)
     return {f"usr/local/share/{path}": text for path, text in texts.items()}
@@ -95,7 +95,7 @@ def _control_page() -> str:
 
 
 def _daemon_page() -> str:
-    parser = daemon.parser()
+    parser = daemon_parser.build()
     return _page(
         "padseatd",
         "a console's controller handling for a couch PC",

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from padseatd import errors, files
-from padseatd.text import inert
+from padseatd.text import escape_controls
 
 if TYPE_CHECKING:
     from padseatd.client import Event, Seat, Snapshot
@@ -31,7 +31,7 @@ _REMEDIES: dict[type[Exception], str] = {
 }
 
 
-def run_politely(program: str, work: Callable[[], int]) -> int:
+def run_main(program: str, work: Callable[[], int]) -> int:
     """Turn every failure into a line on stderr and an exit status."""
     try:
         try:
@@ -45,13 +45,15 @@ def run_politely(program: str, work: Callable[[], int]) -> int:
     except (errors.PadseatError, files.FileError, OSError) as error:
         remedy = _REMEDIES.get(type(error)) if program == "padseatctl" else None
         for line in (f"{error}; {remedy}" if remedy else str(error)).splitlines():
-            print(f"{program}: {inert(line)}", file=sys.stderr)
+            print(f"{program}: {escape_controls(line)}", file=sys.stderr)
         return EXIT_NOT_RUNNING if isinstance(error, errors.NotRunning) else EXIT_FAILED
     except Exception as error:
         if sys.flags.dev_mode:
             raise
         remedy = "please report it, with the traceback that PYTHONDEVMODE=1 shows"
-        print(f"{program}: internal error: {inert(repr(error))}; {remedy}", file=sys.stderr)
+        print(
+            f"{program}: internal error: {escape_controls(repr(error))}; {remedy}", file=sys.stderr
+        )
         return EXIT_FAILED
 
 
@@ -76,7 +78,7 @@ def print_json(value: Any) -> None:
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    cells = [["-" if cell is None else inert(str(cell)) for cell in row] for row in rows]
+    cells = [["-" if cell is None else escape_controls(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(header, *cells, strict=True)]
 
     def line(row: Sequence[str]) -> str:
@@ -110,4 +112,4 @@ def percent(level: int | None) -> str | None:
 
 def event_line(event: "Event") -> str:
     seat = f"seat {event.seat}" if event.seat else ""
-    return f"{event.revision:>5}  {event.event:<16}  {seat:<6}  {inert(event.reason)}"
+    return f"{event.revision:>5}  {event.event:<16}  {seat:<6}  {escape_controls(event.reason)}"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from padseatd import __version__
-from padseatd.text import excerpt, inert, suggestion
+from padseatd.text import escape_controls, excerpt, suggestion
 
 EXIT_USAGE = 2
 SHELLS = ("bash", "zsh", "fish")
@@ -45,7 +45,7 @@ class Parser(argparse.ArgumentParser):
         if unknown := re.match(r"argument COMMAND: invalid choice: '(.*)' \(choose", message):
             message = f"there is no command {excerpt(unknown[1])}"
             remedy = suggestion(unknown[1], commands_of(self))
-        self.exit(EXIT_USAGE, f"padseatctl: {inert(message)}; {remedy}\n")
+        self.exit(EXIT_USAGE, f"padseatctl: {escape_controls(message)}; {remedy}\n")
 
 
 def commands_of(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:

@@ -13,7 +13,7 @@ from padseatd.cli.main import with_client
 from padseatd.cli.output import EXIT_FAILED, event_line, print_json, seat_table
 from padseatd.client import Client, Event, Snapshot
 from padseatd.files import FileError
-from padseatd.recording import format as fmt
+from padseatd.formats import recording
 
 
 @with_client
@@ -47,7 +47,7 @@ async def record(client: Client, arguments: Namespace) -> None:
         )
         while data := await loop.sock_recv(channel, 1 << 16):
             size += len(data)
-            if size > fmt.MAX_FILE_BYTES:
+            if size > recording.MAX_FILE_BYTES:
                 raise errors.LimitExceeded(
                     "the recording has reached its size limit, and ends here"
                 )
@@ -58,14 +58,16 @@ async def record(client: Client, arguments: Namespace) -> None:
 
 
 def replay(arguments: Namespace) -> int:
-    from padseatd.recording.replay import replay as run
+    from padseatd.formats.replay import replay as run
 
     try:
-        if arguments.file.stat().st_size > fmt.MAX_FILE_BYTES:
-            raise fmt.BadRecording(f"it is larger than the limit of {fmt.MAX_FILE_BYTES} bytes")
+        if arguments.file.stat().st_size > recording.MAX_FILE_BYTES:
+            raise recording.BadRecording(
+                f"it is larger than the limit of {recording.MAX_FILE_BYTES} bytes"
+            )
         with arguments.file.open("rb") as file:
             result = run(file)
-    except fmt.BadRecording as error:
+    except recording.BadRecording as error:
         raise FileError(f"{arguments.file}: {error}") from None
     except OSError as error:
         raise FileError(f"{arguments.file}: cannot be read: {error.strerror}") from None

@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from padseatd.cli import manuals
 from padseatd.files import DEFAULT_CONFIG
-from padseatd.system import install as installer
-from padseatd.text import inert
+from padseatd.install import service as installer
+from padseatd.text import escape_controls
 
 
 def check_config(arguments: Namespace) -> int:
@@ -17,7 +17,7 @@ def check_config(arguments: Namespace) -> int:
     load(path, required=arguments.file is not None)
     mappings = user_mappings(path.parent)
     for problem in mappings.problems:
-        print(f"padseatctl: warning: {inert(problem)}", file=sys.stderr)
+        print(f"padseatctl: warning: {escape_controls(problem)}", file=sys.stderr)
     verdict = "is valid" if path.exists() else "is absent, so the defaults apply"
     beside = f"; {len(mappings)} mappings are beside it" if len(mappings) else ""
     print(f"{path} {verdict}{beside}")

@@ -8,7 +8,7 @@ from padseatd.cli.main import with_client
 from padseatd.cli.output import event_line, paint, print_json, seat_table, table
 from padseatd.client import Client
 from padseatd.client.state import DISCONNECTED, RESYNCED
-from padseatd.text import inert
+from padseatd.text import escape_controls
 
 _JOIN_WOULD = {
     "join": "Join would take seat {seat}",
@@ -30,10 +30,14 @@ async def status(client: Client, arguments: Namespace) -> None:
     if session := snapshot.session:
         facts = [session.phase, "locked" * session.locked, "host away" * (not session.host)]
         facts += [session.mode or "", session.map or ""]
-        print(inert(f"Session: {session.name} ({', '.join(filter(None, facts))})"))
+        print(escape_controls(f"Session: {session.name} ({', '.join(filter(None, facts))})"))
     for device in snapshot.devices:
         if device.eligible and not device.seat:
-            print(inert(f"Without a seat: {device.id} ({device.name}); see 'padseatctl explain'"))
+            print(
+                escape_controls(
+                    f"Without a seat: {device.id} ({device.name}); see 'padseatctl explain'"
+                )
+            )
 
 
 @with_client
@@ -75,7 +79,11 @@ async def explain(client: Client, arguments: Namespace) -> None:
     if not entries:
         print("No pad is connected, and no seat is waiting for one.")
     for entry in entries:
-        print(paint(inert(entry.subject), "bold"))
-        print(inert(f"  {_JOIN_WOULD[entry.action].format(seat=entry.seat)}: {entry.reason}"))
+        print(paint(escape_controls(entry.subject), "bold"))
+        print(
+            escape_controls(
+                f"  {_JOIN_WOULD[entry.action].format(seat=entry.seat)}: {entry.reason}"
+            )
+        )
         for note in [*entry.notes, *entry.remedies]:
-            print(f"  - {inert(note)}")
+            print(f"  - {escape_controls(note)}")

@@ -9,7 +9,7 @@ from padseatd.client.frames import Frame, FrameClient, PadFrame
 from padseatd.client.session import Session, SessionOptions
 from padseatd.client.state import Device, Event, Explanation, Gestures, Seat, SessionState, Snapshot
 from padseatd.client.stream import InputStream, PadState
-from padseatd.pad import Axis, Button
+from padseatd.protocol.pad import Axis, Button
 
 __all__ = [
     "Axis",

@@ -11,7 +11,6 @@ from typing import Any, Self, Unpack
 from weakref import WeakSet
 
 from padseatd import errors
-from padseatd.bus import names
 from padseatd.client.mirror import RETRY, Mirror
 from padseatd.client.session import Session, SessionOptions
 from padseatd.client.state import (
@@ -24,6 +23,7 @@ from padseatd.client.state import (
     seat_number,
 )
 from padseatd.client.stream import InputStream
+from padseatd.protocol import names
 from padseatd.text import excerpt
 
 MAX_WAITING_EVENTS = 4096

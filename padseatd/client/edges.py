@@ -6,9 +6,9 @@ import socket
 from collections import deque
 from dataclasses import dataclass
 
-from padseatd import record
 from padseatd.client.stream import PadState
-from padseatd.pad import Button
+from padseatd.protocol import stream_record
+from padseatd.protocol.pad import Button
 
 MAX_EDGES = 65536
 
@@ -52,7 +52,7 @@ class EdgeReader:
         self._state = PadState(seat)
         self._edges: deque[tuple[Button, bool]] = deque()
         self._gap = False
-        self._buffer = ctypes.create_string_buffer(record.RECORD.size)
+        self._buffer = ctypes.create_string_buffer(stream_record.RECORD.size)
 
     def drain(self) -> bool:
         """Read all that waits. False once the stream has ended."""

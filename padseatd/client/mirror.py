@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from padseatd import errors
-from padseatd.bus import names
-from padseatd.bus.connection import DRIVER, BusError, Connection, Incoming
 from padseatd.client.state import DISCONNECTED, RESYNCED, Event, Snapshot
+from padseatd.dbus.connection import DRIVER, BusError, Connection, Incoming
+from padseatd.protocol import names
 from padseatd.tasks import spawn
 
 RETRY = 0.25

@@ -4,9 +4,9 @@ from contextlib import suppress
 from typing import Any, Self, TypedDict, Unpack
 
 from padseatd import errors
-from padseatd.bus import names
 from padseatd.client.mirror import Mirror
 from padseatd.client.state import SessionState, seat_number
+from padseatd.protocol import names
 
 _NO_PLACE = (errors.NoSession, errors.BadToken, errors.NotAuthorized, errors.LimitExceeded)
 

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeVar
 
 from padseatd import errors
+from padseatd.protocol.state import Device as Device
+from padseatd.protocol.state import Seat as Seat
+from padseatd.protocol.state import SessionState as SessionState
 
 T = TypeVar("T", "Seat", "Device", "SessionState", "Gestures", "Explanation")
 
@@ -12,62 +15,6 @@ RESYNCED = "Resynced"
 
 DISCONNECTED = "Disconnected"
 """The client's own event: the daemon is away. `Resynced` follows when it is back."""
-
-
-@dataclass(frozen=True)
-class Seat:
-    seat: int
-    player: str | None
-    link: Literal["empty", "unassigned", "connected", "disabled", "lost"]
-    dropped_out: bool
-    available: bool
-    device: str | None
-    device_name: str | None
-    key_set: str | None
-    selection: str | None
-    role: str | None
-    problem: str | None
-    battery: int | None
-
-
-@dataclass(frozen=True)
-class Device:
-    id: str
-    arrival: int
-    name: str
-    kind: Literal["gamepad", "joystick", "keyboard", "mouse", "touchpad", "motion", "other"]
-    node: str
-    nodes: list[str]
-    bus: int
-    vendor: int
-    product: int
-    driver: str | None
-    layout: str | None
-    sources: list[str]
-    managed: bool
-    enabled: bool
-    eligible: bool
-    cause: str | None
-    note: str | None
-    trusted_serial: bool
-    battery: int | None
-    seat: int | None
-
-
-@dataclass(frozen=True)
-class SessionState:
-    id: str
-    name: str
-    user: int
-    host: str | None
-    members: list[str]
-    phase: Literal["setup", "prepared", "running"]
-    locked: bool
-    muted: bool
-    run_id: str | None
-    mode: str | None
-    map: str | None
-    options: dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Self
 
-from padseatd import errors, record
-from padseatd.pad import AXIS_MAX, NO_BUTTONS, Button
+from padseatd import errors
+from padseatd.protocol import stream_record
+from padseatd.protocol.pad import AXIS_MAX, NO_BUTTONS, Button
 from padseatd.tasks import spawn
 
 DEAD_ZONE = 0.2
@@ -44,10 +45,12 @@ class PadState:
 
     @classmethod
     def from_record(cls, data: bytes) -> Self:
-        version, flags, seat, sequence, time, buttons, *axes = record.RECORD.unpack_from(data)
-        if version != record.VERSION:
+        version, flags, seat, sequence, time, buttons, *axes = stream_record.RECORD.unpack_from(
+            data
+        )
+        if version != stream_record.VERSION:
             raise errors.Failed(f"the stream has records of version {version}; upgrade padseatd")
-        available, gap = bool(flags & record.AVAILABLE), bool(flags & record.GAP)
+        available, gap = bool(flags & stream_record.AVAILABLE), bool(flags & stream_record.GAP)
         return cls(seat, available, gap, sequence, time, Button(buttons), *axes)
 
 
@@ -81,7 +84,7 @@ class InputStream:
                 self._reopening = self._reopening or spawn(self._open_again())
             else:
                 try:
-                    data = self._socket.recv(record.RECORD.size)
+                    data = self._socket.recv(stream_record.RECORD.size)
                 except BlockingIOError:
                     self._loop.add_reader(self._socket, self._readable)
                 else:

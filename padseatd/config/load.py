@@ -2,27 +2,32 @@
 
 import re
 import tomllib
-from difflib import get_close_matches
+from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any, get_args, get_origin
 
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
+from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator, ValidationError, core_schema
 
 from padseatd import files
-from padseatd.config.schema import Config, Section
+from padseatd.config.schema import Config
 from padseatd.config.values import name_of
-from padseatd.text import excerpt, inert, suggestion
+from padseatd.text import escape_controls, excerpt, suggestion
 
 MAX_BYTES = 256 << 10
 MAX_FAULTS = 20
+MAX_KEY_PARTS = 16
+"""The parser's memory grows with the square of a dotted key's length."""
 
 _REMEDIES = {
     "missing": "is missing; add it",
-    "string_type": "must be text; put it in quotes",
-    "model_type": "must be a table; write its name in [brackets] and its keys below",
+    "dict_type": "must be a table; write its name in [brackets] and its keys below",
     "tuple_type": "must be a list of tables; start each with [[pin]]",
 }
+_TEXT_OR_COMMENT = re.compile(
+    r'''"""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)|"(?:\\[^\n]|[^"\\\n])*"?'''
+    r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*",
+    re.DOTALL,
+)
 
 
 def load(path: Path, *, required: bool = True) -> Config:
@@ -32,7 +37,10 @@ def load(path: Path, *, required: bool = True) -> Config:
     # Text that is copied from a web page has spaces that only look like spaces.
     text = files.read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        return Config.model_validate(_with_plain_names(tomllib.loads(text)))
+        _refuse_long_keys(text)
+        table = _with_plain_names(tomllib.loads(text))
+        config: Config = SchemaValidator(_schema_of(Config)).validate_python(table)
+        return config
     except ValidationError as error:
         faults = [_describe(details) for details in error.errors()[:MAX_FAULTS]]
         if error.error_count() > MAX_FAULTS:
@@ -43,7 +51,31 @@ def load(path: Path, *, required: bool = True) -> Config:
         faults = ["its tables or lists are nested too deeply"]
     except ValueError as error:
         faults = [str(error)]
-    raise files.FileError("\n".join(f"{path}: {inert(fault)}" for fault in faults))
+    raise files.FileError("\n".join(f"{path}: {escape_controls(fault)}" for fault in faults))
+
+
+def _refuse_long_keys(text: str) -> None:
+    bare = _TEXT_OR_COMMENT.sub(lambda match: "\n" * match[0].count("\n"), text)
+    for number, line in enumerate(bare.split("\n"), 1):
+        if any(part.count(".") >= MAX_KEY_PARTS for part in re.split("[=,]", line)):
+            raise ValueError(
+                f"line {number}: a key has more than the limit of {MAX_KEY_PARTS} parts"
+            )
+
+
+def _schema_of(kind: Any) -> CoreSchema:
+    if get_origin(kind) is Annotated:
+        return core_schema.no_info_plain_validator_function(get_args(kind)[1])
+    if get_origin(kind) is tuple:
+        return core_schema.tuple_schema([_schema_of(get_args(kind)[0])], variadic_item_index=0)
+    keys = {
+        key.name: core_schema.typed_dict_field(
+            _schema_of(key.type), required=key.default is key.default_factory is MISSING
+        )
+        for key in fields(kind)
+    }
+    table = core_schema.typed_dict_schema(keys, extra_behavior="forbid")
+    return core_schema.no_info_after_validator_function(lambda values: kind(**values), table)
 
 
 def _with_plain_names(value: Any, prefix: str = "") -> Any:
@@ -79,11 +111,13 @@ def _describe(details: ErrorDetails) -> str:
 
 
 def _nearest_key(location: tuple[int | str, ...]) -> str:
+    from difflib import get_close_matches
+
     *tables, key = (part for part in location if isinstance(part, str))
     sections = _sections()
-    own = sections["".join(tables)].model_fields
+    own = sections["".join(tables)]
     # In TOML a key belongs to the last header above it, which is easily forgotten.
-    homes = {name: _header(table) for table in sections for name in sections[table].model_fields}
+    homes = {name: _header(table) for table in sections for name in sections[table]}
     nearest = get_close_matches(key[:60], homes, n=1)
     if not nearest or nearest[0] in own:
         return suggestion(key, own)
@@ -98,10 +132,10 @@ def _header(table: str) -> str:
     return {"": "above the first [table]", "pin": "under [[pin]]"}.get(table, f"under [{table}]")
 
 
-def _sections() -> dict[str, type[Section]]:
-    sections: dict[str, type[Section]] = {"": Config}
-    for name, field in Config.model_fields.items():
-        for kind in (field.annotation, *get_args(field.annotation)):
-            if isinstance(kind, type) and issubclass(kind, Section):
-                sections[name] = kind
-    return sections
+def _sections() -> dict[str, list[str]]:
+    """The keys of each table."""
+    tables: dict[str, Any] = {"": Config}
+    for key in fields(Config):
+        for kind in filter(is_dataclass, (key.type, *get_args(key.type))):
+            tables[key.name] = kind
+    return {name: [key.name for key in fields(table)] for name, table in tables.items()}

@@ -1,8 +1,7 @@
-"""Every config key, with its default."""
+"""Every config key, with its default. A key's type carries the function that reads it."""
 
-from typing import Annotated, Literal, Self, get_args
-
-from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, get_args
 
 from padseatd.config import values as v
 from padseatd.devices import identity
@@ -37,11 +36,8 @@ _RIGHT |= {"south": "rightshift", "east": "slash", "west": "dot", "north": "comm
 _RIGHT |= {"left_shoulder": "k", "right_shoulder": "l"}
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-
-class Reclaim(Section):
+@dataclass(frozen=True)
+class Reclaim:
     policy: Annotated[ReclaimPolicy, v.choice(*get_args(ReclaimPolicy))] = _DEFAULT.policy
     follow_serial: v.Switch = _DEFAULT.follow_serial
     lone_seat_yields: v.Switch = _DEFAULT.lone_seat_yields
@@ -49,7 +45,8 @@ class Reclaim(Section):
     silent_after: v.Seconds = _DEFAULT.silent_after
 
 
-class Gestures(Section):
+@dataclass(frozen=True)
+class Gestures:
     join: v.Buttons = _DEFAULT.gestures.join
     take_over: v.Buttons = _DEFAULT.gestures.take_over
     take_over_hold: v.Hold = _DEFAULT.gestures.take_over_hold
@@ -57,55 +54,55 @@ class Gestures(Section):
     leave_hold: v.Hold = _DEFAULT.gestures.leave_hold
 
 
-class Session(Section):
+@dataclass(frozen=True)
+class Session:
     host_grace: v.Seconds = _DEFAULT.host_grace
     lead_grace: v.Seconds = _DEFAULT.lead_grace
 
 
-class Feedback(Section):
+@dataclass(frozen=True)
+class Feedback:
     leds: v.Switch = True
     rumble: v.Switch = True
     battery_low: Annotated[int, v.whole_number(0, 100)] = _DEFAULT.battery_low
 
 
-class Keyboard(Section):
+@dataclass(frozen=True)
+class Keyboard:
     mode: Annotated[KeyboardMode, v.choice(*get_args(KeyboardMode))] = _DEFAULT.keyboard_mode
     always: v.Switch = _DEFAULT.keyboard_always
     grab: v.Switch = False
-    escape: v.Keys = v.key_codes(["leftctrl", "leftalt", "esc"])
-    keys: v.KeyMap = v.key_map(_SOLO)
-    left: v.KeyMap = v.key_map(_LEFT)
-    right: v.KeyMap = v.key_map(_RIGHT)
+    escape: v.Keys = field(default_factory=lambda: v.key_codes(["leftctrl", "leftalt", "esc"]))
+    keys: v.KeyMap = field(default_factory=lambda: v.key_map(_SOLO))
+    left: v.KeyMap = field(default_factory=lambda: v.key_map(_LEFT))
+    right: v.KeyMap = field(default_factory=lambda: v.key_map(_RIGHT))
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
+    def __post_init__(self) -> None:
         left, right = ({c for codes in m.values() for c in codes} for m in (self.left, self.right))
         if shared := sorted(left & right):
             name = v.key_name(shared[0])
             raise ValueError(f"left and right both use the key '{name}'; give it to one of them")
         if not 1 <= len(self.escape) <= 8:
             raise ValueError("escape is the chord that ends a grab; give it 1 to 8 keys")
-        return self
 
     @property
-    def key_sets(self) -> dict[str, dict[str, list[int]]]:
-        return (
-            {"left": self.left, "right": self.right} if self.mode == "split" else {WHOLE: self.keys}
-        )
+    def key_sets(self) -> tuple[str, ...]:
+        return ("left", "right") if self.mode == "split" else (WHOLE,)
 
 
-class Devices(Section):
+@dataclass(frozen=True)
+class Devices:
     exempt: v.Words = ()
     adopt: v.Words = ()
 
 
-class Pin(Section):
+@dataclass(frozen=True)
+class Pin:
     seat: Annotated[int, v.whole_number(1, MAX_SEATS)]
-    serial: Annotated[str, AfterValidator(identity.canonical_serial)] = ""
-    port: Annotated[str, AfterValidator(identity.canonical_port)] = ""
+    serial: Annotated[str, v.text(identity.canonical_serial)] = ""
+    port: Annotated[str, v.text(identity.canonical_port)] = ""
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
+    def __post_init__(self) -> None:
         remedy = "'padseatctl devices --identity' shows both"
         if bool(self.serial) == bool(self.port):
             raise ValueError(f"needs either serial or port; {remedy}")
@@ -113,32 +110,30 @@ class Pin(Section):
             raise ValueError("many pads have this serial, so it never matches; pin by port instead")
         if self.port and not self.port.startswith("usb-"):
             raise ValueError(f'a port looks like "usb-0000:00:14.0-1"; {remedy}')
-        return self
 
 
-class Config(Section):
+@dataclass(frozen=True)
+class Config:
     seats: Annotated[int, v.whole_number(1, MAX_SEATS)] = _DEFAULT.seats
     virtual_pads: Annotated[VirtualPads, v.choice(*get_args(VirtualPads))] = "auto"
     pause_on_loss: v.Switch = False
     auto_join: v.Switch = _DEFAULT.auto_join
     drop_out_on_leave: v.Switch = _DEFAULT.drop_out_on_leave
-    reclaim: Reclaim = Reclaim()
-    gestures: Gestures = Gestures()
-    session: Session = Session()
-    feedback: Feedback = Feedback()
-    keyboard: Keyboard = Keyboard()
-    devices: Devices = Devices()
+    reclaim: Reclaim = field(default_factory=Reclaim)
+    gestures: Gestures = field(default_factory=Gestures)
+    session: Session = field(default_factory=Session)
+    feedback: Feedback = field(default_factory=Feedback)
+    keyboard: Keyboard = field(default_factory=Keyboard)
+    devices: Devices = field(default_factory=Devices)
     pin: tuple[Pin, ...] = ()
 
-    @model_validator(mode="after")
-    def _check(self) -> Self:
+    def __post_init__(self) -> None:
         first_use: dict[str, int] = {}
         for number, pin in enumerate(self.pin, 1):
             if pin.seat > self.seats:
                 raise ValueError(f"pin[{number}].seat: there are {self.seats} seats; raise 'seats'")
             if (first := first_use.setdefault(pin.serial or pin.port, number)) != number:
                 raise ValueError(f"pin[{number}]: pin[{first}] names the same pad; remove one")
-        return self
 
     @property
     def roster_settings(self) -> settings.Settings:
@@ -149,8 +144,8 @@ class Config(Section):
             battery_low=self.feedback.battery_low,
             keyboard_mode=self.keyboard.mode,
             keyboard_always=self.keyboard.always,
-            gestures=settings.Gestures(**dict(self.gestures)),
-            pins=tuple(settings.Pin(**dict(pin)) for pin in self.pin),
-            **dict(self.reclaim),
-            **dict(self.session),
+            gestures=settings.Gestures(**vars(self.gestures)),
+            pins=tuple(settings.Pin(**vars(pin)) for pin in self.pin),
+            **vars(self.reclaim),
+            **vars(self.session),
         )

@@ -9,10 +9,9 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from evdev import ecodes
-from pydantic import BeforeValidator, StrictBool
 
 from padseatd.devices.layout import Half
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from padseatd.text import excerpt, suggestion
 
 LONGEST_TIME = 365 * 86400
@@ -58,17 +57,17 @@ def key_name(code: int) -> str:
     return next(name for name, known in _KEY_CODES.items() if known == code)
 
 
-def choice(*choices: str) -> BeforeValidator:
+def choice(*choices: str) -> Callable[[Any], str]:
     def parse(value: Any) -> str:
         word = name_of(str(value)).replace("_", "-")
         if word not in choices:
             raise ValueError(f"{excerpt(value)} is not a choice; {suggestion(word, choices)}")
         return word
 
-    return BeforeValidator(parse)
+    return parse
 
 
-def whole_number(lowest: int, highest: int) -> BeforeValidator:
+def whole_number(lowest: int, highest: int) -> Callable[[Any], int]:
     def parse(value: Any) -> int:
         span = f"{lowest} to {highest}"
         digits = re.fullmatch(r"([0-9]{1,9})(\.0*)?", str(value).strip())
@@ -76,7 +75,7 @@ def whole_number(lowest: int, highest: int) -> BeforeValidator:
             raise ValueError(f"{excerpt(value)} will not do; write a whole number from {span}")
         return int(digits[1])
 
-    return BeforeValidator(parse)
+    return parse
 
 
 def _seconds(value: Any) -> float:
@@ -113,11 +112,20 @@ def _switch(value: Any) -> bool:
     return _SWITCHES[word]
 
 
-def _words(value: Any) -> list[str]:
+def text(canonical: Callable[[str], str]) -> Callable[[Any], str]:
+    def parse(value: Any) -> str:
+        if not isinstance(value, str):
+            raise ValueError("must be text; put it in quotes")
+        return canonical(value)
+
+    return parse
+
+
+def _words(value: Any) -> tuple[str, ...]:
     words = value if isinstance(value, list) else [value]
     if not all(isinstance(word, str) for word in words):
         raise ValueError(f'{excerpt(value)} is not text; put it in "quotes", or list such texts')
-    return words
+    return tuple(words)
 
 
 def _look_up(kind: str, table: dict[str, int], prefix: str = "") -> Callable[[Any], list[int]]:
@@ -150,11 +158,11 @@ def key_map(value: Any) -> dict[str, list[int]]:
     return keys
 
 
-Seconds = Annotated[float, BeforeValidator(_seconds)]
-Hold = Annotated[float, BeforeValidator(_hold)]
-Expiry = Annotated[float | None, BeforeValidator(_expiry)]
-Switch = Annotated[StrictBool, BeforeValidator(_switch)]
-Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
-Buttons = Annotated[int, BeforeValidator(lambda value: sum(_buttons(value)))]
-Keys = Annotated[list[int], BeforeValidator(key_codes)]
-KeyMap = Annotated[dict[str, list[int]], BeforeValidator(key_map)]
+Seconds = Annotated[float, _seconds]
+Hold = Annotated[float, _hold]
+Expiry = Annotated[float | None, _expiry]
+Switch = Annotated[bool, _switch]
+Words = Annotated[tuple[str, ...], _words]
+Buttons = Annotated[int, lambda value: sum(_buttons(value))]
+Keys = Annotated[list[int], key_codes]
+KeyMap = Annotated[dict[str, list[int]], key_map]

@@ -1,9 +1,10 @@
 """The interface between the daemon and the hardware."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
 from padseatd.devices.node import Node, Range
-from padseatd.input_event import RawEvent
+from padseatd.protocol.input_event import RawEvent
 
 Grab = Literal["taken", "held-elsewhere", "key-down"]
 
@@ -53,37 +54,35 @@ class Handle(Protocol):
     def close(self) -> None: ...
 
 
-class Listener(Protocol):
-    def node_added(self, key: str) -> None: ...
-
-    def node_removed(self, key: str) -> None: ...
-
-    def parts_changed(self, parent: str) -> None:
-        """Something else under this sysfs path came, went or changed: a node, LED or battery."""
-
-
 class DeviceFile(NamedTuple):
     """An event, js or hidraw node that udev has announced."""
 
     syspath: str
     path: str
     owner: str
-    """The key of its input device, or for hidraw the path of its HID device."""
+    """The key of its input device. Empty for hidraw."""
+    group: str
+    """The path of its HID device, or else its owner."""
     hidden: bool
     is_part: bool = False
     """udev takes it for a motion sensor or a touchpad."""
 
+    @property
+    def is_event(self) -> bool:
+        return self.syspath.rpartition("/")[2].startswith("event")
+
 
 class Backend(Protocol):
     files: dict[str, DeviceFile]
+    """By sysfs path, oldest first."""
 
-    def start(self, listener: Listener) -> list[str]:
-        """Begin to watch, and return the keys of the nodes that are there, oldest first."""
+    def start(self, on_change: Callable[[str], None]) -> None:
+        """Fill `files`. From then on, report each group whose nodes, LEDs or battery change."""
 
     def rescan(self) -> None:
         """Report whatever has come or gone unnoticed."""
 
-    def is_probing(self, parent: str) -> bool:
+    def is_probing(self, group: str) -> bool:
         """Whether the HID device's driver may still add nodes."""
 
     def probe(self, key: str) -> Node:

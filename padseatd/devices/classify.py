@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 
@@ -13,7 +13,7 @@ from padseatd.devices.layout import Binding, Layout
 from padseatd.devices.mappings import Mappings
 from padseatd.devices.node import Description, Node
 from padseatd.devices.tables import has_ids, is_named, table
-from padseatd.roster.model import Kind, Shunned
+from padseatd.roster.model import Kind, UnmanagedCause
 
 OWN_PHYS = "padseatd/"
 
@@ -49,7 +49,7 @@ class Verdict:
     kind: Kind
     layout: Layout | None = None
     """Present exactly if we manage the device as a pad."""
-    cause: Shunned = "not-a-pad"
+    cause: UnmanagedCause = "not-a-pad"
     note: str = ""
     untouchable: bool = True
     """No mapping could change the verdict, so there is no need even to open the node."""
@@ -68,10 +68,15 @@ class Classifier:
         """Verdicts are remembered, since each step of an arrival asks again."""
         return lru_cache(16)(self._judge)
 
+    def judge_seated(self, node: Node) -> Verdict:
+        """The verdict that keeps a pad playing, whatever config has come to say of it."""
+        return replace(self, join_buttons=0, exempt=(), adopt=("*",))._judge(node)
+
     def _judge(self, node: Node) -> Verdict:
         description = node.description
-        if not has_pad_buttons(description):
-            kind = _kind_without_pad_buttons(description)
+        is_pad = has_pad_buttons(description)
+        if not is_pad or self._is_also_keyboard(node):
+            kind = "keyboard" if is_pad else _kind_without_pad_buttons(description)
             if kind == "keyboard" and _selects(self.exempt, node):
                 return Verdict("other", cause="exempt", note="config exempts it")
             return Verdict(kind, note="it has no buttons" if kind == "joystick" else "")
@@ -99,6 +104,16 @@ class Classifier:
             return Verdict(kind, cause="left-alone", note=note)
         note = "no usable mapping is known; 'padseatctl map' makes one"
         return Verdict(kind, cause="unmapped", note=note, untouchable=False)
+
+    def _is_also_keyboard(self, node: Node) -> bool:
+        """Some known Bluetooth pads declare every key. On anything else, people may type."""
+        description = node.description
+        if not description.keys >= _LETTERS:
+            return False
+        return description.bus != e.BUS_BLUETOOTH or not (
+            has_ids(description, table("quirks")["pads_that_declare_keys"])
+            or any(self._layouts(node, adopted=False, known_only=True))
+        )
 
     def _layouts(self, node: Node, adopted: bool, known_only: bool) -> Iterator[Layout]:
         description = node.description

@@ -9,7 +9,7 @@ from evdev import ecodes
 from padseatd.devices.layout import Binding, Control, Half, Layout
 from padseatd.devices.node import Description
 from padseatd.devices.tables import has_ids, table
-from padseatd.input_event import EV_ABS, EV_KEY
+from padseatd.protocol.input_event import EV_ABS, EV_KEY
 
 
 def known_layouts(description: Description, driver: str) -> Iterator[Layout]:

@@ -15,7 +15,7 @@ from padseatd.devices import indicators
 from padseatd.devices.backend import Battery, Grab, Rumble
 from padseatd.devices.ioctl import READ, WRITE, request
 from padseatd.devices.node import Node, Range
-from padseatd.input_event import EV_ABS, EV_KEY, EVENT, RawEvent
+from padseatd.protocol.input_event import EV_ABS, EV_KEY, EVENT, RawEvent
 
 _ABSINFO = struct.Struct("6i")
 _KEY_BYTES = 96

@@ -1,6 +1,7 @@
 """The real back end: udev announces devices, sysfs describes them and evdev reads them."""
 
 import asyncio
+import logging
 import os
 import re
 from collections.abc import Callable
@@ -8,14 +9,13 @@ from contextlib import suppress
 from typing import Any
 
 import pyudev
-import structlog
 
 from padseatd.devices import sysfs
-from padseatd.devices.backend import DeviceFile, Handle, Listener
+from padseatd.devices.backend import DeviceFile, Handle
 from padseatd.devices.evdev_handle import EvdevHandle
 from padseatd.devices.node import Node
 
-log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 RECEIVE_BUFFER = 1 << 20
 LONGEST_PROBE = 15.0
@@ -31,23 +31,20 @@ class KernelBackend:
         self._context = pyudev.Context()
         self._monitor: Any = None
         self._probing: dict[str, asyncio.TimerHandle] = {}
-        self._announced: list[str] = []
-        self._listener: Listener
+        self._on_change: Callable[[str], None]
 
-    def start(self, listener: Listener) -> list[str]:
-        self._listener = listener
+    def start(self, on_change: Callable[[str], None]) -> None:
+        self._on_change = on_change
         # Listen first, so that nothing falls between the scan and the first event.
         self._listen()
         self.files = self._scan()
-        self._announced = _keys(self.files)
-        return self._announced
 
     def rescan(self) -> None:
         self._listen()
-        self._update(self._scan())
+        self._update(self._scan(), [])
 
-    def is_probing(self, parent: str) -> bool:
-        return parent in self._probing
+    def is_probing(self, group: str) -> bool:
+        return group in self._probing
 
     def probe(self, key: str) -> Node:
         return sysfs.read_node(key)
@@ -72,12 +69,13 @@ class KernelBackend:
 
     def _scan(self) -> dict[str, DeviceFile]:
         devices = self._context.list_devices().match_subsystem("input").match_subsystem("hidraw")
-        # One that udev is still working on will be announced.
-        found = (_file_of(device) for device in devices if device.is_initialized)
-        return {file.syspath: file for file in found if file}
+        found = {file: device for device in devices if (file := _file_of(device))}
+        # One that udev is still working on will be announced, unless udev could not record it.
+        ready = [file for file, device in found.items() if device.is_initialized or file.hidden]
+        return {file.syspath: file for file in sorted(ready, key=_age)}
 
     def _receive(self) -> None:
-        files, changed = dict(self.files), set()
+        files, changed = dict(self.files), []
         try:
             while (device := self._monitor.poll(timeout=0)) is not None:
                 if file := _file_of(device):
@@ -87,33 +85,21 @@ class KernelBackend:
                         files[file.syspath] = file
                 elif device.subsystem == "hid":
                     self._set_probing(device.sys_path, device.action == "add")
-                    changed.add(device.sys_path)
+                    changed.append(device.sys_path)
                 elif device.subsystem == "power_supply":
-                    changed.add(_owner(device.sys_path, 2))
+                    changed.append(_owner(device.sys_path, 2))
         except OSError:
             log.warning("udev's queue overflowed; scanning the devices again")
             self.rescan()
             return
-        self._update(files)
-        for parent in changed:
-            self._listener.parts_changed(parent)
+        self._update(files, changed)
 
-    def _update(self, files: dict[str, DeviceFile]) -> None:
+    def _update(self, files: dict[str, DeviceFile], changed: list[str]) -> None:
         earlier, self.files = self.files, files
-        before = self._announced
-        # A motion sensor or touchpad waits for its pad, which it would delay and be listed without.
-        parts = (file.owner for file in files.values() if file.is_part)
-        early = {key for key in parts if self.is_probing(_owner(key, 2))}
-        self._announced = after = [key for key in _keys(files) if key in before or key not in early]
-        # Removals go first: a pad that left and came back must be lost before it arrives.
-        for key in before:
-            if key not in after:
-                self._listener.node_removed(key)
-        for key in after:
-            if key not in before:
-                self._listener.node_added(key)
-        for owner in {file.owner for file in set(files.values()) ^ set(earlier.values())}:
-            self._listener.parts_changed(owner)
+        gone = [file.group for path, file in earlier.items() if path not in files]
+        new = [file.group for path, file in files.items() if earlier.get(path) != file]
+        for group in dict.fromkeys(gone + new + changed):
+            self._on_change(group)
 
     def _set_probing(self, parent: str, probing: bool) -> None:
         if timer := self._probing.pop(parent, None):
@@ -124,8 +110,7 @@ class KernelBackend:
 
     def _give_up_on(self, parent: str) -> None:
         del self._probing[parent]
-        self._update(self.files)
-        self._listener.parts_changed(parent)
+        self._on_change(parent)
 
 
 def _file_of(device: Any) -> DeviceFile | None:
@@ -134,16 +119,20 @@ def _file_of(device: Any) -> DeviceFile | None:
         return None
     properties = device.properties
     hidden = properties.get("PADSEATD_HIDDEN") == "1"
+    if not device.is_initialized:
+        with suppress(OSError, TypeError):
+            hidden |= os.stat(device.device_node).st_gid == os.getegid() != 0
     if name.startswith("hidraw"):
-        return DeviceFile(syspath, f"/dev/{name}", _owner(syspath, 2), hidden)
+        return DeviceFile(syspath, f"/dev/{name}", "", _owner(syspath, 2), hidden)
+    key, parent = _owner(syspath, 1), _owner(syspath, 3)
+    group = parent if sysfs.is_hid_device(parent) else key
     is_part = "1" in map(properties.get, ("ID_INPUT_ACCELEROMETER", "ID_INPUT_TOUCHPAD"))
-    return DeviceFile(syspath, f"/dev/input/{name}", _owner(syspath, 1), hidden, is_part)
+    return DeviceFile(syspath, f"/dev/input/{name}", key, group, hidden, is_part)
 
 
 def _owner(syspath: str, levels: int) -> str:
     return syspath.rsplit(os.sep, levels)[0]
 
 
-def _keys(files: dict[str, DeviceFile]) -> list[str]:
-    owners = {file.owner for file in files.values() if file.path.startswith("/dev/input/event")}
-    return sorted(owners, key=lambda key: int(key.rpartition("input")[2]))
+def _age(file: DeviceFile) -> float:
+    return int(file.owner.rpartition("input")[2]) if file.owner else float("inf")

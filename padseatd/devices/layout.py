@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from padseatd.devices.node import Description, Range
-from padseatd.input_event import EV_ABS, EV_KEY, RawEvent
-from padseatd.pad import AXIS_MAX, AXIS_MIN, Axis, Button
+from padseatd.protocol.input_event import EV_ABS, EV_KEY, RawEvent
+from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis, Button
 from padseatd.relay.decoder import Rule
 
 Half = Literal["", "+", "-"]

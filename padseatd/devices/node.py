@@ -65,8 +65,6 @@ class Node:
     """Only if the node is all that there is of a wired USB device."""
     on_adapter: bool = False
     """It shares a receiver or an adapter with other pads."""
-    companions: tuple[str, ...] = ()
-    """Its js node and, for a pad, the hidraw, motion and touchpad nodes that were there."""
 
 
 _CODE_SETS = ("keys", "relative", "properties", "effects")

@@ -7,8 +7,8 @@ from typing import cast
 
 from padseatd.devices.layout import Binding, Control, Half, Layout
 from padseatd.devices.node import Description
-from padseatd.input_event import EV_ABS, EV_KEY
-from padseatd.text import excerpt, inert, suggestion
+from padseatd.protocol.input_event import EV_ABS, EV_KEY
+from padseatd.text import escape_controls, excerpt, suggestion
 
 MAX_LINE = 2048
 
@@ -81,7 +81,7 @@ def parse(line: str) -> Mapping | None:
     if not fields:
         raise BadMapping("it maps no control")
     crc = int(remarks.get("crc", "0"), 16) or int.from_bytes(guid[2:4], "little")
-    return Mapping(guid[:2] + bytes(2) + guid[4:], crc, inert(rest[0]), ",".join(fields))
+    return Mapping(guid[:2] + bytes(2) + guid[4:], crc, escape_controls(rest[0]), ",".join(fields))
 
 
 def guid_of(description: Description, *, with_crc: bool = False) -> bytes:

@@ -1,15 +1,24 @@
 """A back end whose devices are sockets. Whoever holds the other end is the hardware."""
 
+import asyncio
 import errno
 import os
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from padseatd.devices.backend import Battery, DeviceFile, Grab, Handle, Listener, Rumble
-from padseatd.devices.node import Node, Range
-from padseatd.input_event import EV_ABS, EV_KEY, RawEvent
+from padseatd.devices.backend import Battery, DeviceFile, Grab, Handle, Rumble
+from padseatd.devices.node import Description, Node, Range
+from padseatd.protocol.input_event import EV_ABS, EV_KEY, RawEvent
+
+PARTS = {
+    "motion": Description("Motion Sensors", ranges=((3, Range(-1, 1)),), properties=frozenset([6])),
+    "touchpad": Description("Touchpad", keys=frozenset([325]), ranges=((0, Range(0, 1)),)),
+    "hidraw": None,
+}
+"""The further nodes that a device can have."""
 
 
 @dataclass
@@ -70,42 +79,60 @@ class SimulatedDevice:
 
 
 class SimulatedBackend:
+    """It is its own hider too."""
+
     def __init__(self) -> None:
         self.files: dict[str, DeviceFile] = {}
         self.devices: dict[str, SimulatedDevice] = {}
+        self._nodes: dict[str, Node] = {}
         self._numbers = count()
-        self._listener: Listener
 
-    def start(self, listener: Listener) -> list[str]:
-        self._listener = listener
-        return []
+    def start(self, on_change: Callable[[str], None]) -> None:
+        self.changed = on_change
+        self._loop = asyncio.get_running_loop()
 
-    def plug(self, node: Node) -> tuple[SimulatedDevice, socket.socket]:
+    def plug(self, node: Node, parts: list[str]) -> tuple[SimulatedDevice, socket.socket]:
         """Add a device, and return it with the socket to write its events to."""
         number = next(self._numbers)
-        node = replace(node, key=f"simulated/{os.getpid()}/{number}", path=f"simulated{number}")
+        key, path = f"simulated/{os.getpid()}/{number}", f"simulated{number}"
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         ours.setblocking(False)
-        device = self.devices[node.key] = SimulatedDevice(node, ours)
-        self._listener.node_added(node.key)
+        device = self.devices[key] = SimulatedDevice(replace(node, key=key, path=path), ours)
+        self._add(device.node, key)
+        for name in parts:
+            if description := PARTS[name]:
+                self._add(Node(f"{key}/{name}", f"{path}-{name}", description), key)
+            else:
+                self.files[f"{key}/{name}"] = DeviceFile(
+                    f"{key}/{name}", f"{path}-{name}", "", key, False
+                )
+        self.changed(key)
         return device, theirs
 
     def unplug(self, key: str) -> None:
+        """As in the kernel, the pad goes before its parts."""
         if device := self.devices.pop(key, None):
-            self._listener.node_removed(key)
+            for file in [file for file in self.files.values() if file.group == key]:
+                del self.files[file.syspath]
+                self._nodes.pop(file.owner, None)
+                self.changed(key)
             device.socket.close()
 
-    def changed(self, key: str) -> None:
-        self._listener.parts_changed(key)
+    def decide(self, hide: list[str], release: list[str]) -> None:
+        verdicts = dict.fromkeys(hide, True) | dict.fromkeys(release, False)
+        self._loop.call_soon_threadsafe(self._set_hidden, verdicts)
+
+    def restore_all(self) -> None:
+        self.decide([], list(self.files))
 
     def rescan(self) -> None:
         """Nothing here goes unnoticed."""
 
-    def is_probing(self, parent: str) -> bool:
+    def is_probing(self, group: str) -> bool:
         return False
 
     def probe(self, key: str) -> Node:
-        return self._device(key).node
+        return self._nodes.get(key) or self._device(key).node
 
     def open(self, node: Node) -> Handle:
         device = self._device(node.key)
@@ -119,6 +146,15 @@ class SimulatedBackend:
     def stop(self) -> None:
         for device in self.devices.values():
             device.socket.close()
+
+    def _add(self, node: Node, group: str) -> None:
+        file = DeviceFile(f"{node.key}/event", node.path, node.key, group, False, node.key != group)
+        self._nodes[node.key], self.files[file.syspath] = node, file
+
+    def _set_hidden(self, verdicts: dict[str, bool]) -> None:
+        for path in verdicts.keys() & self.files.keys():
+            self.files[path] = self.files[path]._replace(hidden=verdicts[path])
+            self.changed(self.files[path].group)
 
     def _device(self, key: str) -> SimulatedDevice:
         if device := self.devices.get(key):

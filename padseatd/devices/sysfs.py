@@ -26,15 +26,11 @@ def read_node(key: str) -> Node:
         raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
     description = _description(key)
     parent = os.path.normpath(os.path.join(key, _link(f"{key}/device") or "device"))
-    # By name, since a device that is being unplugged loses its subsystem before its nodes.
-    is_hid = _HID_NAME.fullmatch(basename(parent)) is not None
+    is_hid = is_hid_device(parent)
     interface = next(filter(_is_wired, [parent, dirname(parent), dirname(dirname(parent))]), "")
-    companions = [f"/dev/input/{name}" for name in names if name.startswith("js")]
     on_adapter = _optional_text(f"{parent}/bInterfaceProtocol") == _WIRELESS_XBOX_PROTOCOL
     if is_hid and has_pad_buttons(description):
-        siblings = [path for path in _children(dirname(key)) if path != key]
-        on_adapter = _has_twin(key, siblings)
-        companions += [] if on_adapter else _parts(parent, siblings)
+        on_adapter = _has_twin(key, [path for path in _children(dirname(key)) if path != key])
     return Node(
         key=key,
         path=f"/dev/input/{event}",
@@ -45,18 +41,12 @@ def read_node(key: str) -> Node:
         parent=parent if is_hid else "",
         usb_serial=_optional_text(f"{dirname(interface)}/serial") if interface else "",
         on_adapter=on_adapter,
-        companions=tuple(companions),
     )
 
 
-def _parts(parent: str, siblings: list[str]) -> list[str]:
-    """Motion sensors and touchpads have input properties, which keyboards and pads lack."""
-    parts = [f"/dev/{basename(node)}" for node in _children(f"{parent}/hidraw")]
-    for sibling in siblings:
-        if _optional_text(f"{sibling}/properties") not in ("", "0"):
-            names = map(basename, _children(sibling))
-            parts += [f"/dev/input/{name}" for name in names if name.startswith(("event", "js"))]
-    return parts
+def is_hid_device(path: str) -> bool:
+    """By name, since a device that is being unplugged loses its subsystem before its nodes."""
+    return _HID_NAME.fullmatch(basename(path)) is not None
 
 
 def _description(key: str) -> Description:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from padseatd.devices.backend import Handle, Rumble
-from padseatd.tasks import Chore
+from padseatd.tasks import Reconciler
 
 Order = tuple[Rumble | None, int | None]
 """The effect, or None to erase it; and how often to play it, or None to leave it as it is."""
@@ -17,7 +17,7 @@ class Motor:
         self._run = run
         self._orders: dict[str, Order] = {}
         self._loaded: dict[str, tuple[int, Rumble]] = {}
-        self._chore = Chore(self._send)
+        self._chore = Reconciler(self._send)
 
     def play(self, name: str, rumble: Rumble, count: int) -> None:
         """A count of zero stops the effect."""
@@ -27,7 +27,7 @@ class Motor:
         self._order(name, (rumble, self._orders.get(name, (None, None))[1]))
 
     def erase(self, name: str) -> None:
-        self._order(name, (None, None))
+        self._order(name, (None, 0))  # An update that replaces this order keeps the stop.
 
     def _order(self, name: str, order: Order) -> None:
         self._orders[name] = order

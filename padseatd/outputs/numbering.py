@@ -7,7 +7,8 @@ plugged while a later seat's pad is made.
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import count
 
 from padseatd.outputs.uinput import PLACEHOLDER, Uinput
@@ -28,22 +29,21 @@ def skip_digit_boundary(open_uinput: Callable[[], int], pads: int) -> None:
             return
 
 
-def create_after(
-    earlier: Uinput | None, open_uinput: Callable[[], int], create: Callable[[], Uinput]
-) -> Uinput:
+@contextmanager
+def gaps_filled_below(nodes: list[str], open_uinput: Callable[[], int]) -> Iterator[None]:
     placeholders: list[Uinput] = []
     try:
-        while earlier and _has_gap_below(earlier) and len(placeholders) < MAX_PLACEHOLDERS:
+        while _has_gap_below(nodes) and len(placeholders) < MAX_PLACEHOLDERS:
             placeholders.append(Uinput.create(open_uinput(), PLACEHOLDER))
-        return create()
+        yield
     finally:
         for placeholder in placeholders:
             placeholder.destroy()
 
 
-def _has_gap_below(pad: Uinput) -> bool:
+def _has_gap_below(nodes: list[str]) -> bool:
     taken = set(os.listdir("/sys/class/input"))
-    for node in pad.nodes:
+    for node in map(os.path.basename, nodes):
         kind, number = re.split(r"(?=\d)", node, maxsplit=1)
         if next(n for n in count() if f"{kind}{n}" not in taken) < min(
             int(number), _STATIC_MINORS[kind]

@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from padseatd.devices.backend import Rumble
 from padseatd.outputs.motor import Motor
@@ -9,17 +11,43 @@ from padseatd.outputs.motor import Motor
 FULL_GAIN = 0xFFFF
 CALL = -1
 """The id of the effect that the bus call plays. Games' ids start at zero."""
+ENDLESS = 1e11
+"""On the monotonic clock."""
+
+
+@dataclass(frozen=True)
+class GameEffects:
+    """What games have asked of a seat's virtual pad. They do not ask again after our restart."""
+
+    gain: int
+    effects: dict[int, Rumble]
+    ends: dict[int, float] = field(default_factory=dict)
+    player: str = ""
 
 
 class SeatRumble:
-    def __init__(self, seat: int) -> None:
-        self.effects: dict[int, Rumble] = {}
-        self.gain = FULL_GAIN
+    """`on_change` is told whether the change ends a rumble, which a restart must not undo."""
+
+    def __init__(self, seat: int, on_change: Callable[[bool], None]) -> None:
         self.caller = ""
         self._seat = seat
+        self._on_change = on_change
+        self._effects: dict[int, Rumble] = {}
+        self._gain = FULL_GAIN
         self._ends: dict[int, float] = {}
+        self._felt: set[int] = set()
         self._player = ""
         self._motor: Motor | None = None
+
+    def saved(self) -> GameEffects:
+        effects = {effect: rumble for effect, rumble in self._effects.items() if effect != CALL}
+        ends = {effect: end for effect, end in self._ends.items() if effect != CALL}
+        return GameEffects(self._gain, effects, ends, self._player)
+
+    def restore(self, saved: GameEffects) -> None:
+        self._gain, self._effects, self._player = saved.gain, dict(saved.effects), saved.player
+        self._ends = {effect: end for effect, end in saved.ends.items() if effect in saved.effects}
+        self._felt = set(self._ends)
 
     def follow(self, player: str, motor: Motor | None) -> None:
         """What is playing goes on for the same player on a new pad, and stops for another."""
@@ -29,38 +57,41 @@ class SeatRumble:
         elif motor is self._motor:
             return
         if self._motor:
-            for effect in self.effects:
+            for effect in self._effects:
                 self._motor.erase(self._name(effect))
         self._motor = motor
         for effect, end in self._ends.items():
             left = end - time.monotonic()
             if motor and left > 0:
-                length = 0 if left == math.inf else min(0x7FFF, math.ceil(left * 1000))
+                length = 0 if end >= ENDLESS else min(0xFFFF, math.ceil(left * 1000))
                 rest = self._scaled(effect)._replace(length=length, delay=0)
                 motor.play(self._name(effect), rest, 1)
 
     def upload(self, effect: int, rumble: Rumble) -> None:
-        self.effects[effect] = rumble
+        self._effects[effect] = rumble
         if self._ends.get(effect, 0) > time.monotonic():
             self._ends[effect] = _end_of(rumble, 1)  # The kernel restarts an effect that changes.
         if self._motor:
             self._motor.update(self._name(effect), self._scaled(effect))
+        self._changed(effect)
 
     def play(self, effect: int, count: int) -> None:
-        if effect in self.effects:
-            self._ends[effect] = _end_of(self.effects[effect], count) if count > 0 else 0
+        if effect in self._effects:
+            self._ends[effect] = _end_of(self._effects[effect], count) if count > 0 else 0
             if self._motor:
                 self._motor.play(self._name(effect), self._scaled(effect), max(0, count))
+            self._changed(effect)
 
     def erase(self, effect: int) -> None:
         self._ends.pop(effect, None)
-        if self.effects.pop(effect, None) and self._motor:
+        if self._effects.pop(effect, None) and self._motor:
             self._motor.erase(self._name(effect))
+        self._changed(effect)
 
     def set_gain(self, gain: int) -> None:
-        self.gain = gain
-        for effect in self.effects.keys() - {CALL}:
-            self.upload(effect, self.effects[effect])
+        self._gain = gain
+        for effect in self._effects.keys() - {CALL}:
+            self.upload(effect, self._effects[effect])
 
     def play_for(self, caller: str, rumble: Rumble) -> None:
         self.caller = caller
@@ -71,12 +102,19 @@ class SeatRumble:
             self.erase(CALL)
 
     def forget_games(self) -> None:
-        for effect in self.effects.keys() - {CALL}:
+        for effect in self._effects.keys() - {CALL}:
             self.erase(effect)
-        self.gain = FULL_GAIN
+        self._gain = FULL_GAIN
+
+    def _changed(self, effect: int) -> None:
+        if effect != CALL:
+            felt = self._ends.get(effect, 0) > time.monotonic() and any(self._scaled(effect)[:2])
+            stopped = effect in self._felt and not felt
+            (self._felt.add if felt else self._felt.discard)(effect)
+            self._on_change(stopped)
 
     def _scaled(self, effect: int) -> Rumble:
-        rumble, gain = self.effects[effect], FULL_GAIN if effect == CALL else self.gain
+        rumble, gain = self._effects[effect], FULL_GAIN if effect == CALL else self._gain
         strong, weak = (motor * gain // FULL_GAIN for motor in rumble[:2])
         return rumble._replace(strong=strong, weak=weak)
 
@@ -86,5 +124,5 @@ class SeatRumble:
 
 def _end_of(rumble: Rumble, count: int) -> float:
     if rumble.length == 0:
-        return math.inf
-    return time.monotonic() + count * (rumble.length + rumble.delay) / 1000
+        return ENDLESS
+    return min(ENDLESS, time.monotonic() + count * (rumble.length + rumble.delay) / 1000)

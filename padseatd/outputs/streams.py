@@ -7,6 +7,7 @@ from itertools import count
 
 from padseatd import errors
 from padseatd.relay.link import RelayLink
+from padseatd.relay.messages import CloseStream, OpenStream
 
 MAX_PER_CONNECTION = 32
 MAX_PER_USER = 128
@@ -27,7 +28,6 @@ class Streams:
         self._relay = relay
         self._ids = count(1)
         self._readers: dict[int, Reader] = {}
-        relay.handlers["stream_closed"] = self._closed
 
     def open(self, reader: Reader) -> socket.socket:
         """Return the reader's end."""
@@ -50,7 +50,7 @@ class Streams:
             ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SOCKET_BUFFER)
             ours.shutdown(socket.SHUT_RD)  # Nothing can be sent to us, descriptors included.
             stream_id = next(self._ids)
-            self._relay.open_stream(stream_id, reader.seat, ours.fileno())
+            self._relay.call(OpenStream(stream_id, reader.seat), ours.fileno())
         self._readers[stream_id] = reader
         return theirs
 
@@ -58,7 +58,7 @@ class Streams:
         for stream_id, reader in list(self._readers.items()):
             if which(reader):
                 del self._readers[stream_id]
-                self._relay.close_stream(stream_id)
+                self._relay.call(CloseStream(stream_id))
 
-    def _closed(self, stream_id: int) -> None:
+    def closed(self, stream_id: int) -> None:
         self._readers.pop(stream_id, None)

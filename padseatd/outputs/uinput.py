@@ -3,6 +3,7 @@
 import ctypes
 import errno
 import os
+import re
 import struct
 from contextlib import suppress
 from fcntl import ioctl
@@ -15,12 +16,11 @@ from padseatd.devices.backend import Rumble
 from padseatd.devices.classify import OWN_PHYS
 from padseatd.devices.ioctl import NONE, READ, WRITE, request
 from padseatd.devices.node import Description, Range
-from padseatd.pad import AXIS_MAX, AXIS_MIN, Axis
-from padseatd.relay.virtual_events import VIRTUAL_AXES, VIRTUAL_HATS, VIRTUAL_KEYS
 
 MAX_EFFECTS = 16
 MAX_REQUESTS = 16
 
+_NODE = re.compile(r"(event|js)\d")
 _SETUP, _AXIS_SETUP = struct.Struct("4H80sI"), struct.Struct("H6i")
 _CREATE, _DESTROY = request(NONE, "U", 1), request(NONE, "U", 2)
 _SET_UP, _SET_AXIS = request(WRITE, "U", 3, _SETUP.size), request(WRITE, "U", 4, _AXIS_SETUP.size)
@@ -41,21 +41,6 @@ PLACEHOLDER = Description("padseatd placeholder", e.BUS_VIRTUAL, ranges=((e.ABS_
 """Takes an event number and a js number, but no program takes it for a pad."""
 
 
-def seat_pad(seat: int) -> Description:
-    """A wired Xbox 360 pad, which every game knows. Without fuzz, or it would apply twice."""
-    stick, trigger = Range(AXIS_MIN, AXIS_MAX, 0, 128), Range(0, 255)
-    ranges = [(VIRTUAL_AXES[axis], trigger if axis.is_trigger else stick) for axis in Axis]
-    return Description(
-        f"padseatd seat {seat}",
-        *(e.BUS_USB, 0x045E, 0x028E, 0x0114),
-        keys=frozenset(VIRTUAL_KEYS.values()),
-        ranges=(*ranges, *((hat, Range(-1, 1)) for hat in VIRTUAL_HATS)),
-        effects=frozenset(
-            [e.FF_RUMBLE, e.FF_PERIODIC, e.FF_SQUARE, e.FF_TRIANGLE, e.FF_SINE, e.FF_GAIN]
-        ),
-    )
-
-
 class Uinput:
     """Closing the descriptor leaves the device alive for as long as systemd holds a copy."""
 
@@ -63,7 +48,7 @@ class Uinput:
         self.fd = fd
         name = ioctl(fd, _GET_SYSNAME, bytes(64)).rstrip(b"\0").decode()
         self.syspath = Path("/sys/devices/virtual/input", name)
-        self.nodes = [path.name for path in self.syspath.glob("[ej]*[0-9]")]
+        self.nodes = [f"{self.syspath}/{n}" for n in os.listdir(self.syspath) if _NODE.match(n)]
 
     @classmethod
     def create(cls, fd: int, description: Description, phys: str = OWN_PHYS) -> "Uinput":
@@ -81,7 +66,7 @@ class Uinput:
             for code in d.properties:
                 ioctl(fd, _SET_PROPERTY, code)
             ioctl(fd, _SET_PHYS, phys.encode() + b"\0")
-            name, effects = d.name.encode(errors="surrogateescape"), MAX_EFFECTS * bool(d.effects)
+            name, effects = d.name.encode(errors="surrogateescape"), MAX_EFFECTS if d.effects else 0
             ioctl(fd, _SET_UP, _SETUP.pack(d.bus, d.vendor, d.product, d.version, name, effects))
             ioctl(fd, _CREATE)
             return cls(fd)

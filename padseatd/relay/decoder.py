@@ -3,9 +3,15 @@
 from collections.abc import Callable
 from time import monotonic_ns
 
-from padseatd.input_event import SYN_DROPPED, WORDS, RawEvent, as_words, event_key, pack_frame
-from padseatd.pad import AXIS_MAX, AXIS_MIN, Axis
-from padseatd.relay.virtual_events import ALL_AXES, NO_AXES, SLOTS, TRIGGER_SHIFT, AxisFrame
+from padseatd.protocol.input_event import (
+    SYN_DROPPED,
+    WORDS,
+    RawEvent,
+    as_words,
+    event_key,
+    pack_frame,
+)
+from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis
 
 Rule = tuple[int, int, bool, int, int, int, int, int]
 """How one kernel control drives one standard control.
@@ -14,12 +20,15 @@ Event type, event code, whether the target is a button, the target (a button's b
 index), and the response: centre, gain above it, gain below it (both 16.16 fixed point), offset.
 """
 
-Sink = Callable[[int, list[int], memoryview, memoryview, int], None]
-"""Takes buttons, the decoder's live axes, events for those that moved, and the frame's place."""
+Sink = Callable[[int, list[int], int, memoryview, int], None]
+"""Takes buttons, the decoder's live axes, the last `Axis` that moved, and the frame's place."""
 
+NO_AXES, ALL_AXES = -1, len(Axis) - 1
 PRESSED = 16384
 DRIFT = 12000
 """An axis that is nearer to rest than this does not count as input during a gesture."""
+AT_REST = 6000
+"""Within the dead zone that games give an Xbox pad's sticks."""
 
 _PLAIN, _STICK, _TRIGGER, _BUTTON, _SHARED, _DROPPED = range(6)
 _FIRST_KEY, _BACK_TO_VALUE = WORDS - 2, 1 - WORDS
@@ -30,13 +39,13 @@ class Decoder:
 
     __slots__ = (
         "_by_key",
-        "_frame",
         "_inputs",
         "_moved",
         "_table",
         "_targets_of",
         "axes",
         "buttons",
+        "frames",
         "interest",
         "on_gesture",
         "sink",
@@ -45,10 +54,10 @@ class Decoder:
     def __init__(self, rules: list[Rule], on_gesture: Callable[[int, int, bool], None]) -> None:
         self.buttons = 0
         self.axes = [0] * len(Axis)
+        self.frames = 0
         self.interest = 0
         self.sink: Sink | None = None
         self.on_gesture = on_gesture
-        self._frame = AxisFrame()
         self._moved = False
         self._inputs: dict[int, int] = {}
         by_target: dict[tuple[bool, int], list[tuple[int, ...]]] = {}
@@ -62,19 +71,23 @@ class Decoder:
             for key, own in self._by_key.items()
         }
         self._table = {key: self._entry(key) for key in self._by_key}
-        self._table[SYN_DROPPED] = (_DROPPED, 0, 0, 0, 0, 0)
+        self._table[SYN_DROPPED] = (_DROPPED, 0, 0, 0, 0)
 
-    def _entry(self, key: int) -> tuple[int, int, int, int, int, int]:
+    def _entry(self, key: int) -> tuple[int, int, int, int, int]:
         """A control that alone drives one target is decoded inline."""
         _, _, is_button, target, centre, above, below, offset = self._by_key[key][0]
         targets = self._targets_of[key]
         if len(targets) > 1 or len(targets[0][2]) > 1 or offset:
-            return (_SHARED, 0, 0, 0, 0, 0)
+            return (_SHARED, 0, 0, 0, 0)
         kind = _BUTTON if is_button else _TRIGGER if Axis(target).is_trigger else _STICK
         # Many pads' sticks have the standard range already.
         if kind == _STICK and (centre, above, below) == (0, 1 << 16, 1 << 16):
             kind = _PLAIN
-        return (kind, target, 0 if is_button else SLOTS[target], centre, above, below)
+        return (kind, target, centre, above, below)
+
+    @property
+    def is_at_rest(self) -> bool:
+        return not self.buttons and max(map(abs, self.axes)) <= AT_REST
 
     def load(self, state: list[RawEvent]) -> None:
         """Take the device's true state, as one frame."""
@@ -89,17 +102,17 @@ class Decoder:
 
         A frame finds the CPU's caches cold, so this uses as few kinds of bytecode as it can.
         """
-        table, axes, frame, at = self._table, self.axes, self._frame, _FIRST_KEY
+        table, axes, at = self._table, self.axes, _FIRST_KEY
         before = buttons = self.buttons
-        first_moved = NO_AXES
+        moved = NO_AXES
         while at < end:
             key = words[at]
             at += WORDS
             if key in table:
                 value = words[at + _BACK_TO_VALUE]
-                kind, target, slot, centre, above, below = table[key]
+                kind, target, centre, above, below = table[key]
                 if kind == _PLAIN and value >= AXIS_MIN and value <= AXIS_MAX:
-                    axes[target] = frame.words[slot] = value
+                    axes[target] = value
                 elif kind < _SHARED:
                     value -= centre
                     value = value * (above if value > 0 else below) >> 16
@@ -111,26 +124,25 @@ class Decoder:
                     elif value < 0 and (kind == _TRIGGER or value < AXIS_MIN):
                         value = 0 if kind == _TRIGGER else AXIS_MIN
                     axes[target] = value
-                    frame.words[slot] = value >> TRIGGER_SHIFT if kind == _TRIGGER else value
                 elif kind == _SHARED:
                     earlier = axes[:]
                     buttons = self._combine(key, value, buttons)
                     if axes == earlier:
                         continue
-                    frame.fill(axes)
-                    slot = ALL_AXES
+                    target = ALL_AXES
                 else:
                     return False
-                if slot < first_moved:
-                    first_moved = slot
+                if target > moved:
+                    moved = target
             # A frame of unmapped keys must leave no trace, not even its timing.
-            elif key == 0 and (first_moved != NO_AXES or buttons != before):
+            elif key == 0 and (moved != NO_AXES or buttons != before):
+                self.frames += 1
                 if (sink := self.sink) is not None:
-                    sink(buttons, axes, frame.tails[first_moved], words, at + _BACK_TO_VALUE)
+                    sink(buttons, axes, moved, words, at + _BACK_TO_VALUE)
                 self.buttons = buttons
                 if (buttons | before) & self.interest:
                     self._report(before, buttons)
-                before, first_moved = buttons, NO_AXES
+                before, moved = buttons, NO_AXES
         return True
 
     def _combine(self, key: int, value: int, buttons: int) -> int:

@@ -10,6 +10,7 @@ snapshot cannot drift.
     matching   which seat a device has a claim to, and why
     gestures   button presses become joins, take-overs and leaves
     sessions   a game's hold on the roster
+    events     what comes of it all
 
 Commands check everything before they change anything, so a refusal changes nothing.
 """

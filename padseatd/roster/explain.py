@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from padseatd.pad import button_names
+from padseatd.protocol.pad import button_names
 from padseatd.roster import matching
 from padseatd.roster.gestures import SEAT_BY_DIRECTION
 from padseatd.roster.ledger import Ledger

@@ -1,6 +1,6 @@
 """Button presses become joins, take-overs and leaves."""
 
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from padseatd.roster import matching, seating
 from padseatd.roster.ledger import Hold, Ledger
 from padseatd.roster.model import Source
@@ -24,7 +24,7 @@ def interest_of(ledger: Ledger, source: Source) -> int:
 def press(ledger: Ledger, source: Source, before: int, buttons: int, moved: bool = False) -> None:
     """Take one frame: the buttons before and in it, and whether an axis is beyond drift."""
     device = ledger.state.devices.get(source.device)
-    if device is None or source not in device.sources or ledger.deafness_of(device):
+    if device is None or source not in device.sources or ledger.why_ineligible(device):
         return
     gestures, owner = ledger.settings.gestures, ledger.owner_of(source)
     hold = ledger.holds.setdefault(source, Hold())
@@ -45,6 +45,18 @@ def press(ledger: Ledger, source: Source, before: int, buttons: int, moved: bool
         hold.join_pressed |= fresh & gestures.join
     if hold.join_pressed & ~buttons:
         del ledger.holds[source]
+        join(ledger, source)
+
+
+def interrupt(ledger: Ledger, source: Source) -> None:
+    """Some of the source's frames were lost, so nothing that it seemed to hold counts."""
+    ledger.holds.pop(source, None)
+
+
+def join(ledger: Ledger, source: Source) -> None:
+    """A completed Join. A recording has this in place of a keyboard's keys."""
+    device = ledger.require_device(source.device)
+    if source in device.sources and not ledger.why_ineligible(device):
         seating.carry_out(ledger, source, matching.on_join(ledger, source), pressed=True)
 
 

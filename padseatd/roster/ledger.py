@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from padseatd import errors
-from padseatd.roster.model import Device, Event, Link, Player, Source, State, Time
+from padseatd.roster.events import Event, What
+from padseatd.roster.model import Device, Link, Player, Source, State, Time
 from padseatd.roster.settings import Settings
 from padseatd.roster.view import View, changes_between, view_of
 from padseatd.text import excerpt
@@ -31,7 +32,7 @@ class Sleep:
 
 
 @dataclass(frozen=True)
-class Deafness:
+class Ineligible:
     """Why a Join on a device would not be heard."""
 
     cause: str
@@ -52,19 +53,18 @@ class Ledger:
         self.events: list[Event] = []
         self.published: View = view_of(self)
 
-    def emit(self, name: str, player: Player | None, reason: str, **details: object) -> None:
+    def emit(self, what: What, player: Player | None, reason: str) -> None:
         """Publish all that has changed since the last event, as one transition."""
         view = view_of(self)
         changes = changes_between(self.published, view)
         self.published = view
         self.state.revision += 1
-        self.announce(name, player, reason, **details, changes=changes)
-
-    def announce(self, name: str, player: Player | None, reason: str, **details: object) -> None:
-        """Publish an event that is no transition."""
         seat, player_id = (player.seat, player.id) if player else (0, "")
-        details = {"reason": reason, **details}
-        self.events.append(Event(self.state.revision, name, seat, player_id, details))
+        self.events.append(Event(self.state.revision, what, seat, player_id, reason, changes))
+
+    def announce(self, what: What, reason: str) -> None:
+        """Publish an event that is no transition."""
+        self.events.append(Event(self.state.revision, what, 0, "", reason, None))
 
     @property
     def has_unpublished_changes(self) -> bool:
@@ -115,6 +115,11 @@ class Ledger:
     def owners_of(self, device: Device) -> list[Player]:
         return [player for player in self.players if self.device_of(player) is device]
 
+    def device_with_key(self, key: str) -> Device | None:
+        return next(
+            (device for device in self.state.devices.values() if device.info.key == key), None
+        )
+
     def device_of(self, player: Player) -> Device | None:
         return self.state.devices[player.source.device] if player.source else None
 
@@ -125,8 +130,13 @@ class Ledger:
             return "connected" if device.enabled else "disabled"
         return "lost" if player.loss else "unassigned"
 
-    def is_available(self, player: Player) -> bool:
+    def is_playing(self, player: Player) -> bool:
         return self.link_of(player) == "connected" and not player.dropped_out
+
+    def is_available(self, player: Player) -> bool:
+        """Whether input reaches the seat. The snapshot and the relay's routes both follow this."""
+        device = self.device_of(player)
+        return device is not None and self.is_playing(player) and not self._why_silent(device)
 
     def problem_of(self, player: Player) -> str:
         """Why the seat is not valid, or nothing."""
@@ -137,18 +147,23 @@ class Ledger:
             return f"{device.info.name} is disabled"
         if device.grabbed_elsewhere:
             return f"another program has grabbed {device.info.name}"
-        return ""
+        return silent.note if (silent := self._why_silent(device)) else ""
 
-    def deafness_of(self, device: Device) -> Deafness | None:
+    def why_ineligible(self, device: Device) -> Ineligible | None:
         if not device.info.key_sets:
-            return Deafness(device.info.cause, device.info.note or "it is not a pad")
+            return Ineligible(device.info.cause, device.info.note or "it is not a pad")
         if not device.enabled:
-            return Deafness("disabled", "it is disabled")
+            return Ineligible("disabled", "it is disabled")
         if device.grabbed_elsewhere:
-            return Deafness("grabbed", "another program has grabbed it")
+            return Ineligible("grabbed", "another program has grabbed it")
+        return self._why_silent(device)
+
+    def _why_silent(self, device: Device) -> Ineligible | None:
+        if device.captured:
+            return Ineligible("captured", "a program such as 'padseatctl map' reads the pad raw")
         if device.info.kind == "keyboard" and self.keyboards_silenced:
             note = "keyboards are silent while the screen is locked or another user is active"
-            return Deafness("silenced", note)
+            return Ineligible("silenced", note)
         return None
 
     def keyboard_fits(self, seat: int) -> bool:

@@ -45,8 +45,8 @@ def on_arrival(ledger: Ledger, source: Source) -> Decision:
 
 def on_join(ledger: Ledger, source: Source) -> Decision:
     device = ledger.state.devices[source.device]
-    if deafness := ledger.deafness_of(device):
-        return Decision("nothing", deafness.note)
+    if ineligible := ledger.why_ineligible(device):
+        return Decision("nothing", ineligible.note)
     if owner := ledger.owner_of(source):
         if owner.dropped_out:
             return Decision("rejoin", "Join on the source that the player still owns", owner.seat)

@@ -1,12 +1,12 @@
 """The roster's data. `State` is all that has to outlive a restart of the daemon."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 Kind = Literal["gamepad", "joystick", "keyboard", "mouse", "touchpad", "motion", "other"]
 Link = Literal["empty", "unassigned", "connected", "disabled", "lost"]
 Phase = Literal["setup", "prepared", "running"]
-Shunned = Literal["not-a-pad", "exempt", "left-alone", "unmapped", "unopenable", "closed"]
+UnmanagedCause = Literal["not-a-pad", "exempt", "left-alone", "unmapped", "unopenable", "closed"]
 """Why a device offers no source."""
 
 WHOLE = ""
@@ -54,7 +54,7 @@ class DeviceInfo:
     layout: str = ""
     key_sets: tuple[str, ...] = ()
     """One for each source that the device offers. Empty for a device that we leave alone."""
-    cause: Shunned = "not-a-pad"
+    cause: UnmanagedCause = "not-a-pad"
     note: str = ""
     """Why it is left alone, in a word for programs and in a sentence for people."""
 
@@ -68,6 +68,8 @@ class Device:
     heard_at: float | None = None
     enabled: bool = True
     grabbed_elsewhere: bool = False
+    captured: bool = False
+    """A client reads it raw, as the mapping wizard does. Its input goes nowhere else."""
     battery: int = UNKNOWN_BATTERY
     battery_warned: bool = False
 
@@ -140,13 +142,3 @@ class State:
     session: Session | None = None
     shared_serials: list[str] = field(default_factory=list)
     """Serials that two live devices were seen to have at once."""
-
-
-@dataclass(frozen=True)
-class Event:
-    revision: int
-    name: str
-    seat: int
-    player: str
-    details: dict[str, Any]
-    """Always has `reason`. `changes` is the patch to the snapshot, if there is one."""

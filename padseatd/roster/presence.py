@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from padseatd.roster import matching, seating
+from padseatd.roster import events, matching, seating
 from padseatd.roster.ledger import Ledger
 from padseatd.roster.model import UNKNOWN_BATTERY, Device, DeviceInfo, Loss
 
@@ -39,7 +39,7 @@ def depart(ledger: Ledger, device_id: str) -> None:
     del ledger.state.devices[device_id]
     name = device.info.name
     for player in owners:
-        ledger.emit("DeviceLost", player, f"{name} went away", device=device_id, device_name=name)
+        ledger.emit(events.DeviceLost(device_id, name), player, f"{name} went away")
     if not owners:
         _changed(ledger, device, "went away")
 
@@ -77,6 +77,15 @@ def set_grabbed_elsewhere(ledger: Ledger, device_id: str, grabbed: bool) -> None
             _changed(ledger, device, f"{what} by another program")
 
 
+def set_captured(ledger: Ledger, device_id: str, captured: bool) -> None:
+    device = ledger.require_device(device_id)
+    if device.captured != captured:
+        device.captured = captured
+        _forget_holds(ledger, device)
+        if ledger.has_unpublished_changes:
+            _changed(ledger, device, "is being read raw" if captured else "is no longer read raw")
+
+
 def set_battery(ledger: Ledger, device_id: str, percent: int, charging: bool) -> None:
     device = ledger.require_device(device_id)
     threshold = ledger.settings.battery_low
@@ -88,7 +97,7 @@ def set_battery(ledger: Ledger, device_id: str, percent: int, charging: bool) ->
     if low and owners and not device.battery_warned:
         device.battery_warned = True
         reason = f"{device.info.name} has {percent}% left"
-        ledger.emit("BatteryLow", owners[0], reason, device=device.id, battery=percent)
+        ledger.emit(events.BatteryLow(device.id, percent), owners[0], reason)
     elif changed:
         _changed(ledger, device, f"has {percent}% battery" if percent >= 0 else "has no battery")
 
@@ -118,7 +127,8 @@ def silence_keyboards(ledger: Ledger, silenced: bool) -> None:
         if silenced and device.info.kind == "keyboard":
             _forget_holds(ledger, device)
     if ledger.has_unpublished_changes:
-        ledger.emit("DevicesChanged", None, f"keyboards are {'silent' if silenced else 'heard'}")
+        reason = f"keyboards are {'silent' if silenced else 'heard'}"
+        ledger.emit(events.DevicesChanged(), None, reason)
 
 
 def _loss_time(ledger: Ledger, device: Device) -> float:
@@ -137,5 +147,5 @@ def _forget_holds(ledger: Ledger, device: Device) -> None:
 
 def _changed(ledger: Ledger, device: Device, what: str) -> None:
     owner = next(iter(ledger.owners_of(device)), None)
-    name = "SeatChanged" if owner else "DevicesChanged"
-    ledger.emit(name, owner, f"{device.info.name} {what}", device=device.id)
+    kind = events.SeatChanged if owner else events.DevicesChanged
+    ledger.emit(kind(device.id), owner, f"{device.info.name} {what}")

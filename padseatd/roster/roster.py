@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
-from padseatd.roster import gestures, lead, seating, sessions
+from padseatd.roster import events, gestures, lead, seating, sessions
+from padseatd.roster.events import Event
 from padseatd.roster.ledger import Ledger, Sleep
-from padseatd.roster.model import Event, Player, State, Time
+from padseatd.roster.model import Player, State, Time
 from padseatd.roster.settings import MAX_SEATS, Settings
 from padseatd.roster.view import View
 
@@ -44,8 +45,8 @@ class Roster:
         self._settle()
 
     def take_events(self) -> list[Event]:
-        events, self.ledger.events = self.ledger.events, []
-        return events
+        taken, self.ledger.events = self.ledger.events, []
+        return taken
 
     def snapshot(self) -> View:
         return {"revision": self.ledger.state.revision, **self.ledger.published}
@@ -84,16 +85,19 @@ def configure(ledger: Ledger, settings: Settings) -> None:
     ledger.settings = settings
     ledger.holds.clear()
     if ledger.has_unpublished_changes:
-        ledger.emit("SettingsChanged", None, "the config was reloaded")
+        ledger.emit(events.SettingsChanged(), None, "the config was reloaded")
 
 
-def flaw_in(state: State) -> str:
+def check_state(state: State) -> str:
     """What makes a state from outside (a saved one, a recording) impossible, or nothing."""
     players = state.players
     sources = [player.source for player in players if player.source]
     offered = {source for device in state.devices.values() for source in device.sources}
+    keys = {device.info.key for device in state.devices.values()}
     checks = {
-        "a counter is out of range": 0 <= state.revision < 2**63 and 0 <= state.arrivals < 2**31,
+        "a counter is out of range": min(state.revision, state.arrivals) >= 0,
+        "a player has no id": all(player.id for player in players),
+        "two devices share a node": len(keys) == len(state.devices),
         "a seat is out of range": all(1 <= player.seat <= MAX_SEATS for player in players),
         "two players share a seat": len({player.seat for player in players}) == len(players),
         "two players share an id": len({player.id for player in players}) == len(players),

@@ -1,6 +1,7 @@
 """Commands that seat, move and free players."""
 
 from padseatd import errors
+from padseatd.roster import events
 from padseatd.roster.ledger import Ledger, require_text
 from padseatd.roster.matching import Decision, Evidence
 from padseatd.roster.model import Device, Player, Source
@@ -11,14 +12,8 @@ def carry_out(ledger: Ledger, source: Source, decision: Decision, *, pressed: bo
     """Act on what `matching` decided. `pressed` says that a person's gesture asked for it."""
     player = ledger.player_at(decision.seat)
     if decision.action == "refuse":
-        ledger.announce(
-            "JoinRefused",
-            None,
-            decision.reason,
-            cause=decision.cause,
-            candidates=list(decision.candidates),
-            **_about(ledger, source),
-        )
+        refusal = (decision.cause, list(decision.candidates), *_about(ledger, source))
+        ledger.announce(events.JoinRefused(*refusal), decision.reason)
     elif decision.action == "join":
         _admit(ledger, decision.seat, source, decision.reason, pressed)
     elif player and decision.action in ("reclaim", "rejoin"):
@@ -32,7 +27,7 @@ def remove(ledger: Ledger, player: Player, cause: str, reason: str) -> None:
     if player.source:
         ledger.holds.pop(player.source, None)
     ledger.state.players.remove(player)
-    ledger.emit("PlayerLeft", player, reason, cause=cause)
+    ledger.emit(events.PlayerLeft(cause), player, reason)
 
 
 def assign(ledger: Ledger, seat: int, source_id: str) -> None:
@@ -59,7 +54,7 @@ def unassign(ledger: Ledger, seat: int) -> None:
         if player.source:
             ledger.holds.pop(player.source, None)
         player.source = player.loss = None
-        ledger.emit("DeviceUnassigned", player, "unassigned by request")
+        ledger.emit(events.DeviceUnassigned(), player, "unassigned by request")
 
 
 def swap(ledger: Ledger, first: int, second: int) -> None:
@@ -74,7 +69,7 @@ def swap(ledger: Ledger, first: int, second: int) -> None:
         player.seat = seat
     if moving:
         reason = f"seats {first} and {second} were swapped by request"
-        ledger.emit("SeatsSwapped", moving[0][0], reason, swapped=[first, second])
+        ledger.emit(events.SeatsSwapped([first, second]), moving[0][0], reason)
 
 
 def leave(ledger: Ledger, seat: int) -> None:
@@ -110,14 +105,14 @@ def select(ledger: Ledger, seat: int, selection: str) -> None:
         if player.selection or not ledger.admits_players:
             ledger.require_unlocked("changing a selection")
         player.selection = selection
-        ledger.emit("SeatChanged", player, "the selection was set")
+        ledger.emit(events.SeatChanged(), player, "the selection was set")
 
 
 def _admit(ledger: Ledger, seat: int, source: Source, reason: str, pressed: bool) -> None:
     player = Player(ledger.new_id(), seat, source)
     ledger.state.players.append(player)
     ledger.holds.pop(source, None)
-    ledger.emit("PlayerJoined", player, reason, gesture=pressed, **_about(ledger, source))
+    ledger.emit(events.PlayerJoined(pressed, *_about(ledger, source)), player, reason)
 
 
 def _bind(
@@ -128,8 +123,8 @@ def _bind(
         if affected:
             ledger.holds.pop(affected, None)
     player.source, player.loss = source, None
-    name = "DeviceRegained" if regained else "DeviceAssigned"
-    ledger.emit(name, player, reason, evidence=evidence, gesture=pressed, **_about(ledger, source))
+    kind = events.DeviceRegained if regained else events.DeviceAssigned
+    ledger.emit(kind(evidence, pressed, *_about(ledger, source)), player, reason)
 
 
 def _set_dropped_out(
@@ -139,12 +134,12 @@ def _set_dropped_out(
         player.dropped_out = dropped_out
         if player.source:
             ledger.holds.pop(player.source, None)
-        name = "PlayerDroppedOut" if dropped_out else "PlayerRejoined"
-        ledger.emit(name, player, reason, gesture=gesture)
+        kind = events.PlayerDroppedOut if dropped_out else events.PlayerRejoined
+        ledger.emit(kind(gesture), player, reason)
 
 
-def _about(ledger: Ledger, source: Source) -> dict[str, str]:
-    return {"device": source.device, "device_name": ledger.state.devices[source.device].info.name}
+def _about(ledger: Ledger, source: Source) -> tuple[str, str]:
+    return source.device, ledger.state.devices[source.device].info.name
 
 
 def _require_rebindable(ledger: Ledger, player: Player) -> None:
@@ -164,8 +159,8 @@ def _require_assignable(ledger: Ledger, device: Device, source: Source, seat: in
         _require_keyboard_fits(ledger, seat)
         if not info.key_sets:
             raise errors.DeviceUnavailable(f"{name} is closed: {info.note}")
-    if not info.key_sets and (deafness := ledger.deafness_of(device)):
-        raise errors.UnsupportedDevice(f"{name} cannot take a seat: {deafness.note}")
+    if not info.key_sets and (ineligible := ledger.why_ineligible(device)):
+        raise errors.UnsupportedDevice(f"{name} cannot take a seat: {ineligible.note}")
     if source not in device.sources:
         offered = " or ".join(map(str, device.sources))
         raise errors.UnknownDevice(f"there is no source {excerpt(source)}; use {offered}")

@@ -5,10 +5,10 @@ from hmac import compare_digest
 from typing import Any
 
 from padseatd import errors
-from padseatd.roster import seating
+from padseatd.roster import events, seating
 from padseatd.roster.ledger import Ledger, require_text
 from padseatd.roster.model import Session, SessionOptions
-from padseatd.text import inert
+from padseatd.text import escape_controls
 
 MAX_MEMBERS = 32
 
@@ -19,11 +19,13 @@ def open_session(
     """Open a session and return its id. `options` has fields of `SessionOptions`."""
     require_text("session name", name)
     if busy := ledger.state.session:
-        raise errors.SessionBusy(f"'{inert(busy.name)}' has a session open")
+        raise errors.SessionBusy(f"'{escape_controls(busy.name)}' has a session open")
     defaults = SessionOptions(drop_out_on_leave=ledger.settings.drop_out_on_leave)
     session = Session(ledger.new_id(), name, token, user, caller, replace(defaults, **options))
     ledger.state.session = session
-    ledger.emit("SessionOpened", None, f"'{inert(name)}' opened a session", session_id=session.id)
+    ledger.emit(
+        events.SessionOpened(session.id), None, f"'{escape_controls(name)}' opened a session"
+    )
     return session.id
 
 
@@ -33,7 +35,7 @@ def attach(ledger: Ledger, caller: str, token: str) -> str:
         if len(session.members) >= MAX_MEMBERS:
             raise errors.LimitExceeded(f"a session has at most {MAX_MEMBERS} members")
         session.members.append(caller)
-        ledger.emit("MemberAttached", None, f"{caller} attached", member=caller)
+        ledger.emit(events.MemberAttached(caller), None, f"{caller} attached")
     return session.id
 
 
@@ -63,7 +65,7 @@ def vanish(ledger: Ledger, caller: str) -> None:
     if session and caller == session.host:
         grace = ledger.settings.host_grace
         session.host, session.host_deadline = "", ledger.now.awake + grace
-        ledger.emit("HostLost", None, f"the host vanished, and has {grace:g} s to resume")
+        ledger.emit(events.HostLost(), None, f"the host vanished, and has {grace:g} s to resume")
     elif session and caller in session.members:
         _remove_member(ledger, session, caller, "vanished")
 
@@ -74,7 +76,7 @@ def prepare(ledger: Ledger, caller: str) -> str:
     if faults := _faults(ledger, session):
         raise errors.SeatsNotReady(faults)
     session.phase, session.run_id = "prepared", ledger.new_id()
-    ledger.emit("PhaseChanged", None, "the seats are valid and locked", phase=session.phase)
+    ledger.emit(events.PhaseChanged(session.phase), None, "the seats are valid and locked")
     return session.run_id
 
 
@@ -84,7 +86,7 @@ def activate(ledger: Ledger, caller: str) -> None:
         _unlock(ledger, session, f"activation failed: {faults}")
         raise errors.SeatsNotReady(faults)
     session.phase = "running"
-    ledger.emit("PhaseChanged", None, "the game is running", phase=session.phase)
+    ledger.emit(events.PhaseChanged(session.phase), None, "the game is running")
 
 
 def release(ledger: Ledger, caller: str) -> None:
@@ -142,7 +144,7 @@ def set_role(ledger: Ledger, caller: str, seat: int, role: str) -> None:
     require_text("role", role, may_be_empty=True)
     if player.role != role:
         player.role = role
-        ledger.emit("SeatChanged", player, "the role was set")
+        ledger.emit(events.SeatChanged(), player, "the role was set")
 
 
 def end(ledger: Ledger, cause: str, reason: str) -> None:
@@ -150,8 +152,8 @@ def end(ledger: Ledger, cause: str, reason: str) -> None:
         ledger.state.session = None
         for player in ledger.state.players:
             player.role = ""
-        reason = f"the session of '{inert(session.name)}' ended: {reason}"
-        ledger.emit("SessionClosed", None, reason, cause=cause, session_id=session.id)
+        reason = f"the session of '{escape_controls(session.name)}' ended: {reason}"
+        ledger.emit(events.SessionClosed(cause, session.id), None, reason)
 
 
 def settle(ledger: Ledger) -> None:
@@ -181,17 +183,17 @@ def _migrate(ledger: Ledger, session: Session, reason: str) -> None:
 def _make_host(ledger: Ledger, session: Session, caller: str, reason: str) -> None:
     session.host, session.host_deadline = caller, None
     session.members = [member for member in session.members if member != caller]
-    ledger.emit("HostChanged", None, reason, host=caller)
+    ledger.emit(events.HostChanged(caller), None, reason)
 
 
 def _remove_member(ledger: Ledger, session: Session, member: str, cause: str) -> None:
     session.members.remove(member)
-    ledger.emit("MemberDetached", None, f"{member} {cause}", member=member, cause=cause)
+    ledger.emit(events.MemberDetached(member, cause), None, f"{member} {cause}")
 
 
 def _unlock(ledger: Ledger, session: Session, reason: str) -> None:
     session.phase, session.run_id = "setup", ""
-    ledger.emit("PhaseChanged", None, reason, phase=session.phase)
+    ledger.emit(events.PhaseChanged(session.phase), None, reason)
 
 
 def _empty_seats(ledger: Ledger, cause: str, reason: str) -> None:
@@ -201,7 +203,7 @@ def _empty_seats(ledger: Ledger, cause: str, reason: str) -> None:
 
 def _changed(ledger: Ledger, reason: str) -> None:
     if ledger.has_unpublished_changes:
-        ledger.emit("SessionChanged", None, reason)
+        ledger.emit(events.SessionChanged(), None, reason)
 
 
 def _faults(ledger: Ledger, session: Session) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 
 MAX_SEATS = 8
 

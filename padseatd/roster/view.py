@@ -8,7 +8,7 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from padseatd.pad import button_names
+from padseatd.protocol.pad import button_names
 from padseatd.roster.model import UNKNOWN_BATTERY, Device, Player
 from padseatd.roster.settings import Gestures
 
@@ -72,7 +72,7 @@ def _seat_view(ledger: "Ledger", seat: int) -> View:
 
 def _device_view(ledger: "Ledger", device: Device, seat: int) -> View:
     info = device.info
-    deafness = ledger.deafness_of(device)
+    ineligible = ledger.why_ineligible(device)
     return {
         "id": device.id,
         "arrival": device.arrival,
@@ -88,9 +88,9 @@ def _device_view(ledger: "Ledger", device: Device, seat: int) -> View:
         "sources": [str(source) for source in device.sources],
         "managed": bool(info.key_sets),
         "enabled": device.enabled,
-        "eligible": not deafness,
-        "cause": deafness.cause if deafness else "",
-        "note": deafness.note if deafness else "",
+        "eligible": not ineligible,
+        "cause": ineligible.cause if ineligible else "",
+        "note": ineligible.note if ineligible else "",
         "trusted_serial": bool(info.serial) and info.serial not in ledger.state.shared_serials,
         "battery": device.battery,
         "seat": seat,

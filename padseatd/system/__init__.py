@@ -1,1 +1,1 @@
-"""systemd, the journal, the root helper that hides pads, and installation."""
+"""systemd, the journal and the root helper."""

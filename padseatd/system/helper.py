@@ -2,32 +2,37 @@
 
 A request is one JSON message on a new connection, and gets one reply:
 
-    {"lease": true}                    hide newcomers; the connection stays open
-    {"lease": false}                   restore everything
-    {"hide": [...], "release": [...]}  verdicts on nodes, by sysfs path
+    {"hide": [...], "release": [...]}  verdicts on nodes, by sysfs path; newcomers are hidden too
+    {"restore": true}                  open every node, and hide no more
     {"open": path}                     a descriptor for uinput or for a pad's LED
 
-Pads stay hidden while the daemon restarts, but not for longer than `LEASE_GRACE`.
+A connection that sends {"beat": time, "next_within": seconds} stays open, as the lease. It is told
+{"trusted": true or false} at once, and at each change. `fail_safe` says what that means.
+
+The helper does nothing as it ends, so that a restart shows no pad to a running game. Opening the
+pads at a stop is the job of padseatd-restore.service.
 """
 
+import errno
 import grp
 import json
 import os
 import re
 import select
-import signal
 import socket
 import sys
 import time
-from typing import Any
+from contextlib import suppress
+from typing import Any, NoReturn
 
 from padseatd.system import hiding, notify
+from padseatd.system.fail_safe import FailSafe
 from padseatd.system.process_name import set_process_name
 
-SOCKET = hiding.RUN / "socket"
+SOCKET, DEADLINE = hiding.RUN / "socket", hiding.RUN / "deadline"
 UINPUT = "/dev/uinput"
-LEASE_GRACE = 30.0
 MAX_MESSAGE = 1 << 17
+LONGEST_PROMISE = 50.0
 
 _LED = re.compile(
     r"/sys/devices/.+/([0-9A-F]{4}:[0-9A-F]{4}:[0-9A-F]{4}\.[0-9A-F]+/leds/[^/]+|leds/xpad\d+)"
@@ -36,9 +41,11 @@ _LED = re.compile(
 
 
 class Helper:
-    def __init__(self) -> None:
+    def __init__(self, fail_safe: FailSafe) -> None:
+        self._fail_safe = fail_safe
         self._lease: socket.socket | None = None
-        self._restore_at: float | None = None
+        self._told: bool | None = None
+        self._next_within = 0.0
         self._server = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         SOCKET.unlink(missing_ok=True)
         self._server.bind(str(SOCKET))
@@ -46,36 +53,55 @@ class Helper:
         os.chmod(SOCKET, 0o660)
         self._server.listen()
 
-    def serve_until(self, stop: socket.socket) -> None:
+    def serve(self) -> NoReturn:
         while True:
-            wait = None if self._restore_at is None else max(0, self._restore_at - time.monotonic())
-            watched = [stop, self._server, *([self._lease] if self._lease else [])]
-            ready, _, _ = select.select(watched, [], [], wait)
-            if stop in ready:
-                return
-            if self._lease in ready:
-                self._set_lease(None)
-                self._restore_at = time.monotonic() + LEASE_GRACE
-            elif ready:
+            self._take_beats()
+            trusted = enforce(self._fail_safe)
+            if self._lease and trusted != self._told:
+                self._told = trusted
+                with suppress(OSError):
+                    self._lease.send(json.dumps({"trusted": trusted}).encode())
+            notify.feed_watchdog(self._next_within)
+            # While the daemon beats, that is all that wakes us.
+            wait = notify.watchdog_time() * 0.6 or 60
+            if trusted:
+                wait = min(wait, max(0, self._fail_safe.deadline - time.monotonic()))
+            watched = [self._server, *([self._lease] if self._lease else [])]
+            if self._server in select.select(watched, [], [], wait)[0]:
                 self._accept()
-            else:
-                print("<4>padseatd did not come back, so the pads are open again", flush=True)
-                self._set_lease(None)
-                hiding.restore_all()
+
+    def _take_beats(self) -> None:
+        while self._lease:
+            try:
+                self._beat(json.loads(self._lease.recv(MAX_MESSAGE)))
+            except BlockingIOError:
+                return
+            except (OSError, ValueError, TypeError, KeyError):
+                self._lease.close()
+                self._lease, self._next_within = None, 0
+                self._fail_safe.lease_ended(time.monotonic())
+
+    def _beat(self, beat: dict[str, Any]) -> None:
+        self._next_within = min(float(beat["next_within"]), LONGEST_PROMISE)
+        self._fail_safe.beat(min(float(beat["beat"]), time.monotonic()), self._next_within)
 
     def _accept(self) -> None:
         peer, _ = self._server.accept()
-        peer.settimeout(5)
+        peer.settimeout(2)
         fds: list[int] = []
         try:
             try:
                 fds = self._carry_out(json.loads(peer.recv(MAX_MESSAGE)), peer)
                 reply = {"errno": 0, "message": ""}
             except OSError as error:
-                reply = {"errno": error.errno or 5, "message": error.strerror or str(error)}
+                reply = {"errno": error.errno or errno.EIO, "message": error.strerror or str(error)}
             except (ValueError, TypeError, KeyError):
-                reply = {"errno": 22, "message": "the helper does not understand the request"}
-            socket.send_fds(peer, [json.dumps(reply).encode()], fds)
+                reply = {
+                    "errno": errno.EINVAL,
+                    "message": "the helper does not understand the request",
+                }
+            if peer is not self._lease:
+                socket.send_fds(peer, [json.dumps(reply).encode()], fds)
         except OSError:
             pass  # The daemon has gone, and will ask again when it is back.
         finally:
@@ -87,21 +113,39 @@ class Helper:
     def _carry_out(self, request: dict[str, Any], peer: socket.socket) -> list[int]:
         if "open" in request:
             return [open_allowed(request["open"])]
-        if "lease" not in request:
-            hiding.hide(request["hide"])
-            hiding.release(request["release"])
-        elif request["lease"]:
-            hiding.activate()
-            self._set_lease(peer)
-        else:
-            self._set_lease(None)
+        if "beat" in request:
+            self._take_beats()
+            self._beat(request)
+            if self._lease:
+                self._lease.close()
+            peer.setblocking(False)
+            self._lease, self._told = peer, None
+        elif "restore" in request:
             hiding.restore_all()
+        else:
+            self._decide(request["hide"], request["release"])
         return []
 
-    def _set_lease(self, lease: socket.socket | None) -> None:
-        if self._lease:
-            self._lease.close()
-        self._lease, self._restore_at = lease, None
+    def _decide(self, hide: list[str], release: list[str]) -> None:
+        self._fail_safe.begin(time.monotonic())
+        try:
+            if self._fail_safe.is_trusted():
+                hiding.activate()
+                hiding.hide(hide)
+            hiding.release(release)
+        except OSError as error:
+            print(f"<3>nodes cannot be hidden or let go: {error}", flush=True)
+            self._fail_safe.trip()
+            raise
+
+
+def enforce(fail_safe: FailSafe) -> bool:
+    """Open the pads if the daemon is no longer trusted, and return whether it is."""
+    trusted = fail_safe.is_trusted()
+    if not trusted and hiding.ACTIVE.exists():
+        print("<4>padseatd is not serving the pads, so they are open again", flush=True)
+        hiding.restore_all()
+    return trusted
 
 
 def open_allowed(path: str) -> int:
@@ -109,26 +153,24 @@ def open_allowed(path: str) -> int:
         return os.open(path, os.O_RDWR | os.O_NONBLOCK)
     if _LED.fullmatch(real := os.path.realpath(path)):
         return os.open(real, os.O_WRONLY)
-    raise PermissionError(13, "only uinput and a pad's LEDs may be opened")
+    raise PermissionError(errno.EACCES, "only uinput and a pad's LEDs may be opened")
 
 
 def main() -> None:
+    os.umask(0o077)
     if sys.argv[1:] == ["restore"]:
         hiding.restore_all()
         return
+    fail_safe = FailSafe(DEADLINE)
+    if hiding.ACTIVE.exists():
+        fail_safe.begin(time.monotonic())  # The helper of release 1.0 kept no deadline.
+    if sys.argv[1:] == ["enforce"]:
+        enforce(fail_safe)
+        return
     set_process_name("padseatd-hide")
-    os.umask(0o077)
-    # A signal must not cut a change to a node in half, so it only wakes the loop.
-    stop, signals = socket.socketpair()
-    signals.setblocking(False)
-    signal.set_wakeup_fd(signals.fileno())
-    signal.signal(signal.SIGTERM, lambda *_: None)
-    try:
-        helper = Helper()
-        notify.send("READY=1")
-        helper.serve_until(stop)
-    finally:
-        hiding.restore_all()
+    helper = Helper(fail_safe)
+    notify.send("READY=1")
+    helper.serve()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 udev-rules/72-padseatd.rules hides a newcomer before any program hears of it, for as long as the
 `active` marker exists. The other markers are verdicts on single nodes, for that rule to obey on
 later events. They are named after the kernel's `inputN` or HID id, which is never reused.
+A marker may be empty, as it is when /run is full.
 
 A node is hidden exactly if it belongs to our group, so restoring needs no memory to find them.
 """
@@ -18,6 +19,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from padseatd.system import notify
 
 GROUP = "padseatd"
 RUN = Path("/run/padseatd-hide")
@@ -45,7 +48,9 @@ def hide(syspaths: list[str]) -> None:
             status, marker = os.stat(node), _marker(syspath)
             former = None if status.st_gid == group else _access_of(node)
             if not (HIDDEN / marker).exists():
-                (HIDDEN / marker).write_text(json.dumps({"syspath": syspath, "former": former}))
+                (HIDDEN / marker).touch()
+                with suppress(OSError):
+                    (HIDDEN / marker).write_text(json.dumps({"former": former}))
             (RELEASED / marker).unlink(missing_ok=True)
             # The daemon reads event nodes. It has no use for the others.
             _set_access(node, 0, group, 0o660 if "event" in Path(syspath).name else 0o600, "")
@@ -64,11 +69,11 @@ def release(syspaths: list[str]) -> None:
                 continue
             marker = _marker(syspath)
             if ACTIVE.exists():
-                (RELEASED / marker).write_text(json.dumps({"syspath": syspath}))
+                (RELEASED / marker).touch()
             if former := _read(HIDDEN / marker).get("former"):
                 formers[syspath] = former
             if os.stat(node).st_gid == group:
-                _set_access(node, *(former or (0, 0, 0o600, "")))
+                _set_access(node, *(former or _usual_access(syspath)))
             (HIDDEN / marker).unlink(missing_ok=True)
             _announce(syspath, "add")
     if formers:
@@ -135,6 +140,14 @@ def _access_of(node: str) -> tuple[int, int, int, str]:
     return status.st_uid, status.st_gid, stat.S_IMODE(status.st_mode), acl
 
 
+def _usual_access(syspath: str) -> tuple[int, int, int, str]:
+    """What udev's own rules give. They will, but only if udev has room to work."""
+    name = Path(syspath).name
+    if name.startswith("hidraw"):
+        return 0, 0, 0o600, ""
+    return 0, grp.getgrnam("input").gr_gid, 0o664 if name.startswith("js") else 0o660, ""
+
+
 def _set_access(node: str, owner: int, group: int, mode: int, acl: str | None) -> None:
     """`acl` is the attribute in hex. Empty removes it, and None leaves it."""
     if acl:
@@ -161,8 +174,9 @@ def _announce(syspath: str, action: str) -> None:
 
 
 def _settle() -> None:
+    notify.feed_watchdog()
     with suppress(OSError):
-        subprocess.run(["udevadm", "settle", "--timeout=10"], check=False)
+        subprocess.run(["udevadm", "settle", "--timeout=8"], check=False)
 
 
 def _read(marker: Path) -> dict[str, Any]:
@@ -174,5 +188,8 @@ def _read(marker: Path) -> dict[str, Any]:
 
 def _forget_departed() -> None:
     for marker in [*HIDDEN.glob("*"), *RELEASED.glob("*")]:
-        if not os.path.exists(_read(marker).get("syspath", "")):
+        parent = marker.name.rpartition("-")[0]
+        if not any(
+            Path(at, parent).exists() for at in ("/sys/class/input", "/sys/bus/hid/devices")
+        ):
             marker.unlink()

@@ -1,97 +1,77 @@
-"""Logging: native journal fields under systemd, and plain lines anywhere else."""
+"""Logging: native journal fields under systemd, and plain lines anywhere else.
 
+A call's `extra={"fields": {"seat": 2}}` becomes PADSEAT_SEAT=2.
+"""
+
+import logging
 import os
 import socket
 import struct
 import sys
 import time
+import traceback
 from contextlib import suppress
-from typing import Any
 
-import structlog
-from structlog.processors import CallsiteParameter, CallsiteParameterAdder
-from structlog.typing import EventDict
-
-from padseatd.text import inert
+from padseatd.text import escape_controls
 
 JOURNAL_SOCKET = "/run/systemd/journal/socket"
 BURST = 200
 PER_SECOND = 1.0
 """Each kind of transition, and each other logging call, may come this often after its burst."""
 
-_PRIORITIES = {"critical": 2, "error": 3, "warning": 4, "info": 6, "debug": 7}
+_PRIORITIES = {"CRITICAL": 2, "ERROR": 3, "WARNING": 4, "INFO": 6, "DEBUG": 7}
 
 
-class RateLimit:
-    """Keeps a flapping cable from flooding the journal, or drowning other kinds of message."""
+class Handler(logging.Handler):
+    """Its limit keeps a flapping cable from drowning other messages, as journald's would."""
 
     def __init__(self) -> None:
-        self._buckets: dict[str, tuple[float, float, int]] = {}
+        super().__init__()
+        self._buckets: dict[object, tuple[float, float, int]] = {}
+        self._stderr, self._journal = sys.stderr, None
+        status = os.fstat(sys.stderr.fileno())
+        if os.environ.get("JOURNAL_STREAM") == f"{status.st_dev}:{status.st_ino}":
+            # A stalled journal must not stall the seats.
+            self._journal = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK)
 
-    def __call__(self, logger: Any, level: str, entry: EventDict) -> EventDict:
-        origin = f"{entry.pop('pathname')}:{entry.pop('lineno')}"
-        kind, now = entry.get("transition", origin), time.monotonic()
+    def emit(self, record: logging.LogRecord) -> None:
+        own = getattr(record, "fields", {})
+        kind, now = own.get("event", (record.pathname, record.lineno)), time.monotonic()
         tokens, then, dropped = self._buckets.get(kind, (BURST, now, 0))
         tokens = min(BURST, tokens + (now - then) * PER_SECOND)
+        self._buckets[kind] = (tokens, now, dropped + 1) if tokens < 1 else (tokens - 1, now, 0)
         if tokens < 1:
-            self._buckets[kind] = (tokens, now, dropped + 1)
-            raise structlog.DropEvent
-        self._buckets[kind] = (tokens - 1, now, 0)
+            return
+        lines = [record.getMessage()]
         if dropped:
-            entry["event"] += f" ({dropped} messages like this were left out)"
-        return entry
-
-
-class Journal:
-    def __init__(self) -> None:
-        self._socket = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-        self._socket.setblocking(False)
-
-    def __call__(self, logger: Any, level: str, entry: EventDict) -> str:
-        fields = {
-            "MESSAGE": _message(entry),
-            "PRIORITY": _PRIORITIES[entry.pop("level")],
-            "SYSLOG_IDENTIFIER": "padseatd",
-        }
-        for key, value in entry.items():
-            fields["PADSEAT_" + ("EVENT" if key == "transition" else key.upper())] = inert(
-                str(value)
-            )
-        data = b""
-        for key, value in fields.items():
-            encoded = str(value).encode()
-            data += key.encode() + b"\n" + struct.pack("<Q", len(encoded)) + encoded + b"\n"
-        # A stalled journal must not stall the seats.
+            lines[0] += f" ({dropped} messages like this were left out)"
+        if record.exc_info and record.exc_info[1]:
+            lines += "".join(traceback.format_exception(record.exc_info[1])).splitlines()
+        message = "\n".join(map(escape_controls, lines))
         with suppress(OSError):
-            self._socket.sendto(data, JOURNAL_SOCKET)
-        raise structlog.DropEvent
+            if self._journal:
+                self._journal.sendto(_entry(message, record.levelname, own), JOURNAL_SOCKET)
+            else:
+                level = "" if record.levelname == "INFO" else f"{record.levelname.lower()}: "
+                print(
+                    f"{time.strftime('%H:%M:%S')} {level}{message}", file=self._stderr, flush=True
+                )
 
 
-def configure() -> None:
-    structlog.configure(
-        processors=[
-            structlog.processors.add_log_level,
-            CallsiteParameterAdder([CallsiteParameter.PATHNAME, CallsiteParameter.LINENO]),
-            RateLimit(),
-            structlog.processors.format_exc_info,
-            Journal() if _stderr_is_the_journal() else _line,
-        ],
-        wrapper_class=structlog.make_filtering_bound_logger("info"),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
-        cache_logger_on_first_use=True,
+def configure(level: str) -> None:
+    logging.basicConfig(handlers=[Handler()])
+    logging.getLogger("padseatd").setLevel(level.upper())
+
+
+def _entry(message: str, level: str, own: dict[str, object]) -> bytes:
+    fields = {
+        "MESSAGE": message,
+        "PRIORITY": str(_PRIORITIES[level]),
+        "SYSLOG_IDENTIFIER": "padseatd",
+    }
+    fields |= {f"PADSEAT_{key.upper()}": escape_controls(str(value)) for key, value in own.items()}
+    values = {key: value.encode() for key, value in fields.items()}
+    return b"".join(
+        key.encode() + b"\n" + struct.pack("<Q", len(value)) + value + b"\n"
+        for key, value in values.items()
     )
-
-
-def _line(logger: Any, level: str, entry: EventDict) -> str:
-    prefix = "" if entry["level"] == "info" else f"{entry['level']}: "
-    return f"{time.strftime('%H:%M:%S')} {prefix}{_message(entry)}"
-
-
-def _message(entry: EventDict) -> str:
-    lines = [entry.pop("event"), *entry.pop("exception", "").splitlines()]
-    return "\n".join(map(inert, lines))
-
-
-def _stderr_is_the_journal() -> bool:
-    status = os.fstat(sys.stderr.fileno())
-    return os.environ.get("JOURNAL_STREAM") == f"{status.st_dev}:{status.st_ino}"

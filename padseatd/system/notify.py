@@ -24,10 +24,15 @@ def reloading() -> None:
     send(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
 
 
-def watchdog_interval() -> float | None:
-    """How often to feed the watchdog, in seconds."""
-    microseconds = os.environ.get("WATCHDOG_USEC")
-    return int(microseconds) / 2e6 if microseconds else None
+def watchdog_time() -> float:
+    """In seconds. Zero if there is no watchdog."""
+    return int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6
+
+
+def feed_watchdog(next_within: float = 0) -> None:
+    """`next_within` stretches the watchdog's time, for this once."""
+    if usual := watchdog_time():
+        send(f"WATCHDOG_USEC={round(max(usual, next_within) * 1e6)}\nWATCHDOG=1")
 
 
 def store(name: str, fd: int) -> None:

@@ -6,8 +6,8 @@ from evdev import ecodes
 
 from padseatd.devices.layout import TARGETS, Binding, Layout
 from padseatd.devices.node import Description
-from padseatd.input_event import EV_KEY, RawEvent
-from padseatd.pad import Axis, Button
+from padseatd.protocol.input_event import EV_KEY, RawEvent
+from padseatd.protocol.pad import Axis, Button
 
 
 class Controls(ABC):

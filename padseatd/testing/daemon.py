@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, Self
 
 from padseatd import errors
-from padseatd.bus import names
 from padseatd.client import Client, Snapshot
 from padseatd.client.background import BackgroundLoop
 from padseatd.devices.classify import Classifier
@@ -20,7 +19,9 @@ from padseatd.devices.layout import Layout
 from padseatd.devices.mappings import Mappings, builtin_mappings
 from padseatd.devices.models import MODELS
 from padseatd.devices.node import Node, description_to_dict
-from padseatd.pad import NO_BUTTONS, Button
+from padseatd.protocol import names
+from padseatd.protocol.input_event import RawEvent
+from padseatd.protocol.pad import NO_BUTTONS, Button
 from padseatd.testing.bus import PrivateBus
 from padseatd.testing.pad import SimulatedPad
 from padseatd.text import suggestion
@@ -29,9 +30,15 @@ START_TIMEOUT = 120.0
 
 
 class SimulatedDaemon:
-    """`config` is the text of a config file. Clients connect to `address`."""
+    """`config` is the text of a config file. Clients connect to `address`.
 
-    def __init__(self, config: str = "", *, bus_type: type[PrivateBus] = PrivateBus) -> None:
+    With `fake_pads`, seats have virtual pads and pads are hidden, both in the daemon's memory.
+    """
+
+    def __init__(
+        self, config: str = "", *, bus_type: type[PrivateBus] = PrivateBus, fake_pads: bool = False
+    ) -> None:
+        self._flags = ["--simulate", "--fake-pads"] if fake_pads else ["--simulate"]
         self._cleanup = ExitStack()
         self.directory = Path(
             self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="padseatd-"))
@@ -73,7 +80,7 @@ class SimulatedDaemon:
 
     def start(self) -> None:
         """Start the daemon again after `kill`. The seats are as they were, with their pads lost."""
-        command = [sys.executable, "-m", "padseatd", "--simulate", "--bus", self.address]
+        command = [sys.executable, "-m", "padseatd", *self._flags, "--bus", self.address]
         own = {k: v for k, v in os.environ.items() if k not in ("NOTIFY_SOCKET", "WATCHDOG_USEC")}
         own |= dict.fromkeys(["RUNTIME_DIRECTORY", "STATE_DIRECTORY"], str(self.directory))
         with (self.directory / "log").open("ab") as log:
@@ -125,6 +132,14 @@ class SimulatedDaemon:
         pad = self.plug(model, **details)
         pad.tap(Button.SOUTH)
         return pad
+
+    def virtual_pad_events(self, seat: int) -> list[RawEvent]:
+        """The latest events of the seat's virtual pad, which are an Xbox 360 pad's."""
+        return list(map(tuple, self._simulator("InspectVirtualPad", "u", seat)[0]["events"]))
+
+    def rumble_virtual_pad(self, seat: int, strong: int, weak: int) -> None:
+        """Rumble without end, as a game would. Magnitudes are 0 to 65535, and zeros stop it."""
+        self._simulator("RumbleVirtualPad", "uqq", seat, strong, weak)
 
     def _simulator(self, member: str, *arguments: Any) -> list[Any]:
         call = self._client.call(names.ROOT, names.SIMULATOR, member, *arguments)

@@ -8,7 +8,7 @@ from typing import Any
 
 from padseatd.devices.layout import Layout
 from padseatd.devices.node import Description
-from padseatd.input_event import RawEvent, pack_frame
+from padseatd.protocol.input_event import RawEvent, pack_frame
 from padseatd.testing.controls import Controls
 
 
@@ -47,5 +47,5 @@ class SimulatedPad(Controls):
         self._simulator("Update", "sa{sv}", self.id, conditions)
 
     def outputs(self) -> dict[str, Any]:
-        """What the daemon does to the pad: `open`, `grabbed`, `shown_seat` and `playing`."""
+        """What the daemon does to it: `open`, `grabbed`, `shown_seat`, `playing`, `hidden`."""
         return dict(self._simulator("Inspect", "s", self.id)[0])

@@ -3,12 +3,14 @@
 import fcntl
 import os
 import select
+import signal
 import statistics
 import struct
 import subprocess
 import sys
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 import pyudev
@@ -17,7 +19,7 @@ from padseatd.client import Button
 from tests.bench import measure
 from tests.bench.measure import percentile, report
 from tests.guest.rig import system
-from tests.guest.rig.couch import Couch, Reader
+from tests.guest.rig.couch import KernelCouch, Reader
 from tests.guest.rig.uhid import BLUETOOTH, DualSense
 from tests.guest.rig.uinput import UinputDevice
 from tests.waiting import eventually
@@ -27,7 +29,7 @@ SERIAL = "a8:c9:fb:00:00:0a"
 EVIOCSCLOCKID = 0x400445A0
 
 
-def added_delay(couch, probe, scale):
+def added_delay(couch, scale, probe):
     couch.configure('[devices]\nexempt = ["Baseline*"]')
     ours = couch.join(couch.plug(UinputDevice()), 1)
     theirs, bare = (couch.plug(UinputDevice(name=f"Baseline {n}")) for n in (1, 2))
@@ -109,6 +111,40 @@ def first_press(pad, virtual):
     raise SystemExit("the pad's input never reached the virtual pad")
 
 
+def restart_gap(couch, scale):
+    """The last release and this one take turns at serving the same two players."""
+    if not system.RELEASED.exists():
+        print("the restart is not measured, because the checkout has no history")
+        return
+    couch.configure("seats = 4")
+    pad = couch.join(couch.plug(DualSense(SERIAL, BLUETOOTH)), 1)
+    couch.join(couch.plug(UinputDevice()), 2)
+    game = couch.virtual(1)
+    couch.seats.close()
+    gaps = {system.RELEASED: [], system.CURRENT: []}
+    for installer in [*gaps] * 2:
+        system.run(f"{installer} install")
+        for _ in range(max(2, round(4 * scale))):
+            eventually(lambda: system.unit("SubState") == "running")
+            pad.release(Button.WEST)
+            time.sleep(3)  # For the start to die down.
+            system.forgive_failures()
+            while game.device.read_one():
+                pass
+            daemon, relay = system.daemon_pids()
+            ended = os.pidfd_open(relay)
+            killed = time.monotonic()
+            os.kill(daemon, signal.SIGKILL)
+            select.select([ended], [], [])
+            os.close(ended)
+            pad.press(Button.WEST)
+            if not select.select([game.device], [], [], 120)[0]:
+                raise SystemExit("no input came after a restart")
+            gaps[installer].append(1000 * (time.monotonic() - killed))
+    theirs, ours = map(statistics.median, gaps.values())
+    report("SIGKILL to the next frame, median / release 1.0.0", ours, theirs, 0.6, "ms")
+
+
 def idle(couch, scale):
     for seat in range(1, 5):
         couch.join(couch.plug(DualSense(f"{SERIAL[:-1]}{seat}")), seat)
@@ -134,8 +170,8 @@ def idle(couch, scale):
 
 
 def main(probe, scale):
-    for benchmark in (idle, arrival, lambda couch, scale: added_delay(couch, probe, scale)):
-        couch = Couch()
+    for benchmark in (idle, arrival, partial(added_delay, probe=probe), restart_gap):
+        couch = KernelCouch()
         couch.clear()
         try:
             benchmark(couch, scale)

@@ -5,10 +5,10 @@ import signal
 import sys
 from itertools import count
 
-from padseatd.bus import names
 from padseatd.client import Client
 from padseatd.devices.models import MODELS
 from padseatd.devices.node import description_to_dict
+from padseatd.protocol import names
 
 DESCRIPTION = description_to_dict(MODELS["dualsense"].description)
 

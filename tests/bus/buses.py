@@ -20,6 +20,7 @@ ln -s "$1" /run/systemd/journal/socket
 export LISTEN_FDS=1 LISTEN_PID=$$
 exec dbus-broker-launch --scope user --config-file "$2" 3<&0 </dev/null
 """
+UNSHARE = ["unshare", "--mount", *(["--map-current-user", "--keep-caps"] if os.geteuid() else [])]
 
 
 def require(*programs):
@@ -53,8 +54,7 @@ class DbusBroker(Stallable):
     @staticmethod
     def require():
         require("dbus-broker-launch", "unshare", "mount")
-        require_root("for the mount namespace that dbus-broker runs in")
-        if subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode:
+        if subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:
             pytest.skip("this system allows no mount namespace, which dbus-broker runs in")
 
     def start(self):
@@ -72,7 +72,7 @@ class DbusBroker(Stallable):
             listener.listen(socket.SOMAXCONN)
             self.socket_path.chmod(0o777)
             self.process = subprocess.Popen(
-                ["unshare", "--mount", "sh", "-c", LAUNCH, "sh", journal_path, self.config],
+                [*UNSHARE, "sh", "-c", LAUNCH, "sh", journal_path, self.config],
                 stdin=listener,
                 env={"PATH": os.environ["PATH"], **dict.fromkeys(addresses, self.address)},
                 process_group=0,

@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from padseatd.bus.connection import Connection
+from padseatd.dbus.connection import Connection
 from padseatd.testing import SimulatedDaemon
 from tests.bus.buses import BUSES, require_root
 from tests.bus.callers import Caller, Deaf, acting_as

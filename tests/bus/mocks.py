@@ -1,7 +1,9 @@
 """Stand-ins for polkit and logind on a private bus."""
 
-from padseatd.bus.connection import DRIVER, PROPERTIES, Typed
-from padseatd.bus.names import NAME, ROOT
+import socket
+
+from padseatd.dbus.connection import DRIVER, PROPERTIES, Typed
+from padseatd.protocol.names import NAME, ROOT
 from tests.bus.callers import until
 
 ACTIONS = {
@@ -65,15 +67,20 @@ class Logind(Service):
         self.sessions = {}
         self.errors = {}
         """The error that a method gives once, by its name."""
+        self.sleep_locks = []
 
     async def start(self):
         await super().start()
-        await until(lambda: self.calls, "the daemon lists the sessions")
+        await until(lambda: len(self.calls) == 2, "the daemon lists the sessions, and delays sleep")
         return self
 
     def answer(self, call):
         if error := self.errors.pop(call.member, None):
             self.bus.fail(call, f"{DRIVER}.Error.{error}", "as the test asked")
+        elif call.member == "Inhibit":
+            ours, theirs = socket.socketpair()
+            self.sleep_locks.append((call.body[0], call.body[3], ours))
+            self.bus.reply(call, "h", [theirs])
         elif call.member == "ListSessions":
             listed = [(str(u), u, "name", "seat0", _path(u)) for u in self.sessions]
             self.bus.reply(call, "a(susso)", [listed])

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 import pytest
 
-from padseatd.bus import wire
-from padseatd.bus.connection import DRIVER
-from padseatd.bus.names import NAME, ROOT
 from padseatd.client import Client
-from padseatd.pad import Button
+from padseatd.dbus import wire
+from padseatd.dbus.connection import DRIVER
+from padseatd.protocol.names import NAME, ROOT
+from padseatd.protocol.pad import Button
 from tests.bus.callers import AVAILABLE, read_record, until
 from tests.bus.gauges import MB, memory
 from tests.waiting import DEADLINE, eventually

@@ -1,17 +1,21 @@
 """The live service, the checked-in XML and the reference say the same."""
 
 import re
+from typing import get_args
 from xml.etree import ElementTree
 
 import pytest
 
 from padseatd import errors
-from padseatd.bus import channel, connection, names, server
-from padseatd.bus.names import ROOT
+from padseatd.bus import server
+from padseatd.dbus import channel, connection
 from padseatd.outputs import streams
-from padseatd.pad import Button
+from padseatd.protocol import names
+from padseatd.protocol.names import ROOT
+from padseatd.protocol.pad import Button
+from padseatd.roster import events
 from padseatd.roster.model import SessionOptions
-from tests.bus.callers import CONTRACT, DOCS, LAYOUT
+from tests.bus.callers import CONTRACT, DOCS
 
 REFERENCE = (DOCS / "dbus.md").read_text()
 
@@ -77,22 +81,24 @@ def test_the_reference_has_every_polkit_action_and_session_option():
 
 
 def test_every_event_of_the_roster_is_in_the_contract():
-    source = "".join(path.read_text() for path in (DOCS.parent / "padseatd/roster").glob("*.py"))
-    emitted = set(re.findall(r'"((?:[A-Z][a-z]+){2,})"', source))
+    emitted = {kind.__name__ for kind in get_args(events.What)}
     assert emitted == {signal.get("name") for signal in CONTRACT.iter("signal")} - {"Input"}
 
 
-def test_the_reference_has_the_button_bits_and_the_limits():
-    for button in Button:
-        name = button.name.lower().replace("_", " ").replace("dpad", "d-pad")
-        assert f"| {button.bit_length() - 1} | {name} |" in REFERENCE
-    for fact in (
-        f"one record of {LAYOUT.size} bytes",
-        f"| The body of a call | {connection.MAX_CALL_BYTES >> 10} KiB |",
-        f"| {channel.MAX_HEADER_BYTES >> 10} KiB.",
-        f"| {server.MAX_WAITING_CALLS}, and {server.MAX_WAITING_BYTES >> 10} KiB between them |",
-        f"{streams.MAX_PER_CONNECTION} a connection, {streams.MAX_PER_USER} a user,"
-        f" {streams.MAX_IN_ALL} in all",
-        f"queues {channel.MAX_QUEUED_BYTES >> 20} MiB",
-    ):
-        assert fact in REFERENCE
+def test_the_reference_has_the_button_bits():
+    cells = [cell for row in rows("Seat") if len(row) == 6 and row[0].isdigit() for cell in row]
+    bits = dict(zip(cells[1::2], map(int, cells[::2]), strict=True))
+    names = {b: b.name.lower().replace("_", " ").replace("dpad", "d-pad") for b in Button}
+    assert bits == {name: button.bit_length() - 1 for button, name in names.items()}
+
+
+def test_the_reference_gives_the_limits_that_hold():
+    stated = {row[0]: [int(n) for n in re.findall(r"\d+", row[1])] for row in rows("Limits")}
+    for topic, limit in {
+        "body": [connection.MAX_CALL_BYTES >> 10],
+        "header": [channel.MAX_HEADER_BYTES >> 10],
+        "Calls": [server.MAX_WAITING_CALLS, server.MAX_WAITING_BYTES >> 10],
+        "Streams": [streams.MAX_PER_CONNECTION, streams.MAX_PER_USER, streams.MAX_IN_ALL],
+        "Unsent": [channel.MAX_QUEUED_BYTES >> 20],
+    }.items():
+        assert [numbers for what, numbers in stated.items() if topic in what] == [limit]

@@ -1,47 +1,68 @@
 """Ten thousand of everything. These two are about the daemon, so one bus is enough."""
 
 import asyncio
+import os
 import random
 import re
+import subprocess
+import sys
+import tempfile
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 
-from padseatd.bus.connection import Connection
-from padseatd.bus.names import MANAGER, NAME, ROOT, seat_path
 from padseatd.client import Client
+from padseatd.dbus.connection import Connection
 from padseatd.devices.models import MODELS
 from padseatd.devices.node import description_to_dict
-from padseatd.input_event import EV_KEY, pack_frame
+from padseatd.protocol.input_event import EV_KEY, pack_frame
+from padseatd.protocol.names import MANAGER, NAME, ROOT, seat_path
 from padseatd.system import journal
 from tests.bus.buses import DbusDaemon
 from tests.bus.callers import AVAILABLE, Caller, read_record, until
 from tests.bus.gauges import MB, descriptors, memory, processes
+from tests.waiting import eventually
 
 COUNT = 10_000
 PAD = MODELS["dualsense"]
 DESCRIPTION = description_to_dict(PAD.description)
 TAP_SOUTH = [pack_frame([(EV_KEY, 304, down)]) for down in (1, 0)]
 
-pytestmark = pytest.mark.timeout(1200)
+pytestmark = [pytest.mark.endurance, pytest.mark.timeout(1200)]
+
+
+class BareDaemon:
+    """SimulatedDaemon has a client of its own, which would decode every event in this process."""
+
+    def __init__(self, folder, bus):
+        self.address, self._log = bus.address, folder / "log"
+        command = [sys.executable, "-m", "padseatd", "--simulate", "--bus", bus.address]
+        command += ["--config", os.devnull]
+        own = dict.fromkeys(["RUNTIME_DIRECTORY", "STATE_DIRECTORY"], str(folder))
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(command, env=os.environ | own, stderr=log)
+        eventually(lambda: "is ready" in self.log, lambda: self.log)
+
+    @property
+    def log(self):
+        return self._log.read_text()
 
 
 @pytest.fixture
-def bus_type():
+def daemon():
     DbusDaemon.require()
-    return DbusDaemon
-
-
-@pytest.fixture(autouse=True)
-def no_needless_listener(daemon):
-    """The helper's own client would decode every event, in this process."""
-
-    async def close():
-        daemon._client.close()
-
-    daemon._background.submit(close()).result()
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as name, ExitStack() as stack:
+        bus = DbusDaemon(Path(name))
+        bus.start()
+        stack.callback(bus.stop)
+        daemon = BareDaemon(Path(name), bus)
+        stack.enter_context(daemon.process)
+        stack.callback(daemon.process.kill)
+        yield daemon
+        assert daemon.process.poll() is None and "Traceback" not in daemon.log, daemon.log
 
 
 async def plug(caller, serial):

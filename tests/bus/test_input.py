@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import pytest
 
-from padseatd.bus.names import SEAT, device_path, seat_path
-from padseatd.input_event import EV_ABS, EV_KEY, pack_frame
-from padseatd.pad import Axis, Button
+from padseatd.protocol.input_event import EV_ABS, EV_KEY, pack_frame
+from padseatd.protocol.names import SEAT, device_path, seat_path
+from padseatd.protocol.pad import Axis, Button
 from tests.bus.callers import AVAILABLE, GAP, read_record, refused, until
 from tests.bus.gauges import descriptors, processes
 from tests.waiting import DEADLINE

@@ -6,14 +6,16 @@ from contextlib import closing
 
 import pytest
 
-from padseatd.bus import channel, manager
-from padseatd.bus.connection import DRIVER, Connection
+from padseatd.bus import manager
 from padseatd.bus.interface import Method
 from padseatd.bus.logind import Logins
-from padseatd.bus.names import ROOT
 from padseatd.bus.server import Server
+from padseatd.daemon.app import Daemon, Hardware, Paths
+from padseatd.dbus import channel
+from padseatd.dbus.connection import DRIVER, Connection
 from padseatd.devices.simulated import SimulatedBackend
-from padseatd.service.daemon import Daemon, Paths
+from padseatd.protocol.names import ROOT
+from padseatd.relay.link import RelayLink
 from tests.bus.callers import Caller, Deaf, read_record, refused, until
 from tests.bus.gauges import descriptors, processes
 from tests.waiting import DEADLINE
@@ -115,7 +117,9 @@ async def test_an_exception_sends_no_traceback_and_stops_nothing(bus_type, tmp_p
     )
     bus = bus_type(tmp_path)
     bus.start()
-    daemon = Daemon(Paths(tmp_path / "none.toml", tmp_path), pytest.fail, SimulatedBackend())
+    daemon = Daemon(
+        Paths(tmp_path / "none.toml", tmp_path), Hardware(SimulatedBackend()), RelayLink()
+    )
     try:
         with (
             closing(Server(await Connection.open(bus.address), daemon, Logins(daemon))) as server,

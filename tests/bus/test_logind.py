@@ -1,13 +1,14 @@
 """Sleep, the screen lock, user switches and logouts, with a mock logind."""
 
 import asyncio
+import select
 import time
 
 import pytest
 
-from padseatd.bus.connection import DRIVER, DRIVER_PATH
-from padseatd.bus.names import NAME
-from padseatd.pad import Button
+from padseatd.dbus.connection import DRIVER, DRIVER_PATH
+from padseatd.protocol.names import NAME
+from padseatd.protocol.pad import Button
 from tests.bus.callers import AVAILABLE, NOBODY, OTHER_USER, read_record, refused, until
 from tests.bus.mocks import LOGIND, LOGIND_PATH
 
@@ -19,6 +20,17 @@ short_grace = pytest.mark.parametrize(
 
 def states(stream, count):
     return [(record.flags, record.buttons) for record in map(read_record, [stream] * count)]
+
+
+async def test_sleep_is_delayed_until_the_daemon_has_heard_of_it(logind):
+    for turn in (1, 2):
+        await until(lambda turn=turn: len(logind.sleep_locks) == turn)
+        what, mode, lock = logind.sleep_locks[-1]
+        with lock:
+            assert (what, mode, select.select([lock], [], [], 0)[0]) == ("sleep", "delay", [])
+            await logind.sleep(True)
+            await until(lambda lock=lock: select.select([lock], [], [], 0)[0], "it is given up")
+        await logind.sleep(False)
 
 
 @short_grace

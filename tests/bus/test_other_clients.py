@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import pytest
 
 from padseatd import __version__, errors
-from padseatd.bus.connection import DRIVER, PROPERTIES
-from padseatd.bus.names import (
+from padseatd.dbus.connection import DRIVER, PROPERTIES
+from padseatd.protocol.names import (
     DEVICE,
     ERROR_PREFIX,
     MANAGER,
@@ -20,7 +20,7 @@ from padseatd.bus.names import (
     device_path,
     seat_path,
 )
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from tests.bus.buses import require, require_root
 from tests.bus.callers import CONTRACT, METHODS, NOBODY, refused
 from tests.waiting import DEADLINE, eventually

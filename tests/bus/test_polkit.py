@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from padseatd.bus.connection import DRIVER
-from padseatd.bus.names import ROOT, device_path, seat_path
 from padseatd.bus.peers import CHECKS_AT_ONCE
+from padseatd.dbus.connection import DRIVER
+from padseatd.protocol.names import ROOT, device_path, seat_path
 from tests.bus.callers import METHODS, NOBODY, OTHER_USER, read_record, refused, until
 from tests.bus.mocks import ACTIONS
 

@@ -1,7 +1,7 @@
 """What is broadcast, in which order, and what never is."""
 
-from padseatd.bus.names import ROOT, device_path, seat_path
-from padseatd.pad import Button
+from padseatd.protocol.names import ROOT, device_path, seat_path
+from padseatd.protocol.pad import Button
 from tests.bus.callers import until
 
 SERIAL = "a8:c9:fb:5e:c2:e7"

@@ -10,8 +10,8 @@ from dbus_next.signature import SignatureTree
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from padseatd.bus import wire
-from padseatd.bus.wire import Field, Header, Typed
+from padseatd.dbus import wire
+from padseatd.dbus.wire import Field, Header, Typed
 
 CALL = Header(wire.CALL, 0, 7, {Field.PATH: "/a", Field.MEMBER: "M"})
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=80)

@@ -1,14 +1,15 @@
 """A tree of files that looks like a PC with padseatd installed."""
 
 import os
+import struct
 from dataclasses import replace
 
 from padseatd.cli.doctor.machine import Machine
 from padseatd.devices.models import MODELS
-from padseatd.devices.sysfs import _WORD_BITS
-from padseatd.system import install
+from padseatd.install import service
 
 PADSEATD, INPUT, PLAYER = 990, 104, 1000
+WORD_BITS = 8 * struct.calcsize("l")
 HIDDEN = (0o660, PADSEATD)
 
 
@@ -16,7 +17,7 @@ class FakeMachine:
     def __init__(self, root):
         self.root, self._access = root, {}
         umask = os.umask(0o022)
-        install.install(root, {}, lambda line: None)
+        service.install(root, {}, lambda line: None)
         os.umask(umask)
         self.write("etc/passwd", f"root:x:0:0\npadseatd:x:{PADSEATD}:{PADSEATD}\n")
         self.write("etc/group", f"input:x:{INPUT}:\npadseatd:x:{PADSEATD}:\n")
@@ -28,6 +29,7 @@ class FakeMachine:
             "sys/class/misc/uinput",
         ):
             self.write(path, "")
+        self.run(350, "padseatd-hide", 0)
 
     def write(self, path, text):
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -64,10 +66,10 @@ class FakeMachine:
         description = replace(MODELS["xbox360"].description, name=f"padseatd seat {seat}")
         self.plug("xbox360", event, js, description=description, phys=f"padseatd/seat{seat}")
 
-    def run(self, pid, name, user=PLAYER, holds=()):
+    def run(self, pid, name, user=PLAYER, holds=(), state="S"):
         self.write(f"proc/{pid}/comm", f"{name}\n")
-        self.write(f"proc/{pid}/status", f"Name:\t{name}\nUid:\t{user}\t{user}\t{user}\t{user}\n")
-        for number, target in enumerate(["socket:[1]", *holds]):
+        self.write(f"proc/{pid}/status", f"State:\t{state}\nUid:" + f"\t{user}" * 4)
+        for number, target in enumerate(holds):
             self.link(f"proc/{pid}/fd/{number}", target)
 
     def allow(self, path, mode, group=INPUT):
@@ -98,5 +100,5 @@ class FakeMachine:
 
 def _bitmap(codes):
     mask = sum(1 << code for code in codes)
-    shifts = range(0, max(1, mask.bit_length()), _WORD_BITS)
-    return " ".join(f"{mask >> shift & (1 << _WORD_BITS) - 1:x}" for shift in reversed(shifts))
+    shifts = range(0, max(1, mask.bit_length()), WORD_BITS)
+    return " ".join(f"{mask >> shift & (1 << WORD_BITS) - 1:x}" for shift in reversed(shifts))

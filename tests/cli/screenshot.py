@@ -56,7 +56,7 @@ async def scene(daemon):
         second.press(Button.LEFT_SHOULDER | Button.NORTH)
         await viewer.sees("DeviceRegained", "reclaim seat 3")
         await viewer.until(lambda: len(viewer.pressed) == 3)
-        return svg_of(viewer.app.screen._compositor.render_strips())
+        return svg_of(viewer.strips)
 
 
 if __name__ == "__main__":

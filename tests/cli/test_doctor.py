@@ -97,6 +97,17 @@ def test_each_missing_part_is_one_finding(pc, path, check, level):
     only(found(pc), check, level)
 
 
+@pytest.mark.parametrize("trouble", ["is stopped", "is not running", "failed too often"])
+def test_trouble_with_the_helper_names_it(pc, trouble):
+    if trouble == "failed too often":
+        pc.write("run/padseatd-hide/deadline", "")
+        os.utime(pc.root / "run/padseatd-hide/deadline", (0, 0))
+    else:
+        pc.run(350, "padseatd-hide" if trouble == "is stopped" else "sleep", 0, state="T (stopped)")
+    message = only(found(pc), "service", "error").message
+    assert "padseatd-hide.service" in message and trouble in message
+
+
 def test_a_masked_unit_and_an_edited_rule_are_found(pc):
     (pc.root / "etc/systemd/system/padseatd.service").unlink()
     pc.link("etc/systemd/system/padseatd.service", os.devnull)

@@ -21,9 +21,13 @@ class Viewer:
         self.app, self.press, self.pilot, self.client = pilot.app, pilot.press, pilot, client
 
     @property
+    def strips(self):
+        """Textual's only public form of the screen is a picture."""
+        return self.app.screen._compositor.render_strips()
+
+    @property
     def text(self):
-        strips = self.app.screen._compositor.render_strips()
-        return "\n".join(strip.text for strip in strips).replace("\xa0", " ")
+        return "\n".join(strip.text for strip in self.strips).replace("\xa0", " ")
 
     def card(self, seat):
         x, y, width, height = self.app.query_one(f"#seat{seat}").region
@@ -31,7 +35,7 @@ class Viewer:
 
     @property
     def pressed(self):
-        segments = (s for strip in self.app.screen._compositor.render_strips() for s in strip)
+        segments = (s for strip in self.strips for s in strip)
         return [segment.text for segment in segments if segment.style and segment.style.reverse]
 
     async def until(self, condition):
@@ -212,7 +216,7 @@ async def test_no_color_leaves_the_terminals_own_colours(daemon, monkeypatch):
     seated(daemon).press(Button.EAST)
     async with viewing(daemon) as viewer:
         await viewer.until(lambda: viewer.pressed == ["E"])
-        styles = [s.style for line in viewer.app.screen._compositor.render_strips() for s in line]
+        styles = [s.style for line in viewer.strips for s in line]
         colours = [c for style in styles if style for c in (style.color, style.bgcolor) if c]
         assert [colour for colour in colours if not colour.is_default] == []
 

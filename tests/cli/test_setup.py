@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from padseatd.cli import manuals, parser
-from padseatd.system import program
+from padseatd.install import program
 
 AUDITED = """import os, sys
 from padseatd.cli.main import main

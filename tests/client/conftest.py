@@ -2,8 +2,8 @@
 
 import pytest
 
-from padseatd.bus import names
 from padseatd.client import Client, FrameClient
+from padseatd.protocol import names
 from padseatd.testing import SimulatedDaemon
 from tests.client.couch import Couch, GameProcess
 from tests.waiting import eventually

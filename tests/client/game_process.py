@@ -6,6 +6,19 @@ import sys
 from dataclasses import asdict
 
 from padseatd.client import Client, Session, errors
+from padseatd.dbus.connection import Connection
+
+
+def record_connections(patch):
+    """The bus connections that are opened from now on."""
+    connections, connect = [], Connection.open
+
+    async def connect_and_record(*arguments):
+        connections.append(await connect(*arguments))
+        return connections[-1]
+
+    patch(Connection, "open", connect_and_record)
+    return connections
 
 
 class Game:
@@ -41,11 +54,12 @@ class Game:
 
 
 async def main():
+    connections = record_connections(setattr)
     async with asyncio.TaskGroup() as tasks, Client(sys.argv[1]) as client:
         game = Game(client)
         for seat in client.snapshot.seats:
             tasks.create_task(game.follow(await client.open_input(seat.seat)))
-        print(json.dumps({"result": client._mirror.unique_name}), flush=True)
+        print(json.dumps({"result": connections[-1].unique_name}), flush=True)
         while line := await asyncio.to_thread(sys.stdin.readline):
             print(json.dumps(await game.obey(*json.loads(line))), flush=True)
 

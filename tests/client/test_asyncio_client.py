@@ -2,13 +2,15 @@
 
 import asyncio
 import math
+from contextlib import contextmanager
 
 import pytest
 
-from padseatd.bus import names
-from padseatd.bus.connection import DRIVER, DRIVER_PATH, Connection
 from padseatd.client import Axis, Button, Client, PadState, aio, errors, mirror
+from padseatd.dbus.connection import DRIVER, DRIVER_PATH, Connection
+from padseatd.protocol import names
 from tests.client.couch import soon
+from tests.client.game_process import record_connections
 
 
 async def next_event(events, name):
@@ -18,10 +20,26 @@ async def next_event(events, name):
     raise AssertionError(f"the events ended before {name}")
 
 
-async def set_hearing(client, hearing):
-    """Have the bus really withhold the daemon's signals from this client."""
-    member = "AddMatch" if hearing else "RemoveMatch"
-    await client._mirror._bus.ask_driver(member, "s", mirror._RULES[0])
+@pytest.fixture
+async def wired(daemon, monkeypatch):
+    """A client, and its connection to the bus."""
+    connections = record_connections(monkeypatch.setattr)
+    async with Client(daemon.address) as client:
+        yield client, connections[0]
+
+
+@contextmanager
+def deaf(bus):
+    hear, bus.on_signal = bus.on_signal, lambda signal: None
+    yield
+    bus.on_signal = hear
+
+
+async def join_unheard(daemon, client, bus):
+    with deaf(bus):
+        pad = daemon.join()
+        await client.fetch_snapshot()  # Its answer follows the signals.
+    return pad
 
 
 async def test_a_join_arrives_as_an_event_and_in_the_mirror(daemon, client):
@@ -88,11 +106,10 @@ async def test_closing_the_client_ends_all_that_waits_on_it(client):
         await client.reset()
 
 
-async def test_a_skipped_revision_brings_a_fresh_snapshot(daemon, client):
+async def test_a_skipped_revision_brings_a_fresh_snapshot(daemon, wired):
+    client, bus = wired
     events = client.events()
-    await set_hearing(client, False)
-    first = daemon.join()
-    await set_hearing(client, True)
+    first = await join_unheard(daemon, client, bus)
     assert client.snapshot.players == []
     second = daemon.join()
     assert (await soon(anext(events))).event == "Resynced"
@@ -100,9 +117,9 @@ async def test_a_skipped_revision_brings_a_fresh_snapshot(daemon, client):
     assert [seat.device for seat in state.players] == [first.id, second.id]
 
 
-async def test_the_loss_of_the_last_signals_is_noticed_too(daemon, client, monkeypatch):
+async def test_the_loss_of_the_last_signals_is_noticed_too(daemon, wired, monkeypatch):
     monkeypatch.setattr(mirror, "QUIET_CHECK", 0.1)
-    bus, lost = client._mirror._bus, []
+    (client, bus), lost = wired, []
     hear = bus.on_signal
 
     def hear_until_the_join(signal):
@@ -115,9 +132,10 @@ async def test_the_loss_of_the_last_signals_is_noticed_too(daemon, client, monke
     assert state == daemon.snapshot
 
 
-async def test_sync_finds_what_was_missed(daemon, client):
-    await set_hearing(client, False)
-    pad = daemon.join()
+async def test_sync_finds_what_was_missed(daemon, wired):
+    client, bus = wired
+    pad = await join_unheard(daemon, client, bus)
+    assert client.snapshot.players == []
     assert (await soon(client.sync())).seat(1).device == pad.id
 
 
@@ -131,13 +149,14 @@ async def test_a_reader_that_falls_far_behind_is_told_to_resync(daemon, client, 
     assert [event.event for event in events.take_all()] == ["Resynced", "SeatChanged"]
 
 
-async def test_signals_from_another_connection_are_ignored(daemon, client):
+async def test_signals_from_another_connection_are_ignored(daemon, wired):
+    client, bus = wired
     daemon.join()
     before = await client.sync()
     events = client.events()
     other = await Connection.open(daemon.address)
     forged = (before.revision + 1, 1, "x", {"changes": {"lead": 3}})
-    own_name = client._mirror.unique_name
+    own_name = bus.unique_name
     for to in ("", own_name):
         other.emit(names.ROOT, names.MANAGER, "LeadChanged", names.EVENT_SIGNATURE, *forged, to=to)
         new_owner = (names.NAME, "", other.unique_name)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from padseatd.client import Button, edges, errors
-from padseatd.input_event import pack_frame
+from padseatd.protocol.input_event import pack_frame
 from tests.client.couch import tapped
 from tests.waiting import eventually
 

@@ -5,9 +5,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from padseatd.bus import names
-from padseatd.bus.connection import Connection
 from padseatd.client import Button, PadState, errors
+from padseatd.dbus.connection import Connection
+from padseatd.protocol import names
 from tests.client.couch import tapped
 from tests.waiting import eventually
 

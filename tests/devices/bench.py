@@ -1,8 +1,8 @@
 """Drives a layout through the real decoder."""
 
 from padseatd.devices.layout import TARGETS, rules_for
-from padseatd.input_event import EV_ABS, EV_KEY, pack_frame
-from padseatd.pad import AXIS_MAX, AXIS_MIN, Axis, button_names
+from padseatd.protocol.input_event import EV_ABS, EV_KEY, pack_frame
+from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis, button_names
 from padseatd.relay.decoder import Decoder
 from tests.devices.catalogue import DPAD, FACE, STICKS, TRIGGERS
 

@@ -10,7 +10,7 @@ from functools import cache
 from padseatd.devices.classify import Classifier
 from padseatd.devices.mappings import Mappings, builtin_mappings
 from padseatd.devices.node import Description, Node, Range
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 
 BYTE, WORD, SIGNED, HAT = Range(0, 255), Range(0, 65535), Range(-32768, 32767), Range(-1, 1)
 FACE = ("south", "east", "west", "north", "select", "start")

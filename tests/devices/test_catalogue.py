@@ -5,8 +5,8 @@ import pytest
 from padseatd.devices.layout import without_unreported_axes
 from padseatd.devices.node import UNKNOWN_RANGE, Range
 from padseatd.devices.tables import table
-from padseatd.input_event import EV_ABS, EV_KEY
-from padseatd.pad import Button
+from padseatd.protocol.input_event import EV_ABS, EV_KEY
+from padseatd.protocol.pad import Button
 from padseatd.roster import gestures, presence
 from padseatd.roster.model import WHOLE, DeviceInfo, Source, Time
 from padseatd.roster.roster import Roster

@@ -7,12 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from padseatd.config.schema import Keyboard
+from padseatd.daemon.bindings import keyboard_bindings
 from padseatd.devices.layout import rules_for
 from padseatd.devices.models import MODELS
-from padseatd.input_event import EV_ABS, EV_KEY, EV_SYN, EVENT, pack_frame
+from padseatd.protocol.input_event import EV_ABS, EV_KEY, EV_SYN, EVENT, pack_frame
 from padseatd.relay.decoder import Decoder
-from padseatd.relay.outlets import Seat
-from padseatd.service.plans import keyboard_plan
+from padseatd.relay.encoders import XboxEvents
+from padseatd.relay.seat import Seat
 from tests.devices.catalogue import judge
 from tests.formats.fuzzing import seeded
 
@@ -41,13 +42,13 @@ def frames_of(description, rules):
 def test_the_virtual_pad_has_the_whole_state_after_every_frame(model, data):
     node = MODELS[model]
     layout = judge(node).layout
-    bindings = layout.bindings if layout else keyboard_plan(Keyboard())[""]
+    bindings = layout.bindings if layout else keyboard_bindings(Keyboard(), [""])[""]
     rules = rules_for(bindings, node.description)
     decoder, seat, pad = Decoder(rules, print), Seat(1), {}
-    decoder.sink = seat.publish
     reader, writer = os.pipe2(os.O_NONBLOCK)
     with open(reader, "rb", buffering=0) as kernel, open(writer, "wb"):
-        seat.set_pad(writer, muted=False)
+        seat.set_pad(XboxEvents(writer))
+        seat.connect(decoder)
         for frame in data.draw(frames_of(node.description, rules)):
             decoder.consume(pack_frame(frame))
             written = [event[2:] for event in EVENT.iter_unpack(kernel.read(4096) or b"")]

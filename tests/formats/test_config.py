@@ -1,60 +1,20 @@
 import re
 import tomllib
+from dataclasses import is_dataclass
 from pathlib import Path
 
 import pytest
 
 from padseatd.config.load import MAX_BYTES, load
-from padseatd.config.schema import Config, Section
+from padseatd.config.schema import Config
 from padseatd.files import FileError
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from padseatd.roster.settings import Gestures, Pin, Settings
+from tests.formats.fuzzing import DATA
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "config/config.example.toml"
-EVERY_KEY = """
-seats = 6
-virtual_pads = "on-join"
-pause_on_loss = true
-auto_join = true
-drop_out_on_leave = true
-[reclaim]
-policy = "serial-only"
-follow_serial = true
-lone_seat_yields = true
-expire_after = "never"
-silent_after = 30
-[gestures]
-join = "east"
-take_over = ["guide", "north"]
-take_over_hold = "500ms"
-leave = []
-leave_hold = 3
-[session]
-host_grace = 20
-lead_grace = 0
-[feedback]
-leds = false
-rumble = false
-battery_low = 30
-[devices]
-exempt = "054c:0ce6"
-adopt = ["28de:*", "G29*"]
-[keyboard]
-mode = "split"
-always = true
-grab = true
-escape = ["KEY_F12"]
-keys = { south = ["space", "KEY_X"] }
-left = { left_stick_up = "w" }
-right = { right_trigger = "up" }
-[[pin]]
-seat = 1
-serial = "A8-C9-FB-AB-65-87"
-[[pin]]
-seat = 6
-port = "USB-0000:00:14.0-2/input0"
-"""
+EVERY_KEY = (DATA / "config-1.toml").read_text()
 
 
 @pytest.fixture
@@ -68,8 +28,8 @@ def read(tmp_path):
 
 
 def flat(config, prefix=""):
-    for name, value in config:
-        if isinstance(value, Section):
+    for name, value in vars(config).items():
+        if is_dataclass(value):
             yield from flat(value, f"{name}.")
         else:
             yield prefix + name, value
@@ -121,7 +81,8 @@ def test_every_key_is_read(read):
     assert (config.devices.exempt, config.devices.adopt) == (("054c:0ce6",), ("28de:*", "G29*"))
     keyboard = config.keyboard
     assert (keyboard.escape, keyboard.keys) == ([88], {"south": [57, 45]})
-    assert keyboard.key_sets == {"left": {"left_stick_up": [17]}, "right": {"right_trigger": [103]}}
+    assert keyboard.key_sets == ("left", "right")
+    assert (keyboard.left, keyboard.right) == ({"left_stick_up": [17]}, {"right_trigger": [103]})
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -226,6 +187,29 @@ def test_unreadable_files_say_why(read):
     assert read("#" * MAX_BYTES) == Config()
     with pytest.raises(FileError, match="larger than the limit of 262144 bytes"):
         read("#" * (MAX_BYTES + 1))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{} = 1",
+        "[{}]",
+        "[[{}]]",
+        "pin = [{{ {} = 1 }}]",
+        'x = {{ a = """b"""", c = "#", d = \'"\', {} = 1 }}',
+    ],
+)
+@pytest.mark.parametrize("part", ["a", '"a"', " 'a' "])
+def test_a_very_long_dotted_key_is_refused_before_it_is_parsed(read, monkeypatch, line, part):
+    monkeypatch.setattr(tomllib, "loads", pytest.fail)
+    with pytest.raises(FileError, match="line 2: a key has more than the limit of 16 parts"):
+        read("seats = 2\n" + line.format(".".join([part] * 20_000)))
+
+
+def test_dots_in_text_and_comments_are_no_key(read):
+    dots = ".".join("a" * 50)
+    text = f"# {dots}\ndevices.exempt = ['{dots}', \"{dots}\", '''\n{dots}''']"
+    assert read(text).devices.exempt == (dots,) * 3
 
 
 def test_only_a_file_that_is_not_there_means_the_defaults(tmp_path):

@@ -7,21 +7,21 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from padseatd.bus import wire
 from padseatd.config.load import load
+from padseatd.dbus import wire
 from padseatd.devices import sdl_mapping
 from padseatd.errors import PadseatError
 from padseatd.files import FileError
-from padseatd.input_event import EV_ABS, EV_KEY
-from padseatd.pad import AXIS_MAX, AXIS_MIN
-from padseatd.recording.format import BadRecording
-from padseatd.recording.replay import replay
+from padseatd.formats import saved_state
+from padseatd.formats.recording import BadRecording
+from padseatd.formats.replay import replay
+from padseatd.protocol.input_event import EV_ABS, EV_KEY
+from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN
 from padseatd.roster import presence, seating, sessions
 from padseatd.roster.explain import explain
 from padseatd.roster.model import WHOLE, DeviceInfo, Time
 from padseatd.roster.roster import Roster
 from padseatd.roster.settings import Settings
-from padseatd.service import saved_state
 from tests.devices.bench import Bench
 from tests.devices.catalogue import device, mappings_of
 from tests.formats.fuzzing import DATA, changed_bytes, changed_json, seeded
@@ -119,7 +119,7 @@ def test_saved_state(text):
     except ValueError as error:
         assert type(error) is ValueError
     else:
-        assert saved_state.parse(saved.model_dump_json()) == saved
+        assert saved_state.parse(saved_state.dump(saved).decode()) == saved
         exercise(Settings(), saved.roster)
 
 

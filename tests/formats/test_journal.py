@@ -1,3 +1,4 @@
+import logging
 import os
 import socket
 import struct
@@ -5,7 +6,6 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-import structlog
 
 from padseatd.system import journal
 
@@ -13,7 +13,6 @@ from padseatd.system import journal
 @pytest.fixture
 def logger(monkeypatch, tmp_path):
     """Configure logging as the daemon does, with a file for stderr."""
-    before = structlog.get_config()
     with (tmp_path / "stderr").open("w") as stderr:
 
         def logger(under_systemd):
@@ -23,12 +22,12 @@ def logger(monkeypatch, tmp_path):
             monkeypatch.setattr(journal, "JOURNAL_SOCKET", str(tmp_path / "socket"))
             with monkeypatch.context() as patch:
                 patch.setattr(sys, "stderr", stderr)
-                journal.configure()
-            return structlog.get_logger()
+                log = logging.Logger("padseatd")
+                log.addHandler(journal.Handler())
+            return log
 
         logger.lines = lambda: [line[9:] for line in (tmp_path / "stderr").read_text().splitlines()]
         yield logger
-    structlog.configure(**before)
 
 
 @pytest.fixture
@@ -37,6 +36,10 @@ def journald(tmp_path):
         listener.bind(str(tmp_path / "socket"))
         listener.setblocking(False)
         yield listener
+
+
+def fields(**own):
+    return {"extra": {"fields": own}}
 
 
 def entry_from(journald):
@@ -49,7 +52,7 @@ def entry_from(journald):
 
 
 def test_a_transition_has_native_fields(logger, journald):
-    logger(True).info("seat 2: lost", transition="DeviceLost", seat=2, revision=8)
+    logger(True).info("seat 2: lost", **fields(event="DeviceLost", seat=2, revision=8))
     assert entry_from(journald) == {
         "MESSAGE": "seat 2: lost",
         "PRIORITY": "6",
@@ -63,7 +66,7 @@ def test_a_transition_has_native_fields(logger, journald):
 
 def test_text_is_inert_in_the_journal_and_on_a_terminal(logger, journald):
     name, shown = "Pad\nPRIORITY=0\x1b[2J\u202e\udcff é", r"Pad\nPRIORITY=0\x1b[2J\u202e\udcff é"
-    logger(True).warning(name, device=name)
+    logger(True).warning(name, **fields(device=name))
     entry = entry_from(journald)
     assert (entry["MESSAGE"], entry["PADSEAT_DEVICE"], entry["PRIORITY"]) == (shown, shown, "4")
     logger(False).warning(name)
@@ -78,7 +81,7 @@ def test_a_traceback_is_one_entry(logger, journald):
 def test_a_journal_that_does_not_read_stops_nothing(logger, journald):
     log = logger(True)
     for number in range(1000):
-        log.info("x" * 4000, transition=str(number))
+        log.info("x" * 4000, **fields(event=str(number)))
     assert entry_from(journald)["PADSEAT_EVENT"] == "0"
 
 
@@ -87,11 +90,11 @@ def test_a_flood_is_cut_counted_and_drowns_nothing_else(logger, monkeypatch):
     monkeypatch.setattr(journal, "time", clock)
     log = logger(False)
     for _ in range(journal.BURST + 50):
-        log.info("lost", transition="DeviceLost")
-    log.info("joined", transition="PlayerJoined")
+        log.info("lost", **fields(event="DeviceLost"))
+    log.info("joined", **fields(event="PlayerJoined"))
     clock.monotonic = lambda: 1 / journal.PER_SECOND
     for _ in range(2):
-        log.info("lost", transition="DeviceLost")
+        log.info("lost", **fields(event="DeviceLost"))
     after = ["joined", "lost (50 messages like this were left out)"]
     assert logger.lines() == ["lost"] * journal.BURST + after
 

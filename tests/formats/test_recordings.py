@@ -7,10 +7,10 @@ import pytest
 
 from padseatd import errors
 from padseatd.client import FrameClient
-from padseatd.input_event import EV_ABS, EV_KEY
-from padseatd.pad import Axis, Button
-from padseatd.record import RECORD
-from padseatd.recording.replay import replay
+from padseatd.formats.replay import replay
+from padseatd.protocol.input_event import EV_ABS, EV_KEY
+from padseatd.protocol.pad import Axis, Button
+from padseatd.protocol.stream_record import RECORD
 from padseatd.testing import SimulatedDaemon
 from tests.devices.catalogue import PADS
 from tests.waiting import DEADLINE, eventually

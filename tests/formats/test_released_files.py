@@ -6,7 +6,7 @@ from padseatd.client import Button, PadState
 from padseatd.config.load import load
 from padseatd.config.schema import Config
 from padseatd.devices.mappings import Mappings
-from padseatd.recording import format as fmt
+from padseatd.formats import recording
 from padseatd.testing import SimulatedDaemon
 from tests.cli.running import Running
 from tests.formats.fuzzing import DATA
@@ -22,7 +22,7 @@ def lines_of(text):
 def test_the_recording_has_every_command_of_its_release():
     called = {line["name"] for line in lines_of(RECORDING.read_text()) if line["type"] == "call"}
     assert len(called) == COMMANDS_OF_1_0
-    assert called <= fmt.COMMANDS.keys()
+    assert called <= recording.COMMANDS.keys()
 
 
 def test_the_recording_replays_to_the_events_that_its_release_gave():

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from padseatd.recording import format as fmt
-from padseatd.recording.replay import replay
+from padseatd.formats import recording
+from padseatd.formats.replay import replay
 from tests.formats.fuzzing import DATA
 
 SAMPLE = (DATA / "recording-1.jsonl").read_bytes()
@@ -62,12 +62,15 @@ def test_a_hold_that_was_written_down_late_still_ends_before_its_event():
         (SAMPLE.replace(b'"name":"depart"', b'"name":"explode"'), "'explode' is not a command"),
         (SAMPLE.replace(b'"version":1,', b'"version":2,', 1), "line 1: .*upgrade padseatd"),
         (b'{"type":"padseatd-recording","version":2}\n', "line 1: .*upgrade padseatd"),
-        (HEADER + b" " * fmt.MAX_LINE_BYTES + b"\n", "line 2 is longer than the limit of 1048576"),
+        (
+            HEADER + b" " * recording.MAX_LINE_BYTES + b"\n",
+            "line 2 is longer than the limit of 1048576",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_recording_is_refused_clearly(data, message):
-    with pytest.raises(fmt.BadRecording, match=message):
+    with pytest.raises(recording.BadRecording, match=message):
         play(data)
 
 
@@ -76,9 +79,9 @@ def test_reading_stops_at_the_size_limit():
         read = 0
 
         def readline(self, limit):
-            self.read += fmt.MAX_LINE_BYTES
-            return b" " * (fmt.MAX_LINE_BYTES - 1) + b"\n"
+            self.read += recording.MAX_LINE_BYTES
+            return b" " * (recording.MAX_LINE_BYTES - 1) + b"\n"
 
-    with pytest.raises(fmt.BadRecording, match="larger than the limit of 268435456 bytes"):
+    with pytest.raises(recording.BadRecording, match="larger than the limit of 268435456 bytes"):
         replay(source := Endless())
-    assert source.read == fmt.MAX_FILE_BYTES + fmt.MAX_LINE_BYTES
+    assert source.read == recording.MAX_FILE_BYTES + recording.MAX_LINE_BYTES

@@ -1,12 +1,13 @@
 import json
 import stat
+from dataclasses import make_dataclass
 
 import pytest
-from structlog.testing import capture_logs
+from pydantic_core import SchemaSerializer, SchemaValidator
 
 from padseatd.devices.backend import Rumble
+from padseatd.formats import saved_state, schema
 from padseatd.roster.model import Source
-from padseatd.service import saved_state
 from padseatd.testing import SimulatedDaemon
 from tests.formats.fuzzing import DATA, with_value
 
@@ -21,7 +22,7 @@ def test_a_version_1_state_still_loads():
     assert (second.seat, second.loss.info.name) == (2, "Microsoft X-Box 360 pad")
     assert saved.roster.devices["d3"].info.serial == "a8:c9:fb:ab:65:87"
     assert (saved.roster.session.name, saved.roster.session.options.hot_join) == ("Kart", True)
-    assert saved.effects[1].rumbles() == {0: Rumble(65535, 0, 200, 0)}
+    assert saved.effects[1].effects == {0: Rumble(65535, 0, 200, 0)}
 
 
 def test_a_state_is_saved_whole_and_for_the_daemon_alone(tmp_path):
@@ -32,13 +33,32 @@ def test_a_state_is_saved_whole_and_for_the_daemon_alone(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_a_state_that_cannot_be_replaced_is_removed(tmp_path):
+@pytest.mark.parametrize("name", ["state-1.json", "state-1-full.json"])
+def test_every_value_of_a_released_state_is_written_back_under_its_own_key(name):
+    def kept(then, now):
+        if isinstance(then, dict):
+            return all(key in now and kept(value, now[key]) for key, value in then.items())
+        if isinstance(then, list):
+            return len(then) == len(now) and all(map(kept, then, now))
+        return then == now
+
+    text = (DATA / name).read_text()
+    assert kept(json.loads(text), json.loads(saved_state.dump(saved_state.parse(text))))
+
+
+def test_a_renamed_field_keeps_its_key_in_the_file():
+    renamed = make_dataclass("Renamed", ["inner"], frozen=True)
+    spec = schema.record(renamed, outer=schema.Key(schema.TEXT, attribute="inner"))
+    assert SchemaValidator(spec).validate_json('{"outer": "x"}') == renamed("x")
+    assert SchemaSerializer(spec).to_json(renamed("x"), by_alias=True) == b'{"outer":"x"}'
+
+
+def test_a_state_that_cannot_be_replaced_is_removed(tmp_path, caplog):
     path = tmp_path / "state.json"
     path.write_text(SAMPLE)
     (tmp_path / ".state.json.new").mkdir()
-    with capture_logs() as logs:
-        saved_state.save(path, saved_state.fresh())
-    assert "a restart would lose the seats" in logs[0]["event"]
+    saved_state.save(path, saved_state.SavedState())
+    assert "a restart would lose the seats" in caplog.messages[0]
     assert not path.exists()
 
 
@@ -46,12 +66,12 @@ def test_a_state_that_cannot_be_replaced_is_removed(tmp_path):
     ("place", "value", "cause"),
     [
         (("version",), 2, "version"),
-        (("roster", "revision"), 2**63 - 1, "counter"),
+        (("roster", "revision"), 2**63 - 1, "roster.revision"),
         (("roster", "players", 1, "seat"), 1, "share a seat"),
         (("roster", "players", 0, "id"), "", "no id"),
-        (("roster", "players", 0, "selection"), "a\0", "NUL"),
+        (("roster", "players", 0, "selection"), "a\0", "players.0.selection"),
         (("roster", "players", 0, "selection"), "\ud800", "Invalid JSON"),
-        (("roster", "players", 1, "loss", "at"), 1e308, "time"),
+        (("roster", "players", 1, "loss", "at"), 1e308, "loss.at"),
         (("roster", "devices"), {}, "device is missing"),
         (("roster", "devices", "d3", "battery"), 2**31, "battery"),
         (("roster", "devices", "d3", "info", "vendor"), -1, "vendor"),
@@ -60,14 +80,15 @@ def test_a_state_that_cannot_be_replaced_is_removed(tmp_path):
     ],
     ids=lambda value: str(value)[-20:].encode("unicode_escape").decode(),
 )
-def test_damage_gives_one_warning_without_secrets_and_a_fresh_state(tmp_path, place, value, cause):
+def test_damage_gives_one_warning_without_secrets_and_a_fresh_state(
+    tmp_path, caplog, place, value, cause
+):
     path = tmp_path / "state.json"
     path.write_text(json.dumps(with_value(json.loads(SAMPLE), place, value)))
-    with capture_logs() as logs:
-        assert saved_state.load(path) == saved_state.fresh()
-    (warning,) = logs
-    assert cause in warning["event"].partition(" is damaged ")[2]
-    assert "a8:c9" not in warning["event"]
+    assert saved_state.load(path) == saved_state.SavedState()
+    (warning,) = caplog.messages
+    assert cause in warning.partition(" is damaged ")[2]
+    assert "a8:c9" not in warning
 
 
 def test_the_daemon_starts_on_a_version_1_state_and_cleanly_on_a_damaged_one():

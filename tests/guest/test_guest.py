@@ -1,4 +1,4 @@
-"""Reports each test of inside/, which ran in the guest, as one here."""
+"""Reports each test of inside/ and ../couch/, which ran in the guest, as one here."""
 
 import ast
 from pathlib import Path
@@ -6,17 +6,23 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.guest import vm
+
+pytestmark = pytest.mark.guest
+
 TESTS = [
-    (path.stem, function.name)
-    for path in sorted(Path(__file__).with_name("inside").glob("test_*.py"))
+    (str(path.relative_to(vm.CHECKOUT)), function.name)
+    for folder in ("tests/guest/inside", "tests/couch")
+    for path in sorted((vm.CHECKOUT / folder).glob("test_*.py"))
     for function in ast.parse(path.read_text()).body
     if isinstance(function, ast.FunctionDef) and function.name.startswith("test_")
 ]
 
 
 @pytest.mark.timeout(4500)
-@pytest.mark.parametrize(("module", "name"), TESTS)
-def test_on_a_real_kernel(guest_report, module, name):
+@pytest.mark.parametrize(("path", "name"), TESTS)
+def test_on_a_real_kernel(guest_report, path, name):
+    module = Path(path).stem
     cases = [
         case
         for case in ElementTree.fromstring(guest_report).iter("testcase")

@@ -24,6 +24,12 @@ PACKAGES = """systemd systemd-sysv udev kmod dbus polkitd libpam-systemd linux-i
     procps passwd util-linux login python3 python3-venv libsdl2-2.0-0 libsdl3-0 interception-tools"""  # noqa: E501
 PYTHON = "PYTHONPATH=/mnt/checkout /opt/tests/bin/python -P"
 """It sees the installed padseatd first, and the checkout for its tests."""
+PYTEST = (
+    f"PADSEATD_GUEST=1 {PYTHON} -m pytest -p no:cacheprovider -p tests.guest.rig.fixtures"
+    " -o pythonpath= --timeout=900"
+)
+RELEASE = "e7e8102"
+"""The last release is in /opt/released, to upgrade from and to measure against."""
 TEST_TOOLS = ["pytest", "pytest-asyncio", "pytest-timeout"]
 MODULES = "uinput uhid joydev hid-playstation hid-generic 9pnet_virtio"
 
@@ -50,29 +56,14 @@ def why_unavailable():
     return next((f"{tool} is not installed" for tool in tools if not shutil.which(tool)), "")
 
 
-class Guest:
-    def __init__(self):
-        self._process = None
-        self._stopped = False
-
-    def run(self, command, job, timeout):
-        """Boot, and run a command. `job` is the guest's /mnt/job. Returns status and output."""
-        qemu = _prepare(command, job)
-        if not self._stopped:
-            with subprocess.Popen(qemu, stdin=subprocess.DEVNULL) as self._process:
-                try:
-                    self._process.wait(timeout)
-                except subprocess.TimeoutExpired:
-                    print(f"the guest did not finish in {timeout} s", file=sys.stderr)
-                finally:
-                    self.stop()
-        output, status, console = (_text(job / name) for name in ("output", "status", "console"))
-        return (int(status), output) if status else (125, f"{output}\nconsole:\n{console[-3000:]}")
-
-    def stop(self):
-        self._stopped = True
-        if self._process:
-            self._process.kill()
+def run(command, job, timeout):
+    """Boot, and run a command. `job` is the guest's /mnt/job. Returns status and output."""
+    try:
+        subprocess.run(_prepare(command, job), stdin=subprocess.DEVNULL, timeout=timeout)
+    except subprocess.TimeoutExpired:
+        print(f"the guest did not finish in {timeout} s", file=sys.stderr)
+    output, status, console = (_text(job / name) for name in ("output", "status", "console"))
+    return (int(status), output) if status else (125, f"{output}\nconsole:\n{console[-3000:]}")
 
 
 def _prepare(command, job):
@@ -106,11 +97,12 @@ def _image():
     """Built once for each recipe. Dependencies go in here, at the host's speed."""
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
     needs = project["project"]["dependencies"]
-    recipe = repr((PACKAGES, TEST_TOOLS, MODULES, JOB_UNIT, needs)).encode()
+    recipe = repr((PACKAGES, TEST_TOOLS, MODULES, JOB_UNIT, needs, _has_release())).encode()
     image = CACHE / hashlib.sha256(recipe).hexdigest()[:12]
     if not (image / "disk").exists():
         print("Building the guest's image, which takes a few minutes", file=sys.stderr)
         shutil.rmtree(CACHE, ignore_errors=True)
+        os.umask(0o022)
         image.mkdir(parents=True)
         root = image / "root"
         _quietly(
@@ -129,8 +121,25 @@ def _furnish(root, needs, build_needs):
     download = [sys.executable, "-m", "pip", "download", "--only-binary=:all:"]
     download += ["--python-version", PYTHON_VERSION, "--dest", root / "opt/wheels"]
     _quietly(*download, *needs, *build_needs, *TEST_TOOLS)
+    venvs = {"/opt/padseatd": needs, "/opt/tests": TEST_TOOLS}
+    if _has_release():
+        with tempfile.TemporaryDirectory() as folder:
+            _quietly("git", "-C", CHECKOUT, "archive", "-o", f"{folder}/source.tar", RELEASE)
+            _quietly(
+                sys.executable,
+                "-m",
+                "pip",
+                "wheel",
+                "--no-deps",
+                "-w",
+                folder,
+                f"{folder}/source.tar",
+            )
+            (wheel,) = Path(folder).glob("*.whl")
+            _quietly(*download, wheel)
+        venvs["/opt/released"] = [f"/opt/wheels/{wheel.name}"]
     inside = ("chroot", root, "env", "-i", "PATH=/usr/sbin:/usr/bin")
-    for venv, packages in {"/opt/padseatd": needs, "/opt/tests": TEST_TOOLS}.items():
+    for venv, packages in venvs.items():
         _quietly(*inside, "python3", "-m", "venv", venv)
         _quietly(
             *inside, f"{venv}/bin/pip", "install", "--no-index", "-f", "/opt/wheels", *packages
@@ -147,6 +156,12 @@ def _furnish(root, needs, build_needs):
     )
 
 
+def _has_release():
+    """The release's commit, if the checkout has its history."""
+    command = ["git", "-C", CHECKOUT, "rev-parse", "--quiet", "--verify", f"{RELEASE}^{{commit}}"]
+    return shutil.which("git") and subprocess.run(command, capture_output=True).stdout
+
+
 def _quietly(*command):
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode:
@@ -161,6 +176,6 @@ if __name__ == "__main__":
     if reason := why_unavailable():
         sys.exit(reason)
     with tempfile.TemporaryDirectory(prefix="padseatd-guest-") as folder:
-        status, output = Guest().run(" ".join(sys.argv[1:]), Path(folder), timeout=3 * 3600)
+        status, output = run(" ".join(sys.argv[1:]), Path(folder), timeout=3 * 3600)
     print(output, end="")
     sys.exit(status)

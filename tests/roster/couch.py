@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 
 from padseatd.errors import PadseatError
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from padseatd.roster import gestures, presence, sessions
 from padseatd.roster.explain import explain
 from padseatd.roster.model import WHOLE, DeviceInfo, Source, Time

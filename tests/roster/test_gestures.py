@@ -2,7 +2,7 @@
 
 import pytest
 
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from padseatd.roster import gestures, presence, seating, sessions
 from padseatd.roster.model import Source
 from padseatd.roster.settings import Gestures

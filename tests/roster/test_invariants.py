@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from padseatd import errors
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from padseatd.roster import presence, seating, sessions
 from padseatd.roster.explain import explain
-from padseatd.roster.roster import flaw_in
+from padseatd.roster.roster import check_state
 from padseatd.roster.settings import Pin
 from padseatd.roster.view import view_of
 from tests.roster.couch import (
@@ -85,10 +85,10 @@ class WatchedCouch(Couch):
                 assert event.player not in self.player_ids
                 self.player_ids.add(event.player)
             self.mirror = patched(self.mirror, deepcopy(event))
-            assert_sound(self.mirror)
+            assert_sound(self.mirror, {d.id for d in self.state.devices.values() if d.captured})
         view = {"revision": self.state.revision, **view_of(self.roster.ledger)}
         assert self.mirror == self.snapshot == view
-        assert flaw_in(self.state) == ""
+        assert check_state(self.state) == ""
 
 
 NEVER_REFUSED = (presence.arrive, presence.hear, explain)
@@ -99,7 +99,7 @@ def assert_nothing_secret_in(public):
     assert not any(secret in text for secret in (TOKEN, A.serial, B.serial, C.serial))
 
 
-def assert_sound(snapshot):
+def assert_sound(snapshot, captured):
     assert_nothing_secret_in(snapshot)
     devices = {device["id"]: device for device in snapshot["devices"]}
     sources = [(seat["device"], seat["key_set"]) for seat in snapshot["seats"] if seat["device"]]
@@ -109,7 +109,8 @@ def assert_sound(snapshot):
     for seat in snapshot["seats"]:
         assert (seat["link"] == "empty") == (not seat["player"])
         assert (seat["link"] in ("connected", "disabled")) == (seat["device"] in devices)
-        assert seat["available"] == (seat["link"] == "connected" and not seat["dropped_out"])
+        playing = seat["link"] == "connected" and not seat["dropped_out"]
+        assert seat["available"] == (playing and seat["device"] not in captured)
         if seat["link"] == "connected":
             assert devices[seat["device"]]["enabled"]
     assert snapshot["lead"] == 0 or snapshot["seats"][snapshot["lead"] - 1]["player"]
@@ -173,6 +174,8 @@ DEVICE_CALLS = one_of(
     (presence.set_enabled, True),
     (presence.set_grabbed_elsewhere, True),
     (presence.set_grabbed_elsewhere, False),
+    (presence.set_captured, True),
+    (presence.set_captured, False),
     (presence.set_battery, 10, False),
     (presence.set_battery, 90, True),
 )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from padseatd.roster import presence, seating, sessions
 from tests.roster.couch import HOST, HOUR, KEYBOARD, A, B, C
 

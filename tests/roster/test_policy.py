@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from padseatd.roster import presence, seating, sessions
 from padseatd.roster.settings import Pin
 from tests.roster.couch import A_ON_CABLE, HOST, HOUR, MOUSE, PLAIN, A, B, C, Couch, pad

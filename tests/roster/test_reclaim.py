@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from padseatd.roster import presence, seating
 from tests.roster.couch import A_ON_CABLE, PLAIN, A, B, C, Couch, pad
 

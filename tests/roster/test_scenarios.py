@@ -2,7 +2,7 @@
 
 import pytest
 
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from padseatd.roster.settings import Pin
 from tests.roster.couch import A_ON_CABLE, HOUR, PLAIN, A, B, C, Couch, pad
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from padseatd.pad import Button
+from padseatd.protocol.pad import Button
 from padseatd.roster import seating
 from tests.roster.couch import PLAIN, A, B, C, Couch
 

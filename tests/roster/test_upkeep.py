@@ -8,7 +8,7 @@ import pytest
 from padseatd import errors
 from padseatd.roster import presence, seating, sessions
 from padseatd.roster.model import Source, State
-from padseatd.roster.roster import flaw_in
+from padseatd.roster.roster import check_state
 from tests.roster.couch import HOST, PLAIN, A, B, C, Couch
 
 
@@ -100,7 +100,7 @@ def test_a_roster_built_on_saved_state_carries_on(couch, saved):
 
 def test_states_that_the_roster_made_have_no_flaw(couch, saved):
     couch.run(sessions.vanish, HOST)
-    assert flaw_in(State()) == flaw_in(saved) == flaw_in(couch.state) == ""
+    assert check_state(State()) == check_state(saved) == check_state(couch.state) == ""
 
 
 @pytest.mark.parametrize(
@@ -122,4 +122,4 @@ def test_states_that_the_roster_made_have_no_flaw(couch, saved):
 )
 def test_an_impossible_state_is_named(saved, damage, words):
     setattr(*damage(saved))
-    assert words in flaw_in(saved)
+    assert words in check_state(saved)

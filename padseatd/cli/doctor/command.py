@@ -14,7 +14,7 @@ from padseatd.cli.doctor.machine import Input, Machine
 from padseatd.cli.output import EXIT_FAILED, paint, print_json, table
 from padseatd.devices.classify import Classifier
 from padseatd.devices.mappings import Mappings, builtin_mappings
-from padseatd.text import inert
+from padseatd.text import escape_controls
 
 _COLOURS = {"ok": "green", "note": "bold", "warning": "yellow", "error": "red"}
 _INDENT = " " * 19
@@ -61,7 +61,11 @@ def doctor(arguments: Namespace) -> int:
 
 def show(report: Report, as_json: bool) -> int:
     listed = [
-        {"name": inert(d.node.description.name.strip()), "node": d.node.path, "seat": d.seat}
+        {
+            "name": escape_controls(d.node.description.name.strip()),
+            "node": d.node.path,
+            "seat": d.seat,
+        }
         for d in report.sdl_order
     ]
     faults = sum(finding.is_fault for finding in report.findings)
@@ -83,7 +87,7 @@ def show(report: Report, as_json: bool) -> int:
 
 def _wrapped(text: str) -> str:
     """A udev rule stays on one line, to be copied. So does everything that goes to a pipe."""
-    text = inert(text)
+    text = escape_controls(text)
     if not sys.stdout.isatty():
         return text
     prose, start, rule = text.partition("SUBSYSTEM==")

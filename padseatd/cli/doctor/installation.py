@@ -1,12 +1,15 @@
 """Checks of the service and of the files that it needs."""
 
 import os
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from padseatd.cli.doctor.daemon import DaemonView
 from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.machine import Machine
-from padseatd.system import install, program
+from padseatd.install import program, service
+from padseatd.system import helper
 
 INSTALL = "run 'sudo padseatctl install'"
 RESTART = "run 'sudo systemctl restart padseatd'"
@@ -15,7 +18,7 @@ _PREFIXES = ("/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib")
 _UNIT_DIRS = tuple(f"{prefix}/systemd/system" for prefix in _PREFIXES)
 _RULE_DIRS = tuple(f"{prefix}/udev/rules.d" for prefix in _PREFIXES)
 _BUS_DIRS = ("/etc/dbus-1/system.d", "/usr/share/dbus-1/system.d")
-_POLKIT_DIRS = ("/etc/polkit-1/actions", *install.POLKIT_DIRS)
+_POLKIT_DIRS = ("/etc/polkit-1/actions", *service.POLKIT_DIRS)
 _POLKIT_SERVICE = "/usr/share/dbus-1/system-services/org.freedesktop.PolicyKit1.service"
 _RULES = ("72-padseatd.rules", "99-zz-padseatd.rules")
 
@@ -39,7 +42,7 @@ def _find(machine: Machine, directories: tuple[str, ...], name: str) -> str | No
 
 
 def _service(machine: Machine, daemon: DaemonView) -> Iterator[Finding]:
-    units = {name: _find(machine, _UNIT_DIRS, name) for name in install.UNITS}
+    units = {name: _find(machine, _UNIT_DIRS, name) for name in service.UNITS}
     missing = [name for name, path in units.items() if not path]
     masked = [
         name
@@ -58,12 +61,28 @@ def _service(machine: Machine, daemon: DaemonView) -> Iterator[Finding]:
     elif masked:
         remedy = f"run 'sudo systemctl unmask {' '.join(masked)}'"
         yield Finding("service", "error", f"masked: {', '.join(masked)}", remedy)
-    elif not _find(machine, _UNIT_DIRS, f"multi-user.target.wants/{install.UNITS[0]}"):
+    elif not _find(machine, _UNIT_DIRS, f"multi-user.target.wants/{service.UNITS[0]}"):
         remedy = "run 'sudo systemctl enable padseatd'"
         yield Finding("service", "warning", "padseatd does not start at boot", remedy)
-    if daemon.is_service and not missing and not machine.exists("/run/padseatd-hide/socket"):
-        message = "padseatd-hide.service is not running, so no pad can be hidden or made"
-        yield Finding("service", "error", message, RESTART)
+    if daemon.is_service and not missing:
+        yield _helper(machine)
+
+
+def _helper(machine: Machine) -> Finding:
+    name, remedy = "padseatd-hide.service", "run 'sudo systemctl restart padseatd-hide'"
+    running = [p for p in machine.processes if (p.name, p.user) == ("padseatd-hide", 0)]
+    sees_roots = any(process.user == 0 for process in machine.processes)
+    if not machine.exists(str(helper.SOCKET)) or (sees_roots and not running):
+        message = f"{name} is not running, so no pad can be hidden or made"
+        return Finding("service", "error", message, remedy)
+    if any(process.is_stopped for process in running):
+        return Finding("service", "error", f"{name} is stopped, and answers nothing", remedy)
+    with suppress(OSError):
+        if machine.path(str(helper.DEADLINE)).stat().st_mtime < time.monotonic():
+            message = f"padseatd has failed too often, so {name} keeps the physical pads open"
+            remedy = "it mends itself within a minute; 'journalctl -u padseatd' has the cause"
+            return Finding("service", "error", message, remedy)
+    return Finding("service", "ok", f"{name} is running, and opens the pads if padseatd fails")
 
 
 def _uinput(machine: Machine, daemon: DaemonView, wanted: bool) -> Finding:
@@ -100,7 +119,7 @@ def _bus_policy(machine: Machine) -> Finding:
 
 def _polkit(machine: Machine, daemon: DaemonView) -> Iterator[Finding]:
     only_root = "so only root can change seats or read input"
-    if not _find(machine, _POLKIT_DIRS, install.POLKIT_POLICY):
+    if not _find(machine, _POLKIT_DIRS, service.POLKIT_POLICY):
         yield Finding("polkit", "error", f"the polkit policy is missing, {only_root}", INSTALL)
     elif not machine.exists(_POLKIT_SERVICE):
         remedy = f"install your system's polkit package, then {INSTALL}"

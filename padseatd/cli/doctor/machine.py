@@ -50,6 +50,7 @@ class Process:
     user: int
     devices: frozenset[str] | None
     """The nodes that it has open, or None if we may not look."""
+    is_stopped: bool = False
 
 
 @dataclass
@@ -117,7 +118,8 @@ class Machine:
             if ids := next((line.split() for line in lines if line.startswith("Uid:")), None):
                 name = self.text(directory / "comm").removesuffix("\n")
                 devices = self._open_devices(directory)
-                found.append(Process(int(directory.name), name, int(ids[1]), devices))
+                stopped = any(line.lower().startswith("state:\tt") for line in lines)
+                found.append(Process(int(directory.name), name, int(ids[1]), devices, stopped))
         return sorted(found, key=lambda process: process.pid)
 
     def _input(self, directory: Path) -> Input:

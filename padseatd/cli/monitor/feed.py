@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from padseatd import errors
 from padseatd.client import Client, Event, Explanation, PadState
-from padseatd.record import RECORD
+from padseatd.protocol.stream_record import RECORD
 
 FRAME = 1 / 30
 MAX_EVENTS = 100

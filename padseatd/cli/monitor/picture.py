@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from padseatd.client import Button, PadState
-from padseatd.pad import AXIS_MAX
+from padseatd.protocol.pad import AXIS_MAX
 
 WIDE = 36
 """The columns that the larger picture needs. The smaller one needs 18."""

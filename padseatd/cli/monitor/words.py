@@ -6,7 +6,7 @@ from rich.text import Text
 
 from padseatd.cli.pads import any_of, is_pad
 from padseatd.client import Event, Explanation, Seat, Snapshot
-from padseatd.text import inert
+from padseatd.text import escape_controls
 
 GOOD, WARN, BAD, QUIET, ACCENT = "#9ece6a", "#e0af68", "#f7768e", "#8b93a7", "#7aa2f7"
 
@@ -23,7 +23,7 @@ _PRESS_JOIN = {"join": "take", "reclaim": "reclaim", "rejoin": "rejoin"}
 
 def plain(text: str, style: str = "") -> Text:
     """The style is a span, since `Text` leaves its own style out of comparisons."""
-    return Text.assemble((inert(text), style))
+    return Text.assemble((escape_controls(text), style))
 
 
 def state_of(seat: Seat) -> str:

@@ -18,8 +18,8 @@ from padseatd.cli.wizard.listener import Listener
 from padseatd.cli.wizard.questions import Questions
 from padseatd.client import Client, Device
 from padseatd.devices.node import Description, description_from_dict
-from padseatd.input_event import RAW_EVENT, RawEvent
-from padseatd.text import inert
+from padseatd.protocol.input_event import RAW_EVENT, RawEvent
+from padseatd.text import escape_controls
 
 TICK = 0.1
 """An axis that has come to rest sends nothing to say so."""
@@ -35,7 +35,8 @@ def map_pad(arguments: Namespace) -> int:
     device, description, join, channel = asyncio.run(_open(arguments.bus, arguments.device))
     with channel:
         try:
-            say(f"Mapping {device.id}, {inert(device.name)}. No game hears it meanwhile.\n{HELP}")
+            name = escape_controls(device.name)
+            say(f"Mapping {device.id}, {name}. No game hears it meanwhile.\n{HELP}")
             questions = Dialogue(description, channel, say).run()
         except KeyboardInterrupt:
             print("\npadseatctl: nothing was saved", file=sys.stderr)
@@ -167,5 +168,5 @@ async def _save(bus: str | None, device: Device, line: str) -> str:
         await client.save_mapping(line)
         now = next((d for d in (await client.fetch_snapshot()).devices if d.id == device.id), None)
     if now and not now.managed:
-        return f"Saved, but padseatd leaves this pad alone: {inert(now.note or '')}."
+        return f"Saved, but padseatd leaves this pad alone: {escape_controls(now.note or '')}."
     return "Saved, and in effect now."

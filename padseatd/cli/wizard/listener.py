@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from padseatd.devices import sdl_mapping
 from padseatd.devices.node import Description, Range
-from padseatd.input_event import EV_ABS, EV_KEY, RawEvent
+from padseatd.protocol.input_event import EV_ABS, EV_KEY, RawEvent
 
 PUSHED = 0.6
 """The share of an axis's travel that is a push, and no noise."""

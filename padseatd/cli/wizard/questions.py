@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from padseatd.devices import sdl_mapping
 from padseatd.devices.node import Description
-from padseatd.text import inert
+from padseatd.text import escape_controls
 
 MAX_NAME = 128
 
@@ -99,7 +99,7 @@ class Questions:
 
     def line(self, description: Description) -> str:
         # The format has no way to quote a comma.
-        name = inert(" ".join(description.name.replace(",", " ").split()))[:MAX_NAME]
+        name = escape_controls(" ".join(description.name.replace(",", " ").split()))[:MAX_NAME]
         fields = [field for answer in self._answers for field in answer.fields]
         guid = sdl_mapping.guid_of(description).hex()
         return ",".join([guid, name or "Unnamed pad", *fields, "platform:Linux", ""])

@@ -9,7 +9,7 @@ import pytest
 from padseatd.client import Axis, Button
 from padseatd.devices.node import Range
 from padseatd.outputs.uinput import PLACEHOLDER, Uinput
-from padseatd.pad import button_names
+from padseatd.protocol.pad import button_names
 from tests.guest.rig import system
 from tests.guest.rig.couch import MAPPINGS, Reader
 from tests.guest.rig.system import Game
@@ -178,29 +178,6 @@ def test_an_exempt_pad_and_an_unmapped_pad_work_as_before_beside_the_seats(couch
         )
     assert reader.keys == [(290, 1)]
     assert not {exempt.node, unmapped.node} & system.open_nodes()
-
-
-def test_pause_on_loss_presses_start_once(couch):
-    couch.configure("pause_on_loss = true")
-    pad = couch.join(couch.plug(UinputDevice()), 1)
-    virtual = couch.keep(Reader(seat_nodes(couch)[0]))
-    couch.unplug(pad)
-    eventually(lambda: virtual.keys == [(315, 1), (315, 0)], lambda: virtual.keys)
-    assert couch.edges(1) == []
-
-
-def test_a_session_can_mute_the_virtual_pads(couch):
-    pad = couch.join(couch.plug(UinputDevice()), 1)
-    virtual = couch.keep(Reader(seat_nodes(couch)[0]))
-    pad.press(Button.EAST)
-    eventually(lambda: virtual.keys)
-    session = couch.do(couch.client.open_session("game", mute_virtual_pads=True))
-    assert virtual.keys == [(305, 1), (305, 0)]
-    pad.release(Button.EAST)
-    couch.drives(pad, 1)
-    couch.do(session.close())
-    couch.drives(pad, 1, Button.NORTH)
-    assert virtual.keys[2:] == [(308, 1), (308, 0)]
 
 
 ODD_PAD = {

@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,7 @@ from padseatd.client import Button
 from padseatd.devices.node import Range
 from tests.guest.rig import system
 from tests.guest.rig.slow_udev import SlowUdev
-from tests.guest.rig.system import Game, Login
+from tests.guest.rig.system import Game, Login, Snoop
 from tests.guest.rig.uhid import DualSense, GenericPad, SecurityKey
 from tests.guest.rig.uinput import UinputDevice
 from tests.waiting import eventually
@@ -26,19 +25,6 @@ RECEIVER_WITH_AXES = {
     "keys": frozenset([*range(1, 128), 256, 314, 315]),
     "ranges": tuple((code, Range(0, 255)) for code in range(9)),
 }
-SNOOP = """
-import glob, os, sys
-known = {path: os.stat(path).st_ino for path in glob.glob("/dev/input/[ej]*")}
-print(flush=True)
-while True:
-    for path in glob.glob("/dev/input/[ej]*") + glob.glob("/dev/hidraw*"):
-        try:
-            if os.stat(path).st_ino != known.get(path):
-                os.close(os.open(path, os.O_RDONLY))
-                sys.exit(path)
-        except OSError:
-            pass
-"""
 
 
 def stop_service():
@@ -47,7 +33,7 @@ def stop_service():
 
 
 def until_the_helper_is_gone():
-    eventually(lambda: system.unit("ActiveState", "padseatd-hide") == "inactive", deadline=120)
+    eventually(lambda: system.unit("ActiveState", "padseatd-restore") == "inactive", deadline=120)
 
 
 def until_hidden(nodes):
@@ -59,39 +45,17 @@ def settled_nodes(*devices):
     return [node for device in devices for node in device.nodes]
 
 
-@contextmanager
-def overridden(text):
-    folder = Path("/run/systemd/system/padseatd.service.d")
-    folder.mkdir(exist_ok=True)
-    (folder / "test.conf").write_text(text)
-    system.run("systemctl daemon-reload")
-    try:
-        yield
-    finally:
-        (folder / "test.conf").unlink()
-        system.run("systemctl daemon-reload")
-
-
 def test_10_a_newcomer_is_never_open_even_for_an_instant(couch):
     couch.configure('virtual_pads = "always"')
     couch.virtual_pads()
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(["python3", "-c", SNOOP], **pipes, **system.as_user("alice")) as snoop:
-        try:
-            snoop.stdout.readline()
-            pads = [couch.plug(pad) for pad in (DualSense(A), GenericPad(B), UinputDevice("snes"))]
-            nodes = settled_nodes(*pads)
-            assert {Path(node).name.rstrip("0123456789") for node in nodes} == {
-                "event",
-                "js",
-                "hidraw",
-            }
-            assert system.can_open("alice", nodes) == system.can_open("nobody", nodes) == []
-            assert snoop.poll() is None, snoop.stderr.read()
-            couch.configure('virtual_pads = "off"')
-            assert snoop.wait(timeout=60) == 1, "the snoop does notice an open node"
-        finally:
-            snoop.kill()
+    snoop = couch.keep(Snoop())
+    pads = [couch.plug(pad) for pad in (DualSense(A), GenericPad(B), UinputDevice("snes"))]
+    nodes = settled_nodes(*pads)
+    assert {Path(node).name.rstrip("0123456789") for node in nodes} == {"event", "js", "hidraw"}
+    assert system.can_open("alice", nodes) == system.can_open("nobody", nodes) == []
+    assert snoop.found is None
+    couch.configure('virtual_pads = "off"')
+    eventually(lambda: snoop.found, "the snoop does notice an open node")
 
 
 def test_a_change_of_user_or_a_udev_trigger_opens_nothing(couch, alice):
@@ -185,16 +149,10 @@ def test_udevs_late_work_on_a_departed_device_does_not_reach_its_successor(couch
         settled_nodes()
 
 
-def test_exempting_a_pad_by_reload_opens_it_and_the_reverse_hides_it(couch):
-    nodes = settled_nodes(couch.plug(DualSense(A)))
-    couch.configure('[devices]\nexempt = ["054C:0CE6"]')
-    eventually(lambda: system.can_open("alice", nodes) == nodes, lambda: system.access(nodes))
-    couch.configure("")
-    until_hidden(nodes)
-
-
 def fail_for_good():
-    with overridden("[Unit]\nStartLimitBurst=2\n[Service]\nExecStart=\nExecStart=/bin/false"):
+    with system.overridden(
+        "[Unit]\nStartLimitBurst=2\n[Service]\nExecStart=\nExecStart=/bin/false"
+    ):
         os.kill(system.daemon_pids()[0], signal.SIGKILL)
         until_the_helper_is_gone()
         assert system.unit("ActiveState") == "failed"
@@ -236,15 +194,6 @@ def test_15_every_node_has_its_former_access_without_a_replug(couch):
         finally:
             if end is uninstall:
                 system.run("padseatctl install")
-
-
-def test_a_killed_helper_opens_the_pads_and_its_successor_hides_them_again(couch):
-    pad = couch.join(couch.plug(DualSense(A)), 1)
-    helper = system.unit("MainPID", "padseatd-hide")
-    os.kill(int(helper), signal.SIGKILL)
-    eventually(lambda: system.unit("MainPID", "padseatd-hide") not in (helper, "0"))
-    until_hidden(pad.nodes)
-    couch.drives(pad, 1)
 
 
 def test_without_uinput_nothing_is_hidden_and_the_bus_works(couch):

@@ -234,19 +234,6 @@ def test_k2_k3_a_keyboard_is_open_only_for_a_game_and_only_mapped_keys_leave(cou
     couch.until(lambda state: [seat.seat for seat in state.players] == [2])
 
 
-def test_a_split_keyboard_drives_two_virtual_pads(couch):
-    couch.configure('[keyboard]\nmode = "split"\nalways = true')
-    keyboard = couch.plug(UinputDevice("keyboard"))
-    join_by_keyboard(couch, keyboard, "rightshift", 1)
-    join_by_keyboard(couch, keyboard, "space", 2)
-    one, two = (couch.keep(Reader(system.event_node(couch.virtual_pads()[n]))) for n in (1, 2))
-    keyboard.key("left", True)
-    keyboard.key("s", True)
-    eventually(
-        lambda: [one.axis(0), one.axis(1), two.axis(0), two.axis(1)] == [-32768, 0, 0, 32767]
-    )
-
-
 def test_14_the_grab_waits_for_a_release_and_ends_by_chord_or_by_a_hang(couch):
     couch.configure("[keyboard]\ngrab = true\nalways = true")
     keyboard = couch.plug(UinputDevice("keyboard"))

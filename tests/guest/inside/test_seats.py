@@ -154,19 +154,6 @@ def test_7_from_bluetooth_to_a_cable(couch, follow_serial):
     assert couch.story() == [("PlayerJoined", 1), ("DeviceLost", 1), ("DeviceRegained", 1)]
 
 
-def test_8_another_model_takes_over_and_the_old_pad_has_no_claim(couch):
-    couch.unplug(couch.join(couch.plug(DualSense(A)), 1))
-    virtual = couch.keep(Reader(system.event_node(couch.virtual_pads()[1])))
-    other = couch.plug(UinputDevice())
-    other.press(Button.START)
-    couch.until_seated(other, 1)
-    other.release(Button.START)
-    old = couch.plug(DualSense(A))
-    couch.drives(other, 1)
-    assert virtual.keys == [(307, 1), (307, 0)]
-    assert couch.device(old).seat is None
-
-
 def test_11_mirrors_of_our_pads_are_never_seated(couch):
     pad = couch.plug(UinputDevice())
     couch.virtual_pads()

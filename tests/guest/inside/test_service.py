@@ -21,6 +21,7 @@ A = "a8:c9:fb:00:00:0a"
 
 def restarted(couch, how):
     """Do something that ends the daemon, and wait for its successor."""
+    system.forgive_failures()
     before, returns = system.daemon_pids(), len(couch.events("Resynced"))
     how(*before)
     eventually(lambda: len(couch.events("Resynced")) > returns, "the daemon is back", deadline=120)
@@ -117,6 +118,56 @@ def test_twenty_crashes_hangs_and_restarts_go_unnoticed_by_a_running_game(couch,
     one.device.write(ecodes.EV_FF, effect, 1)
     until_motors(sony, GAME)
     couch.do(session.activate())
+
+
+def test_a_killed_relays_buttons_are_released_before_the_next_daemon_is_up(couch):
+    pad = couch.join(couch.add(), 1)
+    virtual = couch.virtual(1)
+    pad.press(Button.EAST)
+    pad.move(Axis.LEFT_X, 1)
+    eventually(lambda: virtual.axis(0) == 32767)
+    with system.overridden("[Service]\nRestartSec=1h"):
+        os.kill(system.daemon_pids()[1], signal.SIGKILL)
+        eventually(lambda: system.unit("SubState") == "auto-restart")
+        assert (virtual.device.active_keys(), virtual.axis(0)) == ([], 0)
+    system.run("systemctl restart padseatd")
+
+
+def test_an_endless_rumble_goes_on_after_a_restart_and_a_stopped_one_does_not(couch):
+    couch.configure("feedback.rumble = false")
+    pad = couch.join(couch.add("dualsense", A), 1)
+    virtual = couch.virtual(1)
+    virtual.rumble(0xE000, 0x2000)
+    until_motors(pad, GAME)
+    for ending in (ENDINGS[3], crash):
+        pad.rumbles.clear()
+        restarted(couch, ending)
+        eventually(lambda: pad.rumbles[-2:] == [(0, 0), GAME], lambda: pad.rumbles)
+    virtual.rumble(0, 0)
+    until_motors(pad, (0, 0))
+    pad.rumbles.clear()
+    restarted(couch, crash)
+    couch.do(couch.client.rumble(1, 0, 0.5, 30))
+    until_motors(pad, (0, 0x80))
+    assert not any(strong for strong, _ in pad.rumbles)
+
+
+def test_a_restart_keeps_a_seated_pad_that_config_has_exempted(couch):
+    pad = couch.join(couch.add("dualsense", A), 1)
+    session = couch.do(couch.client.open_session("game"))
+    couch.do(session.prepare())
+    CONFIG.write_text('devices.exempt = "*"')
+    restarted(couch, ENDINGS[3])
+    couch.drives(pad, 1)
+    couch.do(session.activate())
+
+
+def test_root_runs_no_code_that_a_group_can_change():
+    ask = "from padseatd.install.program import *; print(is_fit_to_serve(HOME))"
+    command = f"/opt/padseatd/bin/python -P -c '{ask}'"
+    assert system.output(command) == "True"
+    for place in ("/opt", "/opt/padseatd/lib", "/opt/padseatd/lib/*/site-packages/padseatd/system"):
+        assert system.output(f"chmod g+w {place}; {command}; chmod g-w {place}") == "False"
 
 
 def test_a_pad_that_left_during_a_restart_is_lost_and_its_twin_does_not_inherit(couch):

@@ -6,64 +6,44 @@ from contextlib import suppress
 from pathlib import Path
 
 import evdev
+from evdev import ecodes, ff
 
-from padseatd.cli.output import seat_table
-from padseatd.client import Button, FrameClient
+from tests.couch.couch import Couch
 from tests.guest.rig import system
+from tests.guest.rig.uhid import DualSense
+from tests.guest.rig.uinput import UinputDevice
 from tests.waiting import eventually
 
 CONFIG = Path("/etc/padseatd/config.toml")
 MAPPINGS = [Path("/etc/padseatd/gamecontrollerdb.txt"), Path("/var/lib/padseatd/mappings.txt")]
 
 
-class Couch:
+class KernelCouch(Couch):
     def __init__(self):
-        self.seats = FrameClient(wait=True)
-        self.client = self.seats.client
+        super().__init__()
         self._things = []
-        self._events = []
-        self._edges = {}
 
-    def do(self, call):
-        return self.seats.submit(call).result()
+    def add(self, model="xbox360", serial="", **changes):
+        return self.plug(
+            DualSense(serial) if model == "dualsense" else UinputDevice(model, **changes)
+        )
 
-    def poll(self):
-        frame = self.seats.poll()
-        self._events += frame.events
-        for seat, pad in frame.pads.items():
-            self._edges.setdefault(seat, []).extend(pad.edges)
-        return frame
+    def virtual(self, seat, of=4):
+        return self.keep(Reader(system.event_node(self.virtual_pads(of)[seat])))
 
-    def until(self, condition, what=None):
-        """Wait until the snapshot meets the condition."""
+    def hidden(self, device):
+        system.run("udevadm settle")
+        return sorted(set(device.nodes) - set(system.can_open("alice", device.nodes)))
 
-        def met():
-            frame = self.poll()
-            return frame.connected and condition(frame.snapshot)
+    def is_grabbed(self, device):
+        reader = Reader(device.node)
+        try:
+            return reader.is_grabbed_by_another()
+        finally:
+            reader.destroy()
 
-        eventually(met, lambda: f"{what}\n{seat_table(self.poll().snapshot)}\n{self.story()}")
-        return self.poll().snapshot
-
-    def input(self, seat):
-        return self.poll().pads[seat].state
-
-    def edges(self, seat):
-        self.poll()
-        return self._edges[seat]
-
-    def events(self, name):
-        self.poll()
-        return [event for event in self._events if event.event == name]
-
-    def story(self):
-        self.poll()
-        dull = ("DevicesChanged", "SeatChanged", "LeadChanged")
-        return [(event.event, event.seat) for event in self._events if event.event not in dull]
-
-    def forget(self):
-        self.poll()
-        self._events.clear()
-        self._edges.clear()
+    def motors(self, dualsense):
+        return dualsense.motors
 
     def keep(self, thing):
         """It is destroyed at the end of the test."""
@@ -77,9 +57,6 @@ class Couch:
         device.id = self._find(node).id
         return device
 
-    def device(self, device):
-        return next(known for known in self.poll().snapshot.devices if known.id == device.id)
-
     def id_of(self, device):
         known = self._find(device.node)
         return known.id if known else None
@@ -92,22 +69,6 @@ class Couch:
     def unplug(self, device):
         self.pull(device)
         self.until(lambda state: device.id not in [known.id for known in state.devices], "gone")
-
-    def join(self, pad, seat):
-        pad.tap(Button.SOUTH)
-        self.until_seated(pad, seat)
-        return pad
-
-    def until_seated(self, pad, seat):
-        self.until(lambda state: state.seat(seat).device == pad.id, f"{pad.id} in seat {seat}")
-
-    def drives(self, pad, seat, button=Button.WEST):
-        """Check that a press on the pad comes out of this seat's stream and of no other."""
-        pad.press(button)
-        eventually(lambda: self.input(seat).buttons == button, f"seat {seat} shows {button!r}")
-        assert [n for n, other in self.poll().pads.items() if other.state.buttons] == [seat]
-        pad.release(button)
-        eventually(lambda: not self.input(seat).buttons, f"seat {seat} is released")
 
     def virtual_pads(self, count=4):
         """Wait until there are this many, each announced by udev."""
@@ -125,6 +86,7 @@ class Couch:
 
     def clear(self):
         self.pull_all()
+        system.forgive_failures()
         leftovers = [path for path in [CONFIG, *MAPPINGS] if path.exists()]
         for path in leftovers:
             path.unlink()
@@ -147,6 +109,7 @@ class Reader:
     def __init__(self, node):
         self.device = evdev.InputDevice(node)
         self._keys = []
+        self._effect = -1
 
     @property
     def keys(self):
@@ -158,6 +121,13 @@ class Reader:
 
     def axis(self, code):
         return self.device.absinfo(code).value
+
+    def rumble(self, strong, weak):
+        """Without end. Zeros stop it."""
+        kind = ff.EffectType(ff_rumble_effect=ff.Rumble(strong, weak))
+        effect = ff.Effect(ecodes.FF_RUMBLE, self._effect, 0, u=kind)
+        self._effect = self.device.upload_effect(effect)
+        self.device.write(ecodes.EV_FF, self._effect, int(bool(strong or weak)))
 
     def is_grabbed_by_another(self):
         try:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from padseatd.pad import NO_BUTTONS, Axis
+from padseatd.protocol.pad import NO_BUTTONS, Axis
 from tests.waiting import eventually
 
 

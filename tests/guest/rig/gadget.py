@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from padseatd.pad import Axis, Button
+from padseatd.protocol.pad import Axis, Button
 from tests.guest.rig.device import ReportingPad
 from tests.waiting import eventually
 

@@ -4,13 +4,14 @@ import json
 import os
 import pwd
 import subprocess
-from contextlib import suppress
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.waiting import eventually
 
 BUS_ROOT = ("org.padseatd.Seats1", "/org/padseatd/Seats1")
-
+CURRENT, RELEASED = (Path(f"/opt/{venv}/bin/padseatctl") for venv in ("padseatd", "released"))
 
 _session_cgroups = {}
 
@@ -52,6 +53,29 @@ def daemon_pids():
         for pid in procs.read_text().split():
             by_name[Path(f"/proc/{pid}/comm").read_text().strip()] = int(pid)
     return [by_name[name] for name in ("padseatd", "padseatd-relay") if name in by_name]
+
+
+@contextmanager
+def overridden(text, unit="padseatd"):
+    folder = Path(f"/run/systemd/system/{unit}.service.d")
+    folder.mkdir(exist_ok=True)
+    (folder / "test.conf").write_text(text)
+    run("systemctl daemon-reload")
+    try:
+        yield
+    finally:
+        (folder / "test.conf").unlink()
+        run("systemctl daemon-reload")
+
+
+def helper_pid():
+    return int(unit("MainPID", "padseatd-hide"))
+
+
+def forgive_failures():
+    """A restart takes seconds here, so tests' crashes would soon reach the fail-safe's limit."""
+    with suppress(FileNotFoundError):
+        os.utime("/run/padseatd-hide/deadline", (time.monotonic() + 30,) * 2)
 
 
 def open_nodes():
@@ -132,6 +156,42 @@ class Login:
 
 _LOGIND = "org.freedesktop.login1"
 _MANAGER = f"/org/freedesktop/login1 {_LOGIND}.Manager"
+
+
+SNOOP = """
+import glob, os, sys
+def opens(path):
+    try:
+        os.close(os.open(path, os.O_RDONLY))
+        return os.stat(path).st_ino
+    except OSError:
+        return None
+def nodes():
+    return glob.glob("/dev/input/[ej]*") + glob.glob("/dev/hidraw*")
+known = set(map(opens, nodes())) | {None}
+print(flush=True)
+while True:
+    for path in nodes():
+        if opens(path) not in known:
+            sys.exit(path)
+"""
+
+
+class Snoop:
+    """A user's program that tries, without a pause, every node that it could not open at first."""
+
+    def __init__(self):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        self._process = subprocess.Popen(["python3", "-c", SNOOP], **pipes, **as_user("alice"))
+        self._process.stdout.readline()
+
+    @property
+    def found(self):
+        return self._process.poll() and self._process.stderr.read()
+
+    def destroy(self):
+        self._process.kill()
+        self._process.communicate()
 
 
 class Game:

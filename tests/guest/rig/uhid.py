@@ -8,7 +8,7 @@ import time
 import zlib
 from pathlib import Path
 
-from padseatd.pad import Axis, Button
+from padseatd.protocol.pad import Axis, Button
 from tests.guest.rig.device import ReportingPad
 
 _DESTROY, _OUTPUT, _GET_REPORT, _GET_REPLY, _CREATE, _INPUT, _SET_REPORT, _SET_REPLY = (

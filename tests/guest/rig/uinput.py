@@ -4,8 +4,8 @@ import os
 from dataclasses import replace
 
 from padseatd.devices.models import MODELS
-from padseatd.input_event import pack_frame
 from padseatd.outputs.uinput import Uinput
+from padseatd.protocol.input_event import pack_frame
 from padseatd.testing.controls import Controls
 from padseatd.testing.daemon import layout_of
 from tests.guest.rig.device import KernelDevice

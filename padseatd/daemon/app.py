@@ -1,0 +1,316 @@
+"""Builds the daemon's parts and connects them. The bus is a layer above this."""
+
+import asyncio
+import logging
+import math
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from padseatd import errors, files
+from padseatd.config import load as config_file
+from padseatd.daemon.controller import Context, Controller
+from padseatd.daemon.discovery import Discovery
+from padseatd.daemon.dispatcher import Clock, Dispatcher, log_events
+from padseatd.daemon.feedback import Feedback
+from padseatd.daemon.hiding import Hider, Hiding
+from padseatd.daemon.raw_input import Captures, frames_in
+from padseatd.daemon.recorder import Recorder
+from padseatd.daemon.routing import Routing
+from padseatd.devices import mappings, sdl_mapping
+from padseatd.devices.backend import Backend
+from padseatd.devices.classify import Classifier
+from padseatd.formats import saved_state
+from padseatd.outputs.rumble import SeatRumble
+from padseatd.outputs.streams import Streams
+from padseatd.outputs.target import Target
+from padseatd.outputs.virtual_pads import VirtualPads
+from padseatd.protocol.input_event import RawEvent
+from padseatd.relay import messages
+from padseatd.relay.link import RelayLink
+from padseatd.roster import presence, roster
+from padseatd.roster.events import Event
+from padseatd.roster.settings import MAX_SEATS
+from padseatd.system import notify
+from padseatd.system.lease import HEARTBEAT, Lease
+from padseatd.tasks import Reconciler
+
+log = logging.getLogger(__name__)
+
+BATTERY_BEATS = 2
+"""Most drivers do not announce a change of level, so batteries are read on the heartbeat."""
+EFFECT_SAVE_PERIOD = 0.5
+OUTPUT_PATIENCE = 8.0
+
+
+@dataclass(frozen=True)
+class Paths:
+    config: Path
+    state: Path
+    """For saved mappings."""
+    config_required: bool = False
+    runtime: Path | None = None
+    """For what must outlive a restart, but not a reboot."""
+    helper: str | None = None
+
+    @property
+    def saved_state(self) -> Path | None:
+        return self.runtime / "state.json" if self.runtime else None
+
+    @property
+    def saved_mappings(self) -> Path:
+        return self.state / "mappings.txt"
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """The kernel's, or a simulation."""
+
+    backend: Backend
+    target: Target | None = None
+    hider: Hider | None = None
+
+
+class Daemon:
+    def __init__(self, paths: Paths, hardware: Hardware, relay: RelayLink) -> None:
+        self.paths, self.hardware, self.relay = paths, hardware, relay
+        self.config = config_file.load(paths.config, required=paths.config_required)
+        self.publish: Callable[[list[Event]], None] = lambda events: None
+        """The bus's, while there is one."""
+        saved = saved_state.load(paths.saved_state)
+        self.bus_id = saved.bus_id
+        self._builtin = mappings.builtin_mappings(paths.runtime)
+        self._effect_saver = Reconciler(self._save_effects)
+        self._reloading = asyncio.Lock()
+        self._running = False
+
+        clock, backend = Clock(saved.clock_paused_for), hardware.backend
+        self.dispatcher = dispatcher = Dispatcher(
+            self.config.roster_settings, saved.roster, clock, relay, self._roster_changed
+        )
+        self.ledger = dispatcher.ledger
+        self._context = Context(
+            backend, relay, dispatcher, self._classifier(), self.config.keyboard, self._pad_read
+        )
+        self.discovery = Discovery(self._context, self._devices_changed)
+        self.rumbles = {n: SeatRumble(n, self._effects_changed) for n in range(1, MAX_SEATS + 1)}
+        self.streams = Streams(relay)
+        self.virtual_pads = VirtualPads(
+            hardware.target, relay, backend, self.rumbles, dispatcher.refresh
+        )
+        self.feedback = Feedback(self.ledger, self.discovery, self.rumbles)
+        self.captures = Captures(dispatcher)
+        self.recorder = Recorder(dispatcher, self.discovery)
+        self._routing = Routing(dispatcher, relay, self.discovery)
+        self._hiding = Hiding(hardware.hider, backend, self.discovery)
+        self._lease = Lease(paths.helper, self._trust_changed)
+        dispatcher.on_command = self.recorder.command
+        relay.listen(self._on_report, self._relay_died)
+        self.virtual_pads.adopt(notify.stored(), saved.effects)
+
+    def _roster_changed(self, events: list[Event]) -> None:
+        """Input comes first, and the state is saved before any client hears of it."""
+        self._routing.update(events, self.config.pause_on_loss)
+        pads, may_grab = len(self.virtual_pads.pads), bool(self._lease.trusted)
+        self.feedback.update(events, self.config, pads, may_grab)
+        if events:
+            self.save()
+        seats = self.ledger.seat_count
+        self.streams.end(lambda reader: reader.seat > seats)
+        for controller in self.discovery.controllers.values():
+            controller.roster_changed()
+        if self._running:
+            self._want_outputs()
+        log_events(events)
+        self.recorder.events(events)
+        self.publish(events)
+
+    def _on_report(self, report: messages.Report) -> None:
+        controllers = self.discovery.controllers
+        match report:
+            case messages.Gesture() | messages.GesturesLost():
+                self._routing.on_report(report)
+            case messages.Gone(key):
+                self.discovery.gone(key)
+            case messages.EventsDropped(key) if key in controllers:
+                controllers[key].resynchronise(overflowed=True)
+            case messages.StreamClosed(stream):
+                self.streams.closed(stream)
+            case messages.RawFrames(key, data) if key in controllers:
+                for frame in frames_in(data, controllers[key].node.description):
+                    self.captures.frame(controllers[key], frame)
+                    self.recorder.frame(controllers[key], frame)
+                if not self._wants_raw(controllers[key]):
+                    self.relay.call(messages.SendRaw(key, False))
+
+    def _pad_read(self, controller: Controller, state: list[RawEvent]) -> None:
+        if self._wants_raw(controller):
+            self.relay.call(messages.SendRaw(controller.key, True))
+            self.captures.pad_read(controller, state)
+            self.recorder.pad_read(controller, state)
+
+    def _wants_raw(self, controller: Controller) -> bool:
+        captured = (device := controller.device) is not None and device.captured
+        return controller.is_pad and (captured or self.recorder.is_recording)
+
+    def _devices_changed(self) -> None:
+        self._hiding.work.request()
+        self.virtual_pads.announced.set()
+        self.captures.end_for_departed()
+
+    def _trust_changed(self) -> None:
+        self._hiding.start_afresh()
+        self.dispatcher.refresh()
+
+    def _effects_changed(self, stopped: bool) -> None:
+        (self.save if stopped else self._effect_saver.request)()
+
+    def _relay_died(self) -> NoReturn:
+        """The state is saved already, and nothing more can be done without the relay."""
+        self.virtual_pads.rest()
+        log.error("the relay process has died")
+        os._exit(1)
+
+    async def start(self) -> None:
+        """Input flows once this returns. Keyboards are silent until logind has been asked."""
+        self.dispatcher.run(presence.silence_keyboards, True)
+        for problem in self._builtin.problems:
+            log.warning(problem)
+        await self.discovery.start()
+        self._running = True
+        self._check_outputs()
+        if self.hardware.target and not self.hardware.hider:
+            log.info("running without the service's helper, so games see the physical pads too")
+
+    async def outputs_settled(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(OUTPUT_PATIENCE):
+                await self.virtual_pads.work.done()
+                await self._hiding.work.done()
+
+    async def beat_forever(self) -> None:
+        """Each beat has been through the relay's loop, so it vouches for both processes."""
+        beats = 0
+        while True:
+            self.dispatcher.tick()
+            self._lease.beat(sleeping=self.dispatcher.clock.paused)
+            for pad in self.virtual_pads.pads:
+                pad.beat()
+            for controller in self.discovery.controllers.values():
+                if controller.has_battery and beats % BATTERY_BEATS == 0:
+                    controller.battery.request()
+            beats += 1
+            await asyncio.sleep(min(HEARTBEAT, notify.watchdog_time() / 2 or math.inf))
+
+    async def reload(self) -> None:
+        """Raises FileError, and then the old config stays."""
+        async with self._reloading:
+            try:
+                config = config_file.load(self.paths.config, required=self.paths.config_required)
+            except files.FileError as error:
+                for line in str(error).splitlines():
+                    log.error(line)
+                log.error("the config was not reloaded; the old one stays")
+                raise
+            self.config = config
+            self.dispatcher.run(roster.configure, config.roster_settings)
+            self._check_outputs()
+            await self._rejudge()
+            await self.outputs_settled()
+            log.info("the config was reloaded")
+
+    async def save_mapping(self, line: str) -> None:
+        path = self.paths.saved_mappings
+        try:
+            if not line.isprintable() or sdl_mapping.parse(line) is None:
+                raise sdl_mapping.BadMapping("it is not one line for a Linux evdev device")
+            async with self._reloading:
+                await asyncio.to_thread(mappings.save_mapping, path, line.strip())
+                await self._rejudge()
+        except sdl_mapping.BadMapping as error:
+            raise errors.InvalidArgument(f"the mapping is not valid: {error}") from None
+        except files.FileError as error:
+            raise errors.Failed(str(error)) from None
+        log.info(f"a mapping was saved in {path}")
+
+    async def check_grabs(self, device_ids: list[str]) -> None:
+        """Learn which of the devices another program has grabbed."""
+        grabs = [c.grab for c in map(self.discovery.by_id, device_ids) if c and c.grab]
+        for grab in grabs:
+            grab.probe()
+        await asyncio.gather(*(grab.work.done(timeout=1.0) for grab in grabs))
+        self.relay.catch_up()
+
+    def end_input_for(self, user: int) -> None:
+        self.streams.end(lambda reader: reader.user == user)
+        self.captures.end_for(user)
+        self.recorder.end_for(user)
+
+    def set_sleeping(self, sleeping: bool) -> None:
+        if sleeping != self.dispatcher.clock.paused:
+            self.dispatcher.tick()
+            self.dispatcher.clock.pause(sleeping)
+            self._lease.beat(sleeping)
+            log.info("the system is going to sleep" if sleeping else "the system has woken")
+            self.dispatcher.tick()
+            if not sleeping:
+                self.hardware.backend.rescan()
+            self.save()
+
+    def save(self) -> None:
+        if path := self.paths.saved_state:
+            effects = {n: own for n, r in self.rumbles.items() if (own := r.saved()).effects}
+            state = (self.ledger.state, self.dispatcher.clock.paused_for, self.bus_id, effects)
+            saved_state.save(path, saved_state.SavedState(*state))
+
+    async def restore_pads(self, timeout: float) -> None:
+        """Open every hidden pad, and hide no more."""
+        self._running = False
+        self._hiding.want(False)
+        await self._hiding.work.done(timeout)
+
+    def stop(self) -> None:
+        """The virtual pads are left to systemd, which knows a stop from a restart."""
+        self.save()
+        self.hardware.backend.stop()
+        self.relay.close()
+
+    def _check_outputs(self) -> None:
+        if self.config.virtual_pads != "off":
+            self.virtual_pads.check()
+        self.dispatcher.refresh()
+
+    def _want_outputs(self) -> None:
+        ledger, mode, usable = self.ledger, self.config.virtual_pads, self.virtual_pads.usable
+        if mode == "off" or usable is False or self._lease.trusted is False:
+            self.virtual_pads.want(0, linger=False)
+            self._hiding.want(False)
+        elif usable:
+            infos = [device.info for device in ledger.state.devices.values()]
+            in_use = ledger.players or any(i.key_sets and i.kind != "keyboard" for i in infos)
+            count = ledger.seat_count if in_use or mode == "always" else 0
+            if mode == "on-join":
+                count = max((player.seat for player in ledger.players), default=0)
+            self.virtual_pads.want(count, linger=mode == "auto")
+            self._hiding.want(True)
+
+    async def _rejudge(self) -> None:
+        self._context.classifier, self._context.keyboard = self._classifier(), self.config.keyboard
+        self.discovery.rejudge()
+        await self.discovery.settled()
+
+    def _classifier(self) -> Classifier:
+        user = mappings.user_mappings(self.paths.config.parent, self.paths.saved_mappings)
+        for problem in user.problems:
+            log.warning(problem)
+        devices = self.config.devices
+        return Classifier(
+            user, self._builtin, self.config.gestures.join, devices.exempt, devices.adopt
+        )
+
+    async def _save_effects(self) -> None:
+        self.save()
+        await asyncio.sleep(EFFECT_SAVE_PERIOD)

@@ -1,0 +1,295 @@
+"""One thing that a person holds: its nodes, descriptor, bindings, grab, motor, LEDs and battery.
+
+The roster sees it as one device. A keyboard, a mouse or anything else that is listed is one too.
+"""
+
+import asyncio
+import errno
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from evdev import ecodes
+
+from padseatd.config.schema import Keyboard
+from padseatd.daemon.bindings import Bindings, key_sets_of, keyboard_bindings
+from padseatd.daemon.dispatcher import Dispatcher
+from padseatd.daemon.grab import Grab
+from padseatd.devices import identity
+from padseatd.devices.backend import Backend, Handle
+from padseatd.devices.classify import Classifier, Verdict
+from padseatd.devices.layout import rules_for, without_unreported_axes
+from padseatd.devices.node import Node
+from padseatd.devices.slow_device import SlowDevice
+from padseatd.outputs.motor import Motor
+from padseatd.protocol.input_event import RawEvent
+from padseatd.relay import messages
+from padseatd.relay.link import RelayLink
+from padseatd.roster import gestures, presence
+from padseatd.roster.model import WHOLE, Device, DeviceInfo
+from padseatd.system.helper_client import RETRY, HelperAway
+from padseatd.tasks import Reconciler, spawn
+from padseatd.text import escape_controls
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Context:
+    """What all controllers share. A reload replaces `classifier` and `keyboard`."""
+
+    backend: Backend
+    relay: RelayLink
+    dispatcher: Dispatcher
+    classifier: Classifier
+    keyboard: Keyboard
+    on_read: Callable[["Controller", list[RawEvent]], None]
+    """The relay reads the controller from this state on."""
+
+
+class Controller:
+    def __init__(
+        self, node: Node, context: Context, on_update: Callable[[Exception | None], None]
+    ) -> None:
+        self.node = node
+        self.key = node.key
+        self.paths = {node.path}
+        """Of all its nodes: event, js, hidraw, motion and touchpad."""
+        self.verdict = context.classifier.judge(node)
+        self.bindings: Bindings | None = None
+        """None while the relay is not reading it."""
+        self.failure = ""
+        """Why it could not be opened."""
+        self.judged = False
+        self.escaped = False
+        """The escape chord has ended a keyboard's grab."""
+        self.has_battery = False
+        self.grab: Grab | None = None
+        self.motor: Motor | None = None
+        self.update = Reconciler(self._update)
+        self.leds = Reconciler(self._show_seat)
+        self.battery = Reconciler(self._read_battery)
+        self._context = context
+        self._ledger = context.dispatcher.ledger
+        self._on_update = on_update
+        self._open: SlowDevice | None = None
+        self._gone = self._stale = self._overflowed = False
+        self._seat_shown: int | None = None
+        self._roster_facts = self._read_roster_facts()
+
+    @property
+    def device(self) -> Device | None:
+        return self._ledger.device_with_key(self.key)
+
+    @property
+    def is_keyboard(self) -> bool:
+        return self.verdict.kind == "keyboard"
+
+    @property
+    def is_pad(self) -> bool:
+        return self.verdict.kind in ("gamepad", "joystick")
+
+    @property
+    def is_managed(self) -> bool:
+        return self.is_pad and bool(self.bindings)
+
+    def roster_changed(self) -> None:
+        if (facts := self._read_roster_facts()) != self._roster_facts:
+            self._roster_facts = facts
+            self.update.request()
+
+    def resynchronise(self, overflowed: bool = False) -> None:
+        """Ask the kernel for the device's state, and have the relay go on from there."""
+        self._stale = True
+        self._overflowed |= overflowed
+        self.update.request()
+
+    def want_seat_shown(self, seat: int | None) -> None:
+        if seat != self._seat_shown:
+            self._seat_shown = seat
+            self.leds.request()
+
+    def remove(self) -> None:
+        self._gone = True
+        if device := self.device:
+            # Routes change before any event goes out, so the outputs are at rest by then.
+            self._context.dispatcher.run(presence.depart, device.id)
+        self._context.relay.call(messages.Forget(self.key))
+        if closing := self._detach():
+            spawn(closing.close())
+
+    async def _update(self) -> None:
+        failure = None
+        try:
+            state = None if self._gone else await self._fetch_state()
+            if not self._gone:
+                self._apply(state)
+            if (self._gone or self.bindings is None) and (closing := self._detach()):
+                await closing.close()
+        except Exception as error:
+            failure = error
+        self._on_update(failure)
+
+    async def _fetch_state(self) -> list[RawEvent] | None:
+        """The slow half of an update. Nothing that others look at changes here."""
+        stale, self._stale = self._stale, False
+        verdict, bindings = self._wanted()
+        if self._open:
+            if not stale and bindings == self.bindings:
+                return None
+            # The query discards key events, so the relay must not read meanwhile.
+            self._context.relay.call(messages.Pause(self.key))
+            return await self._open.call(lambda handle: handle.state())
+        # A mapping may fit only once the axes' ranges are known.
+        if self.failure or (bindings is None and verdict.untouchable):
+            return None
+        try:
+            self.node, handle, state = await asyncio.to_thread(self._open_node)
+        except OSError as error:
+            if error.errno in (errno.ENODEV, errno.ENOENT):
+                raise
+            self.failure = f"{self.node.path} cannot be opened: {error.strerror}"
+            log.warning(f"{self.node.description.name}: {self.failure}")
+            return None
+        self._attach(handle)
+        return state
+
+    def _apply(self, state: list[RawEvent] | None) -> None:
+        """The half that changes things. It never waits, so nobody sees it half done."""
+        context, description, earlier = self._context, self.node.description, self.bindings
+        self.verdict, self.bindings = self._wanted()
+        self.judged = True
+        if self.bindings is None:
+            context.relay.call(messages.Forget(self.key))
+        elif state is not None and self._open:
+            if not self._overflowed:  # If it has, a zero may be a release that we missed.
+                state = without_unreported_axes(state, description)
+            self._overflowed = False
+            if self.bindings == earlier:
+                context.relay.call(messages.Resume(self.key, state))
+            else:
+                rules = {name: rules_for(own, description) for name, own in self.bindings.items()}
+                context.relay.call(messages.Watch(self.key, rules, state), self._open.handle.fd)
+            context.on_read(self, state)
+        self._tell_roster(rebound=self.bindings != earlier)
+
+    def _wanted(self) -> tuple[Verdict, Bindings | None]:
+        context, device = self._context, self.device
+        verdict = context.classifier.judge(self.node)
+        seated = device is not None and bool(self._ledger.owners_of(device))
+        # Neither a reload nor a restart unseats anybody: what is seated keeps its sources.
+        if seated and not verdict.layout and verdict.kind != "keyboard":
+            kept = self.verdict if self.bindings else None
+            verdict = kept or context.classifier.judge_seated(self.node)
+        if self.failure:
+            return verdict, None
+        if verdict.layout:
+            return verdict, {WHOLE: verdict.layout.bindings}
+        if verdict.kind == "keyboard" and self._ledger.wants_keyboards:
+            key_sets = device.info.key_sets if device and seated else context.keyboard.key_sets
+            return verdict, keyboard_bindings(context.keyboard, key_sets)
+        return verdict, {} if device and device.captured else None
+
+    def _read_roster_facts(self) -> tuple[bool, ...]:
+        """All that `_wanted` takes from the roster."""
+        device, keyboards = self.device, self.is_keyboard and self._ledger.wants_keyboards
+        seated = bool(device and self._ledger.owners_of(device))
+        return seated, bool(device and device.captured), keyboards
+
+    def _tell_roster(self, rebound: bool) -> None:
+        dispatcher, device, info = self._context.dispatcher, self.device, self._info()
+        if device is None:
+            dispatcher.run(presence.arrive, info)
+        elif info != device.info:
+            dispatcher.run(presence.redescribe, device.id, info)
+        if rebound:
+            log.debug(f"{self.node.path}: read as {info.layout or info.key_sets or 'nothing'}")
+            for source in device.sources if device else ():
+                dispatcher.run(gestures.interrupt, source)
+            dispatcher.refresh()
+            self.battery.request()
+            if self.grab:
+                self.grab.probe()
+
+    def _info(self) -> DeviceInfo:
+        node, verdict, description = self.node, self.verdict, self.node.description
+        cause, note = verdict.cause, verdict.note
+        if self.bindings:
+            cause, note = DeviceInfo.cause, ""
+        elif self.failure:
+            cause, note = "unopenable", self.failure
+        elif self.is_keyboard:
+            off = self._context.keyboard.mode == "off"
+            note = "keyboard.mode is off" if off else "no game has asked for keyboards"
+            cause = "closed"
+        # Nodes are removed one by one, which is not worth an event each.
+        listed = device.info.nodes if (device := self.device) else ()
+        return DeviceInfo(
+            key=node.key,
+            name=escape_controls(description.name.strip()),
+            kind=verdict.kind,
+            description=description.digest if description.name else "",
+            serial=identity.serial_of(node),
+            port=identity.port_of(node),
+            bus=description.bus,
+            vendor=description.vendor,
+            product=description.product,
+            driver=escape_controls(node.driver),
+            node=node.path,
+            nodes=tuple(sorted(self.paths.union(listed))),
+            layout=verdict.layout.name if verdict.layout else "",
+            key_sets=key_sets_of(self.bindings),
+            cause=cause,
+            note=note,
+        )
+
+    def _open_node(self) -> tuple[Node, Handle, list[RawEvent]]:
+        """In a thread."""
+        node, handle = self.node, self._context.backend.open(self.node)
+        try:
+            description = replace(node.description, ranges=tuple(sorted(handle.ranges().items())))
+            return replace(node, description=description), handle, handle.state()
+        except OSError:
+            handle.close()
+            raise
+
+    def _attach(self, handle: Handle) -> None:
+        def is_at_rest() -> bool:
+            return bool(self._context.relay.call(messages.AskAtRest(self.key)))
+
+        self._open = SlowDevice(handle)
+        self.grab = Grab(self._open, self.is_keyboard, is_at_rest, self._on_rival)
+        if self.node.description.effects & {ecodes.FF_RUMBLE, ecodes.FF_PERIODIC}:
+            self.motor = Motor(self._open.call)
+
+    def _detach(self) -> SlowDevice | None:
+        if self.grab:
+            self.grab.want(False)
+        closing, self._open, self.grab, self.motor = self._open, None, None, None
+        self.escaped, self._seat_shown = False, None
+        return closing
+
+    def _on_rival(self, rival: bool) -> bool:
+        if (device := self.device) and device.grabbed_elsewhere != rival:
+            self._context.dispatcher.run(presence.set_grabbed_elsewhere, device.id, rival)
+        return bool(rival and device and self._ledger.owners_of(device))
+
+    # LEDs and the battery are in sysfs, and need not queue behind a slow effect upload.
+
+    async def _show_seat(self) -> None:
+        if self._open and self._seat_shown is not None:
+            try:
+                await asyncio.to_thread(self._open.handle.show_seat, self._seat_shown)
+            except HelperAway:
+                self.leds.request_in(RETRY)
+            except OSError as error:
+                log.debug(f"{self.node.path}: the LEDs cannot be set: {error}")
+
+    async def _read_battery(self) -> None:
+        if self._open and not self.is_keyboard:
+            with suppress(OSError, ValueError):  # It has not reported a level yet.
+                battery = await asyncio.to_thread(self._open.handle.battery)
+                self.has_battery |= battery is not None
+                if battery and (device := self.device):
+                    self._context.dispatcher.run(presence.set_battery, device.id, *battery)

@@ -1,0 +1,114 @@
+"""Runs the roster on the event loop, and tells the other parts what came of it."""
+
+import asyncio
+import logging
+import os
+import time
+from collections.abc import Callable
+from typing import Any
+
+from padseatd.relay.link import RelayLink
+from padseatd.relay.messages import AskLastInput
+from padseatd.roster import presence
+from padseatd.roster.events import Event
+from padseatd.roster.model import State, Time
+from padseatd.roster.roster import Command, P, R, Roster
+from padseatd.roster.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+class Clock:
+    """The monotonic clock stops in sleep. Ours also stops for the way there and back."""
+
+    def __init__(self, paused_for: float = 0.0) -> None:
+        self.paused_for = paused_for
+        self._paused_at: float | None = None
+
+    def now(self) -> Time:
+        awake = (self._paused_at or time.monotonic()) - self.paused_for
+        return Time(awake, time.clock_gettime(time.CLOCK_BOOTTIME))
+
+    @property
+    def paused(self) -> bool:
+        return self._paused_at is not None
+
+    def pause(self, paused: bool) -> None:
+        if paused and self._paused_at is None:
+            self._paused_at = time.monotonic()
+        elif not paused and self._paused_at is not None:
+            self.paused_for += time.monotonic() - self._paused_at
+            self._paused_at = None
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        settings: Settings,
+        state: State,
+        clock: Clock,
+        relay: RelayLink,
+        listener: Callable[[list[Event]], None],
+    ) -> None:
+        """`listener` is called after each change. It must not run commands itself."""
+        self.clock = clock
+        self.roster = Roster(settings, clock.now(), lambda: os.urandom(8).hex(), state)
+        self.ledger = self.roster.ledger
+        self._listener = listener
+        self.on_command: Callable[[Callable[..., Any], tuple[Any, ...]], None] = lambda *_: None
+        self._relay = relay
+        self._timer: asyncio.TimerHandle | None = None
+
+    def run(self, command: Command[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        self._hear()
+        self.on_command(command, args)
+        try:
+            return self.roster.run(self.clock.now(), command, *args, **kwargs)
+        finally:
+            self._publish()
+
+    def tick(self) -> None:
+        """Let time pass. A release that is still on its way must be seen before a hold ends."""
+        self._relay.take_reports()
+        self._hear()
+        self.roster.advance(self.clock.now())
+        self._publish()
+
+    def refresh(self) -> None:
+        """Have the listener look again, because something outside the roster has changed."""
+        self._publish(always=True)
+
+    def _hear(self) -> None:
+        last_input = self._relay.call(AskLastInput())
+        heard = {
+            device.id: last_input[device.info.key] - self.clock.paused_for
+            for device in self.ledger.state.devices.values()
+            if device.info.key in last_input
+        }
+        presence.hear(self.ledger, heard)
+
+    def _publish(self, always: bool = False) -> None:
+        if self._timer:
+            self._timer.cancel()
+        deadline = self.roster.next_deadline()
+        if deadline is not None and not self.clock.paused:
+            delay = deadline - self.clock.now().awake
+            self._timer = asyncio.get_running_loop().call_later(delay + 0.001, self.tick)
+        events = self.roster.take_events()
+        if events or always:
+            self._listener(events)
+
+
+def log_events(events: list[Event]) -> None:
+    for event in events:
+        details = event.details
+        seat = f"seat {event.seat}: " if event.seat else ""
+        name = details.get("device_name", "")
+        about = f" [{name}]" if name and name not in event.reason else ""
+        fields: dict[str, Any] = {
+            key: details[key] for key in ("device", "evidence", "cause") if key in details
+        }
+        if event.player:
+            fields["player"] = event.player
+        fields |= {"event": event.name, "seat": event.seat, "revision": event.revision}
+        log.info(f"{seat}{event.name}: {event.reason}{about}", extra={"fields": fields})

@@ -1,0 +1,1 @@
+"""Saved state and recordings. Their schemas stay as released, whatever is renamed inside."""

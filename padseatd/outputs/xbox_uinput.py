@@ -1,0 +1,120 @@
+"""The target that makes a wired Xbox 360 pad through uinput."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from evdev import ecodes as e
+
+from padseatd.devices.classify import OWN_PHYS
+from padseatd.devices.node import Description, Range
+from padseatd.outputs import numbering
+from padseatd.outputs.rumble import SeatRumble
+from padseatd.outputs.target import VirtualPad
+from padseatd.outputs.uinput import MAX_REQUESTS, Uinput
+from padseatd.protocol.input_event import EVENT
+from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis
+from padseatd.relay.encoders import XBOX_AXES, XBOX_HATS, XBOX_KEYS
+
+SWEEP_DELAY = 0.2
+
+
+def seat_pad(seat: int) -> Description:
+    """A wired Xbox 360 pad, which every game knows. Without fuzz, or it would apply twice."""
+    stick, trigger = Range(AXIS_MIN, AXIS_MAX, 0, 128), Range(0, 255)
+    ranges = [(XBOX_AXES[axis], trigger if axis.is_trigger else stick) for axis in Axis]
+    return Description(
+        f"padseatd seat {seat}",
+        *(e.BUS_USB, 0x045E, 0x028E, 0x0114),
+        keys=frozenset(XBOX_KEYS.values()),
+        ranges=(*ranges, *((hat, Range(-1, 1)) for hat in XBOX_HATS)),
+        effects=frozenset(
+            [e.FF_RUMBLE, e.FF_PERIODIC, e.FF_SQUARE, e.FF_TRIANGLE, e.FF_SINE, e.FF_GAIN]
+        ),
+    )
+
+
+class XboxUinput:
+    encoder = "xbox-events"
+
+    def __init__(self, open_node: Callable[[str], int]) -> None:
+        self._open = partial(open_node, "/dev/uinput")
+
+    def check(self) -> None:
+        os.close(self._open())
+
+    def create(self, seat: int, last_seat: int, earlier: VirtualPad | None) -> VirtualPad:
+        if earlier is None:
+            numbering.skip_digit_boundary(self._open, last_seat)
+        with numbering.gaps_filled_below(earlier.nodes if earlier else [], self._open):
+            return _Pad(Uinput.create(self._open(), seat_pad(seat), f"{OWN_PHYS}seat{seat}"))
+
+    def adopt(self, fd: int) -> VirtualPad:
+        return _Pad(Uinput(fd))
+
+
+class _Pad:
+    """Answers what games ask of the pad. A game is blocked until it has its answer."""
+
+    def __init__(self, device: Uinput) -> None:
+        self.fd, self.nodes = device.fd, device.nodes
+        self._device = device
+        self._sweep: asyncio.TimerHandle | None = None
+        self._overdue: set[tuple[int, int]] = set()
+
+    def serve(self, rumble: SeatRumble) -> None:
+        self._rumble = rumble
+        self._loop = asyncio.get_running_loop()
+        self._loop.add_reader(self.fd, self._read)
+        self.beat()
+
+    def stop(self) -> None:
+        self._loop.remove_reader(self.fd)
+        if self._sweep:
+            self._sweep.cancel()
+
+    def destroy(self) -> None:
+        self._device.destroy()
+
+    def beat(self) -> None:
+        """Answer requests whose announcement was lost, to a crash or to uinput's short queue.
+
+        The kernel lists a request just before it is ready for an answer, so we answer only
+        those that are still there a moment later.
+        """
+        if self._sweep is None:
+            self._overdue = self._device.waiting_requests()
+            if self._overdue:
+                self._sweep = self._loop.call_later(SWEEP_DELAY, self._finish_sweep)
+
+    def _finish_sweep(self) -> None:
+        self._sweep = None
+        for code, request_id in list(self._overdue):
+            self._answer(code, request_id)
+
+    def _read(self) -> None:
+        try:
+            data = os.read(self.fd, EVENT.size * MAX_REQUESTS)
+        except BlockingIOError:
+            return
+        for _, _, kind, code, value in EVENT.iter_unpack(data):
+            if kind == e.EV_UINPUT:
+                self._answer(code, value)
+            elif kind == e.EV_FF and code == e.FF_GAIN:
+                self._rumble.set_gain(value & 0xFFFF)
+            elif kind == e.EV_FF:
+                self._rumble.play(code, value)
+        if len(data) > EVENT.size * 2:
+            self.beat()
+
+    def _answer(self, code: int, request_id: int) -> None:
+        self._overdue.discard((code, request_id))
+        with suppress(OSError):  # It was answered already, or the game gave up.
+            if code == e.UI_FF_ERASE:
+                self._rumble.erase(self._device.answer_erase(request_id))
+            else:
+                effect, rumble = self._device.answer_upload(request_id)
+                if rumble:
+                    self._rumble.upload(effect, rumble)

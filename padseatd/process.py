@@ -1,0 +1,176 @@
+"""The life of the daemon's process: start, signals, watchdog and exit."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from padseatd import __version__, files
+from padseatd.daemon.app import Daemon, Hardware, Paths
+from padseatd.errors import Failed
+from padseatd.relay.link import RelayLink
+from padseatd.system import journal, notify
+from padseatd.system.helper_client import HelperClient
+from padseatd.system.process_name import set_process_name
+from padseatd.tasks import spawn
+
+log = logging.getLogger(__name__)
+
+EXIT_FAILURE = 1
+EXIT_BAD_CONFIG = 78
+"""The unit does not restart after this one."""
+
+RESTORE_PATIENCE = 30
+MAX_THREADS = 48
+"""Threads are made as needed. Each device that hangs holds one."""
+
+
+class Process:
+    def __init__(self, daemon: Daemon, bus: str) -> None:
+        self._bus = bus
+        self._exit: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+        self._daemon = daemon
+        self._started = self._ready = False
+
+    async def run(self) -> int:
+        loop = asyncio.get_running_loop()
+        loop.set_default_executor(ThreadPoolExecutor(MAX_THREADS))
+        loop.set_exception_handler(_log_fault)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            loop.add_signal_handler(number, self._finish, 0)
+        loop.add_signal_handler(signal.SIGHUP, lambda: spawn(self._reload()))
+        self._vital(self._serve())
+        status = await self._exit
+        notify.send("STOPPING=1")
+        if self._started:
+            from padseatd.bus.systemd import is_stopping_for_good
+
+            # The helper would restore the pads anyway, but only after `systemctl stop` returns.
+            if self._daemon.paths.helper and await is_stopping_for_good():
+                notify.send(f"EXTEND_TIMEOUT_USEC={(RESTORE_PATIENCE + 5) * 1_000_000}")
+                await self._daemon.restore_pads(RESTORE_PATIENCE)
+            self._daemon.stop()
+        log.info("stopped")
+        return status
+
+    async def _serve(self) -> None:
+        # A first start asks the bus whether another daemon has the pads. A restart knows.
+        if self._daemon.ledger.state.devices:
+            await self._start()
+        from padseatd.bus.reconnect import stay_on_bus
+
+        gc.freeze()  # What exists now stays, so collections need not look at it.
+        gc.enable()
+        await stay_on_bus(self._bus, self._daemon, self._tried_bus, self._announce)
+
+    async def _start(self) -> None:
+        if not self._started:
+            self._started = True
+            try:
+                await self._daemon.start()
+            except OSError as error:
+                raise RuntimeError("the devices cannot be watched") from error
+            self._vital(self._daemon.beat_forever())
+            await asyncio.sleep(0)  # Its first beat starts the watchdog.
+
+    async def _tried_bus(self, failure: str) -> None:
+        if not self._ready:
+            if failure and "NOTIFY_SOCKET" not in os.environ:
+                raise Failed(f"{failure}; choose a bus with --bus, or try --demo")
+            await self._start()
+            await self._daemon.outputs_settled()
+        if failure:
+            self._announce()
+
+    def _announce(self) -> None:
+        if not self._ready:
+            self._ready = True
+            log.info(f"padseatd {__version__} is ready, with {self._daemon.config.seats} seats")
+            notify.send("READY=1")
+
+    async def _reload(self) -> None:
+        if self._ready:
+            notify.reloading()
+            with suppress(files.FileError):
+                await self._daemon.reload()
+            notify.send("READY=1")
+
+    def _vital(self, work: Any) -> None:
+        """Without this task there is no daemon, so let systemd start a new one."""
+
+        async def guard() -> None:
+            try:
+                await work
+            except Failed as error:
+                log.error(error)
+                self._finish(EXIT_FAILURE)
+            except Exception:
+                log.exception("an internal error")
+                self._finish(EXIT_FAILURE)
+
+        spawn(guard())
+
+    def _finish(self, status: int) -> None:
+        if not self._exit.done():
+            self._exit.set_result(status)
+
+
+def run(arguments: Namespace, relay: RelayLink) -> NoReturn:
+    set_process_name("padseatd")
+    journal.configure(arguments.log_level)
+
+    async def main() -> NoReturn:
+        try:
+            paths = _paths(arguments.config)
+            daemon = Daemon(paths, _hardware(arguments, paths.helper), relay)
+            status = await Process(daemon, arguments.bus).run()
+        except files.FileError as error:
+            for line in str(error).splitlines():
+                log.error(line)
+            status = EXIT_BAD_CONFIG
+        # An orderly exit would wait for threads, and one may be stuck in a device.
+        os._exit(status)
+
+    asyncio.run(main())
+
+
+def _paths(config: Path | None) -> Paths:
+    runtime, state = (notify.directory(f"{kind}_DIRECTORY") for kind in ("RUNTIME", "STATE"))
+    own_state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "padseatd")
+    return Paths(
+        config=config or files.DEFAULT_CONFIG,
+        config_required=config is not None,
+        runtime=Path(runtime) if runtime else None,
+        state=Path(state) if state else own_state,
+        helper=os.environ.get("PADSEATD_HELPER"),
+    )
+
+
+def _hardware(arguments: Namespace, helper_path: str | None) -> Hardware:
+    if arguments.simulate:
+        from padseatd.devices.simulated import SimulatedBackend
+        from padseatd.outputs.fake import FakeTarget
+
+        backend = SimulatedBackend()
+        return (
+            Hardware(backend, FakeTarget(), backend) if arguments.fake_pads else Hardware(backend)
+        )
+    from padseatd.devices.kernel import KernelBackend
+    from padseatd.outputs.xbox_uinput import XboxUinput
+
+    if helper_path:
+        helper = HelperClient(helper_path)
+        return Hardware(KernelBackend(helper.open), XboxUinput(helper.open), helper)
+    from padseatd.system.helper import open_allowed
+
+    return Hardware(KernelBackend(open_allowed), XboxUinput(open_allowed))
+
+
+def _log_fault(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    log.error(context["message"], exc_info=context.get("exception"))

@@ -1,0 +1,76 @@
+"""The fields of a seat, a device and a session: for clients, and as properties on the bus.
+
+What the bus shows as zero or empty is None for a client.
+"""
+
+from dataclasses import dataclass, fields
+from types import UnionType
+from typing import Any, Literal, get_args, get_origin
+
+from padseatd.protocol.names import PLAIN_TYPES, TYPES
+
+
+@dataclass(frozen=True)
+class Seat:
+    seat: int
+    player: str | None
+    link: Literal["empty", "unassigned", "connected", "disabled", "lost"]
+    dropped_out: bool
+    available: bool
+    device: str | None
+    device_name: str | None
+    key_set: str | None
+    selection: str | None
+    role: str | None
+    problem: str | None
+    battery: int | None
+
+
+@dataclass(frozen=True)
+class Device:
+    id: str
+    arrival: int
+    name: str
+    kind: Literal["gamepad", "joystick", "keyboard", "mouse", "touchpad", "motion", "other"]
+    node: str
+    nodes: list[str]
+    bus: int
+    vendor: int
+    product: int
+    driver: str | None
+    layout: str | None
+    sources: list[str]
+    managed: bool
+    enabled: bool
+    eligible: bool
+    cause: str | None
+    note: str | None
+    trusted_serial: bool
+    battery: int | None
+    seat: int | None
+
+
+@dataclass(frozen=True)
+class SessionState:
+    id: str
+    name: str
+    user: int
+    host: str | None
+    members: list[str]
+    phase: Literal["setup", "prepared", "running"]
+    locked: bool
+    muted: bool
+    run_id: str | None
+    mode: str | None
+    map: str | None
+    options: dict[str, Any]
+
+
+def bus_types(cls: Any) -> dict[str, str]:
+    return {field.name: TYPES.get(field.name) or _bus_type(field.type) for field in fields(cls)}
+
+
+def _bus_type(kind: Any) -> str:
+    if isinstance(kind, UnionType):
+        return _bus_type(get_args(kind)[0])
+    return "s" if get_origin(kind) is Literal else PLAIN_TYPES[get_origin(kind) or kind]

@@ -1,0 +1,96 @@
+"""Encoders write the standard pad to a virtual pad. Each target names the one that it needs."""
+
+from collections.abc import Callable
+from io import FileIO
+from typing import Protocol
+
+from padseatd.protocol.input_event import EV_ABS, EV_KEY, EVENT, WORDS, as_words, pack_frame
+from padseatd.protocol.pad import Axis, Button
+from padseatd.relay.decoder import ALL_AXES, NO_AXES
+
+REST = [0] * len(Axis)
+
+XBOX_KEYS = {
+    Button.SOUTH: 304,
+    Button.EAST: 305,
+    Button.WEST: 307,  # The Xbox driver's order, which is not the kernel's convention.
+    Button.NORTH: 308,
+    Button.LEFT_SHOULDER: 310,
+    Button.RIGHT_SHOULDER: 311,
+    Button.SELECT: 314,
+    Button.START: 315,
+    Button.GUIDE: 316,
+    Button.LEFT_STICK: 317,
+    Button.RIGHT_STICK: 318,
+}
+XBOX_AXES = (0, 1, 3, 4, 2, 5)
+"""The kernel's code for each `Axis`."""
+XBOX_HATS = {
+    16: (int(Button.DPAD_LEFT), int(Button.DPAD_RIGHT)),
+    17: (int(Button.DPAD_UP), int(Button.DPAD_DOWN)),
+}
+
+_LX, _LY, _RX, _RY, _LT, _RT = ((len(Axis) - axis) * WORDS - 1 for axis in Axis)
+_KEY_EVENTS = [
+    (int(bit), EVENT.pack(0, 0, EV_KEY, code, 0), EVENT.pack(0, 0, EV_KEY, code, 1))
+    for bit, code in XBOX_KEYS.items()
+]
+
+
+class Encoder(Protocol):
+    def write(self, buttons: int, axes: list[int], moved: int, words: memoryview, at: int) -> None:
+        """A decoder's `Sink`."""
+
+    def overwrite(self, buttons: int, axes: list[int]) -> None:
+        """Write every control, whatever the pad is thought to show."""
+
+
+class XboxEvents:
+    """An Xbox 360 pad's input events, from a frame that is kept ready to write.
+
+    The kernel passes over a value that has not changed, but at a price. So the busiest axes come
+    last in the frame, and only its tail is written.
+    """
+
+    __slots__ = ("_buttons", "_tails", "_values", "_write")
+
+    def __init__(self, fd: int) -> None:
+        frame = bytearray(pack_frame([(EV_ABS, code, 0) for code in reversed(XBOX_AXES)]))
+        self._values = as_words(frame)
+        self._tails = {
+            moved: memoryview(frame)[(ALL_AXES - moved) * EVENT.size :]
+            for moved in range(NO_AXES, ALL_AXES + 1)
+        }
+        self._write = FileIO(fd, "w", closefd=False).write
+        self._buttons = 0
+
+    def write(self, buttons: int, axes: list[int], moved: int, words: object, at: int) -> None:
+        values = self._values
+        values[_LX] = axes[0]
+        values[_LY] = axes[1]
+        if moved > 1:
+            values[_RX] = axes[2]
+            values[_RY] = axes[3]
+            values[_LT] = axes[4] >> 7
+            values[_RT] = axes[5] >> 7
+        if buttons == self._buttons:
+            self._write(self._tails[moved])
+        else:
+            self._write(_button_events(buttons, buttons ^ self._buttons) + self._tails[moved])
+            self._buttons = buttons
+
+    def overwrite(self, buttons: int, axes: list[int]) -> None:
+        self._buttons = ~buttons
+        self.write(buttons, axes, ALL_AXES, None, 0)
+
+
+def _button_events(buttons: int, changed: int) -> bytes:
+    events = [down if buttons & bit else up for bit, up, down in _KEY_EVENTS if changed & bit]
+    for code, (minus, plus) in XBOX_HATS.items():
+        if changed & (minus | plus):
+            value = bool(buttons & plus) - bool(buttons & minus)
+            events.append(EVENT.pack(0, 0, EV_ABS, code, value))
+    return b"".join(events)
+
+
+ENCODERS: dict[str, Callable[[int], Encoder]] = {"xbox-events": XboxEvents}

@@ -1,0 +1,143 @@
+"""All that passes between the daemon and the relay. `key` names a device's node."""
+
+import marshal
+from typing import Any, NamedTuple, get_args
+
+from padseatd.protocol.input_event import RawEvent
+from padseatd.relay.decoder import Rule
+
+MAX_BYTES = 1 << 17
+
+SourceKey = tuple[str, str]
+"""A device's key, and a key set."""
+
+
+class Watch(NamedTuple):
+    """Read the attached descriptor by these rules for each source, in place of earlier ones."""
+
+    key: str
+    rules: dict[str, list[Rule]]
+    state: list[RawEvent]
+
+
+class Pause(NamedTuple):
+    key: str
+
+
+class Resume(NamedTuple):
+    """Go on reading, from the device's true state."""
+
+    key: str
+    state: list[RawEvent]
+
+
+class Forget(NamedTuple):
+    key: str
+
+
+class SendRaw(NamedTuple):
+    key: str
+    wanted: bool
+
+
+class AskLastInput(NamedTuple):
+    """The answer is when each device last spoke, on the monotonic clock."""
+
+
+class AskAtRest(NamedTuple):
+    """The answer is whether nothing on the device is held or pushed."""
+
+    key: str
+
+
+class Route(NamedTuple):
+    """Replace all routes in one step."""
+
+    sources: dict[int, SourceKey]
+    """By seat. Any other seat is at rest."""
+    muted: bool
+    interests: dict[SourceKey, int]
+    """The buttons around which each source sends `Gesture`."""
+    by_gesture: list[int]
+    """These seats hide what is held just now from the game."""
+
+
+class AttachPad(NamedTuple):
+    """Write the seat to the attached descriptor, with the encoder of this name."""
+
+    seat: int
+    encoder: str
+
+
+class DetachPad(NamedTuple):
+    seat: int
+
+
+class PressStart(NamedTuple):
+    """On the virtual pad alone."""
+
+    seat: int
+    down: bool
+
+
+class OpenStream(NamedTuple):
+    stream: int
+    seat: int
+
+
+class CloseStream(NamedTuple):
+    stream: int
+
+
+class Gesture(NamedTuple):
+    key: str
+    key_set: str
+    before: int
+    buttons: int
+    moved: bool
+
+
+class GesturesLost(NamedTuple):
+    """The daemon was too far behind to be sent some of this source's `Gesture` reports."""
+
+    key: str
+    key_set: str
+
+
+class RawFrames(NamedTuple):
+    key: str
+    data: bytes
+
+
+class EventsDropped(NamedTuple):
+    """The kernel's queue overflowed. The device is paused until `Resume`."""
+
+    key: str
+
+
+class Gone(NamedTuple):
+    key: str
+
+
+class StreamClosed(NamedTuple):
+    stream: int
+
+
+# fmt: off
+Call = (
+    Watch | Pause | Resume | Forget | SendRaw | AskLastInput | AskAtRest | Route
+    | AttachPad | DetachPad | PressStart | OpenStream | CloseStream
+)
+# fmt: on
+Report = Gesture | GesturesLost | RawFrames | EventsDropped | Gone | StreamClosed
+
+_BY_NAME = {kind.__name__: kind for kind in get_args(Call | Report)}
+
+
+def encode(message: Call | Report) -> bytes:
+    return marshal.dumps((type(message).__name__, *message))
+
+
+def decode(data: bytes) -> Any:
+    name, *values = marshal.loads(data)
+    return _BY_NAME[name](*values)

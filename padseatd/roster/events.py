@@ -1,0 +1,141 @@
+"""What the roster publishes. A class's name is the bus signal's, and its fields the details."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class PlayerJoined(NamedTuple):
+    gesture: bool
+    device: str
+    device_name: str
+
+
+class PlayerLeft(NamedTuple):
+    cause: str
+
+
+class PlayerDroppedOut(NamedTuple):
+    gesture: bool
+
+
+class PlayerRejoined(NamedTuple):
+    gesture: bool
+
+
+class JoinRefused(NamedTuple):
+    cause: str
+    candidates: list[int]
+    device: str
+    device_name: str
+
+
+class DeviceLost(NamedTuple):
+    device: str
+    device_name: str
+
+
+class DeviceRegained(NamedTuple):
+    evidence: str
+    gesture: bool
+    device: str
+    device_name: str
+
+
+class DeviceAssigned(NamedTuple):
+    evidence: str
+    gesture: bool
+    device: str
+    device_name: str
+
+
+class DeviceUnassigned(NamedTuple): ...
+
+
+class DevicesChanged(NamedTuple):
+    device: str | None = None
+
+
+class SeatsSwapped(NamedTuple):
+    swapped: list[int]
+
+
+class SeatChanged(NamedTuple):
+    device: str | None = None
+
+
+class LeadChanged(NamedTuple): ...
+
+
+class BatteryLow(NamedTuple):
+    device: str
+    battery: int
+
+
+class SettingsChanged(NamedTuple): ...
+
+
+class SessionOpened(NamedTuple):
+    session_id: str
+
+
+class SessionClosed(NamedTuple):
+    cause: str
+    session_id: str
+
+
+class SessionChanged(NamedTuple): ...
+
+
+class PhaseChanged(NamedTuple):
+    phase: str
+
+
+class HostLost(NamedTuple): ...
+
+
+class HostChanged(NamedTuple):
+    host: str
+
+
+class MemberAttached(NamedTuple):
+    member: str
+
+
+class MemberDetached(NamedTuple):
+    member: str
+    cause: str
+
+
+# fmt: off
+What = (
+    PlayerJoined | PlayerLeft | PlayerDroppedOut | PlayerRejoined | JoinRefused
+    | DeviceLost | DeviceRegained | DeviceAssigned | DeviceUnassigned | DevicesChanged
+    | SeatsSwapped | SeatChanged | LeadChanged | BatteryLow | SettingsChanged
+    | SessionOpened | SessionClosed | SessionChanged | PhaseChanged
+    | HostLost | HostChanged | MemberAttached | MemberDetached
+)
+# fmt: on
+
+
+@dataclass(frozen=True)
+class Event:
+    revision: int
+    what: What
+    seat: int
+    player: str
+    reason: str
+    changes: dict[str, Any] | None
+    """The patch to the snapshot. None for an event that is no transition."""
+
+    @property
+    def name(self) -> str:
+        return type(self.what).__name__
+
+    @property
+    def by_gesture(self) -> bool:
+        return getattr(self.what, "gesture", False)
+
+    @property
+    def details(self) -> dict[str, Any]:
+        details = {"reason": self.reason, **self.what._asdict(), "changes": self.changes}
+        return {key: value for key, value in details.items() if value is not None}
