@@ -1,6 +1,5 @@
 """The `padseatd` command."""
 
-import gc
 import sys
 
 from padseatd.cli import daemon_parser
@@ -23,14 +22,16 @@ def _start() -> int:
 
         return demo.main(arguments.config, arguments.stay)
 
-    # After a crash, players wait for all that is imported from here on.
-    gc.disable()
+    from padseatd.daemon import head_start
+    from padseatd.relay.link import RelayLink
+    from padseatd.system import notify
+
+    relay = RelayLink()
+    if runtime := notify.directory("RUNTIME_DIRECTORY"):
+        head_start.resume(runtime, relay)
     # asyncio and hashlib load OpenSSL if they can: 5 MB that the daemon has no use for.
     for optional in ("ssl", "_hashlib"):
         sys.modules.setdefault(optional, None)  # type: ignore[arg-type]
-    from padseatd.relay.link import RelayLink
-
-    relay = RelayLink()
     from padseatd import process
 
     return process.run(arguments, relay)

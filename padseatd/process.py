@@ -12,10 +12,17 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from padseatd import __version__, files
+from padseatd.bus.reconnect import stay_on_bus
+from padseatd.bus.systemd import is_stopping_for_good
 from padseatd.daemon.app import Daemon, Hardware, Paths
+from padseatd.devices.kernel import KernelBackend
+from padseatd.devices.simulated import SimulatedBackend
 from padseatd.errors import Failed
+from padseatd.outputs.fake import FakeTarget
+from padseatd.outputs.xbox_uinput import XboxUinput
 from padseatd.relay.link import RelayLink
 from padseatd.system import journal, notify
+from padseatd.system.helper import open_allowed
 from padseatd.system.helper_client import HelperClient
 from padseatd.system.process_name import set_process_name
 from padseatd.tasks import spawn
@@ -45,12 +52,10 @@ class Process:
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, self._finish, 0)
         loop.add_signal_handler(signal.SIGHUP, lambda: spawn(self._reload()))
-        self._vital(self._serve())
+        self._vital(stay_on_bus(self._bus, self._daemon, self._tried_bus, self._announce))
         status = await self._exit
         notify.send("STOPPING=1")
         if self._started:
-            from padseatd.bus.systemd import is_stopping_for_good
-
             # The helper would restore the pads anyway, but only after `systemctl stop` returns.
             if self._daemon.paths.helper and await is_stopping_for_good():
                 notify.send(f"EXTEND_TIMEOUT_USEC={(RESTORE_PATIENCE + 5) * 1_000_000}")
@@ -59,32 +64,18 @@ class Process:
         log.info("stopped")
         return status
 
-    async def _serve(self) -> None:
-        # A first start asks the bus whether another daemon has the pads. A restart knows.
-        if self._daemon.ledger.state.devices:
-            await self._start()
-        from padseatd.bus.reconnect import stay_on_bus
-
-        gc.freeze()  # What exists now stays, so collections need not look at it.
-        gc.enable()
-        await stay_on_bus(self._bus, self._daemon, self._tried_bus, self._announce)
-
-    async def _start(self) -> None:
+    async def _tried_bus(self, failure: str) -> None:
         if not self._started:
+            if failure and "NOTIFY_SOCKET" not in os.environ:
+                raise Failed(f"{failure}; choose a bus with --bus, or try --demo")
             self._started = True
             try:
                 await self._daemon.start()
             except OSError as error:
                 raise RuntimeError("the devices cannot be watched") from error
             self._vital(self._daemon.beat_forever())
-            await asyncio.sleep(0)  # Its first beat starts the watchdog.
-
-    async def _tried_bus(self, failure: str) -> None:
-        if not self._ready:
-            if failure and "NOTIFY_SOCKET" not in os.environ:
-                raise Failed(f"{failure}; choose a bus with --bus, or try --demo")
-            await self._start()
             await self._daemon.outputs_settled()
+            gc.freeze()  # What exists now stays, so collections need not look at it.
         if failure:
             self._announce()
 
@@ -141,33 +132,26 @@ def run(arguments: Namespace, relay: RelayLink) -> NoReturn:
 
 
 def _paths(config: Path | None) -> Paths:
-    runtime, state = (notify.directory(f"{kind}_DIRECTORY") for kind in ("RUNTIME", "STATE"))
     own_state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "padseatd")
     return Paths(
         config=config or files.DEFAULT_CONFIG,
         config_required=config is not None,
-        runtime=Path(runtime) if runtime else None,
-        state=Path(state) if state else own_state,
+        runtime=notify.directory("RUNTIME_DIRECTORY"),
+        state=notify.directory("STATE_DIRECTORY") or own_state,
         helper=os.environ.get("PADSEATD_HELPER"),
     )
 
 
 def _hardware(arguments: Namespace, helper_path: str | None) -> Hardware:
     if arguments.simulate:
-        from padseatd.devices.simulated import SimulatedBackend
-        from padseatd.outputs.fake import FakeTarget
-
         backend = SimulatedBackend()
         return (
             Hardware(backend, FakeTarget(), backend) if arguments.fake_pads else Hardware(backend)
         )
-    from padseatd.devices.kernel import KernelBackend
-    from padseatd.outputs.xbox_uinput import XboxUinput
 
     if helper_path:
         helper = HelperClient(helper_path)
         return Hardware(KernelBackend(helper.open), XboxUinput(helper.open), helper)
-    from padseatd.system.helper import open_allowed
 
     return Hardware(KernelBackend(open_allowed), XboxUinput(open_allowed))
 

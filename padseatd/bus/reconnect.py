@@ -35,7 +35,6 @@ async def stay_on_bus(
                 server = Server(await Connection.open(bus), daemon, logins)
                 await server.prepare(former)
             await tried("")
-            logins.silence_keyboards()
             await server.publish()
             former = daemon.bus_id, server.bus.unique_name
             _keep_pulse(server.bus)
@@ -53,7 +52,6 @@ async def stay_on_bus(
             if server:
                 server.close()
         await tried(cause)
-        logins.silence_keyboards()
         if not failures:
             log.warning(f"{cause}; the seats go on working, and we keep trying")
         await asyncio.sleep(RETRY_DELAYS[min(failures, len(RETRY_DELAYS) - 1)])

@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from padseatd import errors, files
 from padseatd.config import load as config_file
+from padseatd.daemon import head_start
 from padseatd.daemon.controller import Context, Controller
 from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.dispatcher import Clock, Dispatcher, log_events
@@ -31,7 +32,7 @@ from padseatd.outputs.virtual_pads import VirtualPads
 from padseatd.protocol.input_event import RawEvent
 from padseatd.relay import messages
 from padseatd.relay.link import RelayLink
-from padseatd.roster import presence, roster
+from padseatd.roster import roster
 from padseatd.roster.events import Event
 from padseatd.roster.settings import MAX_SEATS
 from padseatd.system import notify
@@ -86,6 +87,7 @@ class Daemon:
         self._effect_saver = Reconciler(self._save_effects)
         self._reloading = asyncio.Lock()
         self._running = False
+        self._noted: head_start.Seats = {}
 
         clock, backend = Clock(saved.clock_paused_for), hardware.backend
         self.dispatcher = dispatcher = Dispatcher(
@@ -109,13 +111,15 @@ class Daemon:
         self._lease = Lease(paths.helper, self._trust_changed)
         dispatcher.on_command = self.recorder.command
         relay.listen(self._on_report, self._relay_died)
-        self.virtual_pads.adopt(notify.stored(), saved.effects)
+        asyncio.get_running_loop().add_reader(relay.reports, relay.take_reports)
+        self.virtual_pads.adopt(dict(notify.stored()), saved.effects)
 
     def _roster_changed(self, events: list[Event]) -> None:
         """Input comes first, and the state is saved before any client hears of it."""
         self._routing.update(events, self.config.pause_on_loss)
         pads, may_grab = len(self.virtual_pads.pads), bool(self._lease.trusted)
         self.feedback.update(events, self.config, pads, may_grab)
+        self._note_head_start()
         if events:
             self.save()
         seats = self.ledger.seat_count
@@ -175,8 +179,7 @@ class Daemon:
         os._exit(1)
 
     async def start(self) -> None:
-        """Input flows once this returns. Keyboards are silent until logind has been asked."""
-        self.dispatcher.run(presence.silence_keyboards, True)
+        self.dispatcher.refresh()
         for problem in self._builtin.problems:
             log.warning(problem)
         await self.discovery.start()
@@ -276,7 +279,19 @@ class Daemon:
         """The virtual pads are left to systemd, which knows a stop from a restart."""
         self.save()
         self.hardware.backend.stop()
+        asyncio.get_running_loop().remove_reader(self.relay.reports)
         self.relay.close()
+
+    def _note_head_start(self) -> None:
+        """Keyboards are left out: the screen may be locked by then."""
+        route, target, seats = self._routing.route, self.hardware.target, {}
+        for seat, (key, key_set) in route.sources.items() if route and not route.muted else ():
+            pad = self.discovery.controllers.get(key)
+            if target and pad and pad.is_managed and seat <= len(self.virtual_pads.pads):
+                seats[seat] = (key, pad.node.path, pad.rules[key_set], target.encoder)
+        if seats != self._noted and self.paths.runtime:
+            self._noted = seats
+            head_start.save(self.paths.runtime, seats)
 
     def _check_outputs(self) -> None:
         if self.config.virtual_pads != "off":

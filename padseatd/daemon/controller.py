@@ -25,6 +25,7 @@ from padseatd.devices.slow_device import SlowDevice
 from padseatd.outputs.motor import Motor
 from padseatd.protocol.input_event import RawEvent
 from padseatd.relay import messages
+from padseatd.relay.decoder import Rule
 from padseatd.relay.link import RelayLink
 from padseatd.roster import gestures, presence
 from padseatd.roster.model import WHOLE, Device, DeviceInfo
@@ -59,6 +60,7 @@ class Controller:
         self.verdict = context.classifier.judge(node)
         self.bindings: Bindings | None = None
         """None while the relay is not reading it."""
+        self.rules: dict[str, list[Rule]] = {}
         self.failure = ""
         """Why it could not be opened."""
         self.judged = False
@@ -169,8 +171,12 @@ class Controller:
             if self.bindings == earlier:
                 context.relay.call(messages.Resume(self.key, state))
             else:
-                rules = {name: rules_for(own, description) for name, own in self.bindings.items()}
-                context.relay.call(messages.Watch(self.key, rules, state), self._open.handle.fd)
+                self.rules = {
+                    name: rules_for(own, description) for name, own in self.bindings.items()
+                }
+                context.relay.call(
+                    messages.Watch(self.key, self.rules, state), self._open.handle.fd
+                )
             context.on_read(self, state)
         self._tell_roster(rebound=self.bindings != earlier)
 

@@ -23,7 +23,7 @@ class Routing:
         self._dispatcher = dispatcher
         self._relay = relay
         self._discovery = discovery
-        self._route = Route({}, False, {}, [])
+        self.route: Route | None = None
 
     def update(self, events: list[Event], pause_on_loss: bool) -> None:
         ledger = self._dispatcher.ledger
@@ -41,13 +41,13 @@ class Routing:
                 interests[device.info.key, source.key_set] = gestures.interest_of(ledger, source)
             if device.info.kind == "keyboard":
                 interests[device.info.key, ESCAPE] = -1
-        earlier, self._route = self._route, Route(sources, ledger.muted, interests, [])
-        if self._route != earlier:
+        earlier, self.route = self.route, Route(sources, ledger.muted, interests, [])
+        if self.route != earlier:
             log.debug(f"the seats are driven by {sources}")
             by_gesture = [event.seat for event in events if event.by_gesture]
-            self._relay.call(self._route._replace(by_gesture=by_gesture))
+            self._relay.call(self.route._replace(by_gesture=by_gesture))
         for event in events if pause_on_loss else ():
-            if isinstance(event.what, DeviceLost) and event.seat in earlier.sources:
+            if isinstance(event.what, DeviceLost) and earlier and event.seat in earlier.sources:
                 self._relay.call(PressStart(event.seat, True))
                 release = PressStart(event.seat, False)
                 asyncio.get_running_loop().call_later(PAUSE_PRESS, self._relay.call, release)

@@ -2,7 +2,7 @@
 
 Each key is spelled out here, so renaming a field of a class changes no file: say where the value
 went with `attribute`. pydantic's core reads and writes by these schemas. Its models are not used,
-because importing them would double the time without input after a crash.
+because they are slow to import, and nobody can join while the daemon restarts.
 """
 
 from dataclasses import fields

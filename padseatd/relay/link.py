@@ -4,7 +4,6 @@ Calls are synchronous. The relay never blocks, so they return in microseconds, a
 returned its effect is visible on every output.
 """
 
-import asyncio
 import marshal
 import os
 import socket
@@ -26,8 +25,9 @@ class RelayLink:
 
     def __init__(self) -> None:
         self._calls, their_calls = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._reports, their_reports = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._reports.setblocking(False)
+        self.reports, their_reports = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self.reports.setblocking(False)
+        self._on_death: Callable[[], NoReturn] = lambda: sys.exit("the relay process has died")
         with their_calls, their_reports:
             fds = [their_calls.fileno(), their_reports.fileno()]
             root = os.path.abspath(f"{__file__}/../../..")
@@ -39,14 +39,13 @@ class RelayLink:
     def listen(
         self, on_report: Callable[[messages.Report], None], on_death: Callable[[], NoReturn]
     ) -> None:
+        """Call `take_reports` whenever `reports` is readable."""
         self._on_report, self._on_death = on_report, on_death
-        asyncio.get_running_loop().add_reader(self._reports, self.take_reports)
 
     def close(self) -> None:
-        asyncio.get_running_loop().remove_reader(self._reports)
         self._calls.close()
         self._process.wait()
-        self._reports.close()
+        self.reports.close()
 
     def call(self, message: messages.Call, *fds: int) -> Any:
         with suppress(ConnectionError):
@@ -63,7 +62,7 @@ class RelayLink:
     def take_reports(self) -> None:
         for _ in range(256):
             try:
-                data = self._reports.recv(messages.MAX_BYTES)
+                data = self.reports.recv(messages.MAX_BYTES)
             except BlockingIOError:
                 return
             if not data:

@@ -14,7 +14,7 @@ from io import FileIO
 from padseatd.protocol.input_event import EVENT, RawEvent, as_words, microseconds_at
 from padseatd.relay import messages as m
 from padseatd.relay.decoder import Decoder
-from padseatd.relay.encoders import ENCODERS
+from padseatd.relay.encoders import ENCODERS, Encoder
 from padseatd.relay.readiness import Readiness
 from padseatd.relay.reports import Reports
 from padseatd.relay.seat import Seat, Stream
@@ -140,11 +140,9 @@ class Relay:
                 self._route = call
                 self._wire(call.by_gesture)
             case m.AttachPad(seat, encoder):
-                self._pad_fds[seat] = fds[0]
-                self._seat(seat).set_pad(ENCODERS[encoder](fds[0]))
+                self._set_pad(seat, fds[0], ENCODERS[encoder](fds[0]))
             case m.DetachPad(seat):
-                self._seat(seat).set_pad(None)
-                os.close(self._pad_fds.pop(seat))
+                self._set_pad(seat, -1, None)
             case m.PressStart(seat, down):
                 self._seat(seat).press_start(down)
             case m.OpenStream(stream_id, seat):
@@ -174,6 +172,12 @@ class Relay:
             self._reading[feed.fd] = feed
             self._readiness.add(feed.fd)
             self._readiness.set_urgent(feed.fd, feed.is_seated)
+
+    def _set_pad(self, seat: int, fd: int, encoder: Encoder | None) -> None:
+        self._seat(seat).set_pad(encoder)
+        if (earlier := self._pad_fds.get(seat, -1)) >= 0:
+            os.close(earlier)
+        self._pad_fds[seat] = fd
 
     def _close_stream(self, stream_id: int) -> None:
         for fd, (own_id, seat, stream) in list(self._streams.items()):

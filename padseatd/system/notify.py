@@ -5,6 +5,8 @@ import os
 import socket
 import time
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 FIRST_PASSED_FD = 3
 
@@ -43,6 +45,7 @@ def unstore(name: str) -> None:
     send(f"FDSTOREREMOVE=1\nFDNAME={name}")
 
 
+@cache
 def stored() -> dict[str, int]:
     """The descriptors that systemd kept for us from the last run."""
     if os.environ.pop("LISTEN_PID", None) != str(os.getpid()):
@@ -54,6 +57,7 @@ def stored() -> dict[str, int]:
     return fds
 
 
-def directory(variable: str) -> str | None:
+def directory(variable: str) -> Path | None:
     """The first directory that systemd names in RUNTIME_DIRECTORY or its kin."""
-    return os.environ.get(variable, "").partition(":")[0] or None
+    first = os.environ.get(variable, "").partition(":")[0]
+    return Path(first) if first else None

@@ -117,32 +117,37 @@ def restart_gap(couch, scale):
         print("the restart is not measured, because the checkout has no history")
         return
     couch.configure("seats = 4")
-    pad = couch.join(couch.plug(DualSense(SERIAL, BLUETOOTH)), 1)
-    couch.join(couch.plug(UinputDevice()), 2)
-    game = couch.virtual(1)
     couch.seats.close()
     gaps = {system.RELEASED: [], system.CURRENT: []}
     for installer in [*gaps] * 2:
-        system.run(f"{installer} install")
-        for _ in range(max(2, round(4 * scale))):
-            eventually(lambda: system.unit("SubState") == "running")
-            pad.release(Button.WEST)
-            time.sleep(3)  # For the start to die down.
-            system.forgive_failures()
-            while game.device.read_one():
-                pass
-            daemon, relay = system.daemon_pids()
-            ended = os.pidfd_open(relay)
-            killed = time.monotonic()
-            os.kill(daemon, signal.SIGKILL)
-            select.select([ended], [], [])
-            os.close(ended)
-            pad.press(Button.WEST)
-            if not select.select([game.device], [], [], 120)[0]:
-                raise SystemExit("no input came after a restart")
-            gaps[installer].append(1000 * (time.monotonic() - killed))
+        system.run(f"{system.CURRENT} uninstall && {installer} install")
+        players = KernelCouch()
+        pad = players.join(players.plug(DualSense(SERIAL, BLUETOOTH)), 1)
+        players.join(players.plug(UinputDevice()), 2)
+        game = players.virtual(1)
+        players.seats.close()
+        gaps[installer] += [one_gap(pad, game.device) for _ in range(max(2, round(4 * scale)))]
+        players.pull_all()
     theirs, ours = map(statistics.median, gaps.values())
     report("SIGKILL to the next frame, median / release 1.0.0", ours, theirs, 0.6, "ms")
+
+
+def one_gap(pad, virtual):
+    eventually(lambda: system.unit("SubState") == "running")
+    pad.release(Button.WEST)
+    time.sleep(3)  # For the start to die down.
+    system.forgive_failures()
+    while virtual.read_one():
+        pass
+    daemon, relay = system.daemon_pids()
+    ended, killed = os.pidfd_open(relay), time.monotonic()
+    os.kill(daemon, signal.SIGKILL)
+    select.select([ended], [], [])
+    os.close(ended)
+    pad.press(Button.WEST)
+    if not select.select([virtual], [], [], 120)[0]:
+        raise SystemExit("no input came after a restart")
+    return 1000 * (time.monotonic() - killed)
 
 
 def idle(couch, scale):

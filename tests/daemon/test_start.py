@@ -7,11 +7,11 @@ from padseatd.testing import PrivateBus
 from tests.cli.running import Running
 
 
-def test_input_can_flow_before_the_bus_and_its_library_are_loaded():
-    program = "import sys, padseatd.main, padseatd.process; print(*sys.modules)"
+def test_input_can_flow_before_the_slow_imports():
+    program = "import sys, padseatd.main, padseatd.daemon.head_start; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
-    assert "padseatd.daemon.app" in loaded
-    assert not loaded & {"padseatd.bus", "dbus_next", "pydantic", "rich", "textual"}
+    assert "padseatd.relay.link" in loaded
+    assert not loaded & {"asyncio", "dataclasses", "dbus_next", "evdev", "pydantic_core", "pyudev"}
 
 
 def test_calls_are_logged_only_at_the_debug_level(tmp_path):

@@ -23,7 +23,6 @@ PYTHON_VERSION = "3.13"
 PACKAGES = """systemd systemd-sysv udev kmod dbus polkitd libpam-systemd linux-image-amd64 acl kbd
     procps passwd util-linux login python3 python3-venv libsdl2-2.0-0 libsdl3-0 interception-tools"""  # noqa: E501
 PYTHON = "PYTHONPATH=/mnt/checkout /opt/tests/bin/python -P"
-"""It sees the installed padseatd first, and the checkout for its tests."""
 PYTEST = (
     f"PADSEATD_GUEST=1 {PYTHON} -m pytest -p no:cacheprovider -p tests.guest.rig.fixtures"
     " -o pythonpath= --timeout=900"

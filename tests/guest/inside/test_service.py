@@ -152,6 +152,26 @@ def test_an_endless_rumble_goes_on_after_a_restart_and_a_stopped_one_does_not(co
     assert not any(strong for strong, _ in pad.rumbles)
 
 
+def test_seated_pads_reach_games_before_the_new_daemon_has_read_its_config(couch):
+    one, two = (couch.join(couch.add(), seat) for seat in (1, 2))
+    first, second = couch.virtual(1), couch.virtual(2)
+    couch.do(couch.client.swap(1, 2))
+    os.mkfifo(CONFIG)
+
+    def crash_and_play(daemon, relay):
+        crash(daemon, relay)
+        one.press(Button.EAST)
+        two.move(Axis.LEFT_X, 1)
+        try:
+            eventually(lambda: (first.axis(0), second.keys) == (32767, [(305, 1)]), deadline=20)
+        finally:
+            CONFIG.write_text("")
+            CONFIG.unlink()
+
+    restarted(couch, crash_and_play)
+    assert (first.keys, second.keys) == ([], [(305, 1)])
+
+
 def test_a_restart_keeps_a_seated_pad_that_config_has_exempted(couch):
     pad = couch.join(couch.add("dualsense", A), 1)
     session = couch.do(couch.client.open_session("game"))

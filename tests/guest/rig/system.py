@@ -13,6 +13,9 @@ from tests.waiting import eventually
 BUS_ROOT = ("org.padseatd.Seats1", "/org/padseatd/Seats1")
 CURRENT, RELEASED = (Path(f"/opt/{venv}/bin/padseatctl") for venv in ("padseatd", "released"))
 
+# The commands that tests run are the installed ones, not the checkout's.
+os.environ.pop("PYTHONPATH", None)
+
 _session_cgroups = {}
 
 
