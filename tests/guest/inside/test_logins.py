@@ -254,8 +254,10 @@ def test_14_the_grab_waits_for_a_release_and_ends_by_chord_or_by_a_hang(couch):
     couch.do(couch.client.leave(1))
     couch.do(couch.client.assign(1, keyboard.id))
     eventually(desktop.is_grabbed_by_another)
-    hung = system.daemon_pids()
+    hung, cursor = system.daemon_pids(), system.journal_cursor()
     for pid in hung:
         os.kill(pid, signal.SIGSTOP)
     eventually(lambda: not desktop.is_grabbed_by_another(), "the watchdog frees it")
-    assert not set(hung) & set(system.daemon_pids())
+    # A process closes its descriptors a moment before it is gone.
+    eventually(lambda: not set(hung) & set(system.daemon_pids()))
+    eventually(lambda: any("Watchdog" in entry["MESSAGE"] for entry in system.journal(cursor)))

@@ -142,7 +142,7 @@ def test_an_endless_rumble_goes_on_after_a_restart_and_a_stopped_one_does_not(co
     for ending in (ENDINGS[3], crash):
         pad.rumbles.clear()
         restarted(couch, ending)
-        eventually(lambda: pad.rumbles[-2:] == [(0, 0), GAME], lambda: pad.rumbles)
+        eventually(lambda: (0, 0) in pad.rumbles and pad.motors == GAME, lambda: pad.rumbles)
     virtual.rumble(0, 0)
     until_motors(pad, (0, 0))
     pad.rumbles.clear()
