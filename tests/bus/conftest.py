@@ -11,7 +11,7 @@ from tests.bus.callers import Caller, Deaf, acting_as
 from tests.bus.mocks import Logind, Polkit
 
 
-@pytest.fixture(params=BUSES)
+@pytest.fixture(params=["dbus-daemon", pytest.param("dbus-broker", marks=pytest.mark.slow)])
 def bus_type(request):
     BUSES[request.param].require()
     return BUSES[request.param]

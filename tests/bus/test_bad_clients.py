@@ -16,6 +16,8 @@ from tests.bus.callers import AVAILABLE, METHODS, NOBODY, Caller, read_record, r
 from tests.bus.gauges import MB, descriptors, memory, processes
 from tests.waiting import DEADLINE
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 async def game(daemon, cleanup):

@@ -17,6 +17,8 @@ from tests.bus.callers import AVAILABLE, read_record, until
 from tests.bus.gauges import MB, memory
 from tests.waiting import DEADLINE, eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def config():

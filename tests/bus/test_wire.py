@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 from padseatd.dbus import wire
 from padseatd.dbus.wire import Field, Header, Typed
 
+pytestmark = pytest.mark.slow
+
 CALL = Header(wire.CALL, 0, 7, {Field.PATH: "/a", Field.MEMBER: "M"})
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=80)
 SCALARS = {

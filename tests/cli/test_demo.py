@@ -3,6 +3,10 @@
 import os
 import signal
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 
 def test_the_demo_tells_its_story_and_ends(start):
     status, out, err = start("--demo", module="padseatd").finish()

@@ -15,6 +15,8 @@ from padseatd.devices.models import MODELS
 from tests.cli.running import seated
 from tests.waiting import DEADLINE
 
+pytestmark = pytest.mark.slow
+
 
 class Viewer:
     def __init__(self, pilot, client):

@@ -11,6 +11,8 @@ from padseatd.testing import SimulatedDaemon
 from tests.bus.callers import read_record
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 TOGGLES = 4000
 
 

@@ -15,6 +15,8 @@ from padseatd.client import Axis, Button, FrameClient
 from padseatd.testing import SimulatedDaemon
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 SERIAL = "a8:c9:fb:00:00:02"
 
 

@@ -6,9 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from padseatd.client import Axis, Button
 from padseatd.testing import SimulatedDaemon
 from tests.waiting import eventually
+
+pytestmark = pytest.mark.slow
 
 PAGE = Path(__file__).parents[2] / "docs/games.md"
 

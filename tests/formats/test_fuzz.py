@@ -4,6 +4,7 @@ import io
 import json
 from contextlib import suppress
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -26,6 +27,8 @@ from tests.devices.bench import Bench
 from tests.devices.catalogue import device, mappings_of
 from tests.formats.fuzzing import DATA, changed_bytes, changed_json, seeded
 from tests.formats.test_config import EVERY_KEY
+
+pytestmark = pytest.mark.slow
 
 NODE = device("Acme Pad", keys="288-299", axes="0-2 5 16-17")
 GUID = "03000000341200007856000001000000"

@@ -3,6 +3,7 @@
 from copy import deepcopy
 from dataclasses import replace
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
@@ -32,6 +33,8 @@ from tests.roster.couch import (
     Couch,
     pad,
 )
+
+pytestmark = pytest.mark.slow
 
 
 def patched(snapshot, event):
