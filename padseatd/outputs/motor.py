@@ -54,7 +54,8 @@ class Motor:
             return
         if loaded is None and not count:
             return
-        if rumble != loaded:
+        # The kernel forgets to stop the motors for an effect that it has just been told to change.
+        if rumble != loaded and count != 0:
             slot = handle.upload(rumble, slot)
             self._loaded[name] = (slot, rumble)
         if count is not None:

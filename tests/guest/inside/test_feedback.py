@@ -1,11 +1,16 @@
 """Rumble, LEDs and the battery, as the real driver sends and reads them."""
 
 import os
+from contextlib import closing
 
 import pytest
 from evdev import ecodes, ff
 
 from padseatd.client import Button
+from padseatd.devices import sysfs
+from padseatd.devices.backend import Rumble
+from padseatd.devices.evdev_handle import EvdevHandle
+from padseatd.outputs.motor import Motor
 from tests.guest.rig import system
 from tests.guest.rig.couch import Reader
 from tests.guest.rig.system import Game
@@ -78,6 +83,27 @@ def test_rumble_stops_when_the_player_is_moved_or_leaves(quiet):
     until_motors(b, GAME)
     couch.do(couch.client.leave(1))
     until_motors(b, OFF)
+
+
+def test_an_effect_that_is_stopped_and_replaced_in_one_batch_stops_the_motors(couch):
+    couch.configure('devices.exempt = "*"')
+    pad = couch.plug(DualSense(A))
+    key = os.path.realpath(f"/sys/class/input/{os.path.basename(pad.node)}/device")
+    handle = EvdevHandle(sysfs.read_node(key), None)
+
+    async def run(work):
+        work(handle)
+
+    async def order(*batch):
+        for name, *arguments in batch:
+            getattr(motor, name)("effect", *arguments)
+
+    motor, first, second = Motor(run), Rumble(0x8000, 0, 0), Rumble(0, 0x8000, 0)
+    with closing(handle):
+        couch.do(order(("play", first, 1)))
+        until_motors(pad, (0x80, 0))
+        couch.do(order(("play", first, 0), ("erase",), ("update", second)))
+        until_motors(pad, OFF)
 
 
 def test_a_join_a_refusal_and_identify_each_feel_different(couch):
