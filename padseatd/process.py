@@ -18,8 +18,13 @@ from padseatd.daemon.app import Daemon, Hardware, Paths
 from padseatd.devices.kernel import KernelBackend
 from padseatd.devices.simulated import SimulatedBackend
 from padseatd.errors import Failed
-from padseatd.outputs.fake import FakeTarget
-from padseatd.outputs.xbox_uinput import XboxUinput
+from padseatd.outputs.numbering import Numbering
+from padseatd.outputs.target import Target
+from padseatd.outputs.targets.dualsense import DualSense
+from padseatd.outputs.targets.fake import FakeTarget
+from padseatd.outputs.targets.xbox_hid import XboxHid
+from padseatd.outputs.targets.xbox_uinput import XboxUinput
+from padseatd.protocol.names import PAD_KINDS
 from padseatd.relay.link import RelayLink
 from padseatd.system import journal, notify
 from padseatd.system.helper import open_allowed
@@ -145,15 +150,19 @@ def _paths(config: Path | None) -> Paths:
 def _hardware(arguments: Namespace, helper_path: str | None) -> Hardware:
     if arguments.simulate:
         backend = SimulatedBackend()
-        return (
-            Hardware(backend, FakeTarget(), backend) if arguments.fake_pads else Hardware(backend)
-        )
-
-    if helper_path:
-        helper = HelperClient(helper_path)
-        return Hardware(KernelBackend(helper.open), XboxUinput(helper.open), helper)
-
-    return Hardware(KernelBackend(open_allowed), XboxUinput(open_allowed))
+        fakes: dict[str, list[Target]] = {kind: [FakeTarget(kind)] for kind in PAD_KINDS}
+        return Hardware(backend, fakes, backend) if arguments.fake_pads else Hardware(backend)
+    helper = HelperClient(helper_path) if helper_path else None
+    open_node = helper.open if helper else open_allowed
+    # HID pads need the helper and our udev rule, which keeps their hidraw nodes from games.
+    xbox: list[Target] = [XboxUinput(open_node, classic=False)]
+    xbox[:0] = [XboxHid(open_node)] if helper else []
+    kinds: dict[str, list[Target]] = {
+        "xbox": xbox,
+        "dualsense": [DualSense(open_node), *xbox] if helper else xbox,
+        "classic": [XboxUinput(open_node, classic=True)],
+    }
+    return Hardware(KernelBackend(open_node), kinds, helper, Numbering(open_node))
 
 
 def _log_fault(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

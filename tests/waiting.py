@@ -5,10 +5,10 @@ import time
 DEADLINE = 60.0
 
 
-def eventually(condition, what=None, deadline=DEADLINE):
+def eventually(condition, what=None, deadline=DEADLINE, period=0.02):
     """Return the condition's first true value."""
     end = time.monotonic() + deadline
     while not (value := condition()):
         assert time.monotonic() < end, f"never happened: {what() if callable(what) else what}"
-        time.sleep(0.02)
+        time.sleep(period)
     return value

@@ -6,14 +6,19 @@ from contextlib import suppress
 from typing import Any, get_args
 
 from padseatd import errors, files
-from padseatd.bus.call import Call
+from padseatd.bus.call import Call, checked_options
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import CONFIGURE, MANAGE, READ_INPUT
 from padseatd.bus.session import authorised_options
+from padseatd.daemon.app import DIRECT
 from padseatd.protocol import names
 from padseatd.roster import events, seating, sessions
 from padseatd.roster import explain as explanations
 from padseatd.roster.view import View
+from padseatd.text import excerpt, suggestion
+
+OVERRIDE_PATIENCE = 20.0
+"""Less than callers wait for an answer."""
 
 interface = Interface(
     names.MANAGER,
@@ -82,6 +87,19 @@ def resume_session(call: Call, token: str) -> str:
 @interface.method(returns="h recording", action=READ_INPUT)
 async def open_recording(call: Call) -> socket.socket:
     return await call.daemon.recorder.start(call.user)
+
+
+@interface.method("a{sv} options", action=MANAGE)
+async def override_pads(call: Call, options: dict[str, Any]) -> None:
+    options = checked_options(options, {"kind": str, "direct": bool})
+    kind = options.get("kind")
+    if kind is not None and kind not in names.PAD_KINDS:
+        remedy = suggestion(kind, names.PAD_KINDS)
+        raise errors.InvalidArgument(f"{excerpt(kind)} is not a kind of pad; {remedy}")
+    if kind and options.get("direct"):
+        raise errors.InvalidArgument("with 'direct' there are no virtual pads, of any kind")
+    call.daemon.override(call.caller, DIRECT if options.get("direct") else kind)
+    await call.daemon.outputs_settled(OVERRIDE_PATIENCE)
 
 
 @interface.method("s line", action=CONFIGURE)

@@ -85,10 +85,11 @@ class Server:
         self.bus.close()
 
     async def _find_participants(self) -> None:
-        """A session's connections outlive our restart, but not the bus's."""
+        """Connections that hold something outlive our restart, but not the bus's."""
         (bus_id,) = await self.bus.ask_driver("GetId")
         session = self._daemon.ledger.state.session
-        for name in filter(None, [*session.members, session.host] if session else []):
+        participants = [*session.members, session.host] if session else []
+        for name in filter(None, [*participants, *self._daemon.overrides]):
             peer = self._peers.get(name)
             if bus_id == self._daemon.bus_id:
                 with suppress(BusError):
@@ -111,6 +112,7 @@ class Server:
     def _vanished(self, name: str) -> None:
         self._subscriptions.remove(name)
         self._daemon.feedback.caller_vanished(name)
+        self._daemon.override(name, None)
         if self._daemon.ledger.state.session:
             self._daemon.dispatcher.run(sessions.vanish, name)
 

@@ -10,10 +10,10 @@ from padseatd.bus.call import Call, checked_options
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import MANAGE
 from padseatd.dbus import wire
-from padseatd.devices.backend import Battery, Rumble
+from padseatd.devices.backend import Battery
 from padseatd.devices.node import Node, description_from_dict, description_to_dict
 from padseatd.devices.simulated import PARTS, SimulatedBackend, SimulatedDevice
-from padseatd.outputs.fake import FakePad
+from padseatd.outputs.targets.fake import FakePad
 from padseatd.protocol import names
 
 interface = Interface(names.SIMULATOR)
@@ -87,16 +87,18 @@ def inspect(call: Call, device: str) -> dict[str, Any]:
 
 @interface.method("u seat", "a{sv} outputs", action=MANAGE)
 def inspect_virtual_pad(call: Call, seat: int) -> dict[str, Any]:
-    return {"events": _fake_pad(call, seat).changes()}
+    events = _fake_pad(call, seat).changes()
+    return {"events": events, "kind": call.daemon.virtual_pads.pads[0].target.name}
 
 
 @interface.method("u seat, q strong, q weak", action=MANAGE)
 def rumble_virtual_pad(call: Call, seat: int, strong: int, weak: int) -> None:
-    _fake_pad(call, seat).play(Rumble(strong, weak, 0))
+    _fake_pad(call, seat)
+    call.daemon.rumbles[seat].set_motors(strong, weak)
 
 
 def _fake_pad(call: Call, seat: int) -> FakePad:
-    pad = dict(enumerate(call.daemon.virtual_pads.pads, 1)).get(seat)
+    pad = next((made.pad for made in call.daemon.virtual_pads.pads if made.seat == seat), None)
     if not isinstance(pad, FakePad):
         raise errors.InvalidSeat(f"seat {seat} has no virtual pad")
     return pad

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from padseatd import __version__
+from padseatd.protocol.names import PAD_KINDS
 from padseatd.text import escape_controls, excerpt, suggestion
 
 EXIT_USAGE = 2
@@ -23,6 +24,8 @@ _MAP = """It asks for one control at a time. To skip one, press Enter, or the bu
 as South. Type b and Enter to go back, or d and Enter to skip all the rest. Ctrl+C saves nothing."""
 _MONITOR = """Select a seat with 1 to 8 or the arrow keys. Then s swaps it, a assigns a pad to it,
 i identifies it, d drops it out or rejoins it, and f frees it. q quits."""
+_RUN = """The change lasts for as long as the command does. Signals and the exit status are passed
+on. If padseatd is not running, the command just runs."""
 _DOCTOR = """It works while the daemon is down, and changes nothing. As root it also sees other
 users' programs. The exit status is 1 if there is a warning or an error."""
 
@@ -125,6 +128,13 @@ def build() -> argparse.ArgumentParser:
     add("--force", action="store_true", help="end a game's session, even a locked one")
     command("disable", "seats.disable", "ignore a device's input", "d7")("device", **device)
     command("enable", "seats.enable", "hear a disabled device again", "d7")("device", **device)
+
+    summary = "run a game with another kind of pad, or with the physical pads"
+    add = command("run", "wrapper.run", summary, "--kind dualsense -- my-game", more=_RUN)
+    either = commands.choices["run"].add_mutually_exclusive_group().add_argument
+    either("--kind", choices=PAD_KINDS, type=str.lower, help="the kind of every seat's virtual pad")
+    either("--direct", action="store_true", help="no virtual pads, and the physical ones open")
+    add("command", nargs="+", metavar="COMMAND", help="the game and its arguments, after --")
 
     add = command("map", "wizard.command.map_pad", "teach padseatd a pad's layout", "d7", more=_MAP)
     default = "(default: the only unmapped pad, or the only pad)"

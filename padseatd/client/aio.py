@@ -208,6 +208,11 @@ class Client:
     async def open_recording(self) -> socket.socket:
         return _socket(await self._manager("OpenRecording"))
 
+    async def override_pads(self, kind: str | None = None, direct: bool = False) -> None:
+        """Give games another kind of pad, or the physical ones, until this client closes."""
+        options = {"direct": direct} | ({"kind": kind} if kind else {})
+        await self._manager("OverridePads", "a{sv}", options)
+
     async def save_mapping(self, line: str) -> None:
         await self._manager("SaveMapping", "s", line)
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from padseatd.config import values as v
 from padseatd.devices import identity
+from padseatd.protocol.names import PAD_KINDS
 from padseatd.roster import settings
 from padseatd.roster.model import WHOLE
 from padseatd.roster.settings import MAX_SEATS, KeyboardMode, ReclaimPolicy
@@ -116,6 +117,7 @@ class Pin:
 class Config:
     seats: Annotated[int, v.whole_number(1, MAX_SEATS)] = _DEFAULT.seats
     virtual_pads: Annotated[VirtualPads, v.choice(*get_args(VirtualPads))] = "auto"
+    virtual_pad_kind: Annotated[str, v.choice(*PAD_KINDS)] = "xbox"
     pause_on_loss: v.Switch = False
     auto_join: v.Switch = _DEFAULT.auto_join
     drop_out_on_leave: v.Switch = _DEFAULT.drop_out_on_leave

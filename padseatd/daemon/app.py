@@ -6,7 +6,7 @@ import math
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
 
@@ -25,6 +25,7 @@ from padseatd.devices import mappings, sdl_mapping
 from padseatd.devices.backend import Backend
 from padseatd.devices.classify import Classifier
 from padseatd.formats import saved_state
+from padseatd.outputs.numbering import Numbering
 from padseatd.outputs.rumble import SeatRumble
 from padseatd.outputs.streams import Streams
 from padseatd.outputs.target import Target
@@ -45,6 +46,8 @@ BATTERY_BEATS = 2
 """Most drivers do not announce a change of level, so batteries are read on the heartbeat."""
 EFFECT_SAVE_PERIOD = 0.5
 OUTPUT_PATIENCE = 8.0
+DIRECT = "direct"
+"""In place of a kind of virtual pad: games get the physical ones."""
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,9 @@ class Hardware:
     """The kernel's, or a simulation."""
 
     backend: Backend
-    target: Target | None = None
+    kinds: dict[str, list[Target]] = field(default_factory=dict)
     hider: Hider | None = None
+    numbering: Numbering | None = None
 
 
 class Daemon:
@@ -83,6 +87,8 @@ class Daemon:
         """The bus's, while there is one."""
         saved = saved_state.load(paths.saved_state)
         self.bus_id = saved.bus_id
+        self.overrides = dict(saved.overrides)
+        """The kind of pads that each of these bus connections wants. The last one counts."""
         self._builtin = mappings.builtin_mappings(paths.runtime)
         self._effect_saver = Reconciler(self._save_effects)
         self._reloading = asyncio.Lock()
@@ -101,24 +107,28 @@ class Daemon:
         self.rumbles = {n: SeatRumble(n, self._effects_changed) for n in range(1, MAX_SEATS + 1)}
         self.streams = Streams(relay)
         self.virtual_pads = VirtualPads(
-            hardware.target, relay, backend, self.rumbles, dispatcher.refresh
+            hardware.kinds, hardware.numbering, relay, backend, self.rumbles, self._outputs_changed
         )
         self.feedback = Feedback(self.ledger, self.discovery, self.rumbles)
         self.captures = Captures(dispatcher)
         self.recorder = Recorder(dispatcher, self.discovery)
-        self._routing = Routing(dispatcher, relay, self.discovery)
+        self._routing = Routing(dispatcher, relay, self.discovery, self.virtual_pads.parts_wanted)
         self._hiding = Hiding(hardware.hider, backend, self.discovery)
         self._lease = Lease(paths.helper, self._trust_changed)
         dispatcher.on_command = self.recorder.command
         relay.listen(self._on_report, self._relay_died)
         asyncio.get_running_loop().add_reader(relay.reports, relay.take_reports)
-        self.virtual_pads.adopt(dict(notify.stored()), saved.effects)
+        self.virtual_pads.adopt(dict(notify.stored()), saved.effects, saved.opened)
 
     def _roster_changed(self, events: list[Event]) -> None:
         """Input comes first, and the state is saved before any client hears of it."""
-        self._routing.update(events, self.config.pause_on_loss)
-        pads, may_grab = len(self.virtual_pads.pads), bool(self._lease.trusted)
-        self.feedback.update(events, self.config, pads, may_grab)
+        config, direct = self.config, self._kind == DIRECT
+        self._routing.update(events, config.pause_on_loss, stand_aside=direct)
+        may_grab, leds = (
+            bool(self._lease.trusted) and not direct,
+            config.feedback.leds and not direct,
+        )
+        self.feedback.update(events, config, len(self.virtual_pads.pads), may_grab, leds)
         self._note_head_start()
         if events:
             self.save()
@@ -141,6 +151,10 @@ class Daemon:
                 self.discovery.gone(key)
             case messages.EventsDropped(key) if key in controllers:
                 controllers[key].resynchronise(overflowed=True)
+            case messages.EventsDropped(key):
+                for part in (p for c in controllers.values() for p in c.parts.values()):
+                    if part.key == key:
+                        part.refresh()
             case messages.StreamClosed(stream):
                 self.streams.closed(stream)
             case messages.RawFrames(key, data) if key in controllers:
@@ -165,6 +179,10 @@ class Daemon:
         self.virtual_pads.announced.set()
         self.captures.end_for_departed()
 
+    def _outputs_changed(self) -> None:
+        self.dispatcher.refresh()
+        self._effect_saver.request()
+
     def _trust_changed(self) -> None:
         self._hiding.start_afresh()
         self.dispatcher.refresh()
@@ -184,13 +202,13 @@ class Daemon:
             log.warning(problem)
         await self.discovery.start()
         self._running = True
-        self._check_outputs()
-        if self.hardware.target and not self.hardware.hider:
+        self._choose_outputs(replace=False)  # A running game keeps the pads that it has.
+        if self.hardware.kinds and not self.hardware.hider:
             log.info("running without the service's helper, so games see the physical pads too")
 
-    async def outputs_settled(self) -> None:
+    async def outputs_settled(self, timeout: float = OUTPUT_PATIENCE) -> None:
         with suppress(TimeoutError):
-            async with asyncio.timeout(OUTPUT_PATIENCE):
+            async with asyncio.timeout(timeout):
                 await self.virtual_pads.work.done()
                 await self._hiding.work.done()
 
@@ -200,8 +218,8 @@ class Daemon:
         while True:
             self.dispatcher.tick()
             self._lease.beat(sleeping=self.dispatcher.clock.paused)
-            for pad in self.virtual_pads.pads:
-                pad.beat()
+            for made in self.virtual_pads.pads:
+                made.pad.beat()
             for controller in self.discovery.controllers.values():
                 if controller.has_battery and beats % BATTERY_BEATS == 0:
                     controller.battery.request()
@@ -220,7 +238,7 @@ class Daemon:
                 raise
             self.config = config
             self.dispatcher.run(roster.configure, config.roster_settings)
-            self._check_outputs()
+            self._choose_outputs(replace=True)
             await self._rejudge()
             await self.outputs_settled()
             log.info("the config was reloaded")
@@ -238,6 +256,21 @@ class Daemon:
         except files.FileError as error:
             raise errors.Failed(str(error)) from None
         log.info(f"a mapping was saved in {path}")
+
+    def override(self, caller: str, kind: str | None) -> None:
+        """Give games this kind of pad for as long as the caller stays. None withdraws that."""
+        earlier = self._kind
+        if self.overrides.get(caller) != kind:
+            self.overrides.pop(caller, None)
+            self.overrides |= {caller: kind} if kind else {}
+            self.save()
+        if kind or self._kind != earlier:
+            log.info(f"games get {'the physical' if self._kind == DIRECT else self._kind} pads")
+            self._choose_outputs(replace=True)
+
+    @property
+    def _kind(self) -> str:
+        return next(reversed(self.overrides.values()), self.config.virtual_pad_kind)
 
     async def check_grabs(self, device_ids: list[str]) -> None:
         """Learn which of the devices another program has grabbed."""
@@ -265,9 +298,16 @@ class Daemon:
 
     def save(self) -> None:
         if path := self.paths.saved_state:
-            effects = {n: own for n, r in self.rumbles.items() if (own := r.saved()).effects}
-            state = (self.ledger.state, self.dispatcher.clock.paused_for, self.bus_id, effects)
-            saved_state.save(path, saved_state.SavedState(*state))
+            effects = {seat: rumble.saved() for seat, rumble in self.rumbles.items()}
+            state = saved_state.SavedState(
+                self.ledger.state,
+                self.dispatcher.clock.paused_for,
+                self.bus_id,
+                {seat: own for seat, own in effects.items() if own.effects or any(own.extras)},
+                [made.name for made in self.virtual_pads.all if made.pad.is_open],
+                self.overrides,
+            )
+            saved_state.save(path, state)
 
     async def restore_pads(self, timeout: float) -> None:
         """Open every hidden pad, and hide no more."""
@@ -284,24 +324,31 @@ class Daemon:
 
     def _note_head_start(self) -> None:
         """Keyboards are left out: the screen may be locked by then."""
-        route, target, seats = self._routing.route, self.hardware.target, {}
+        route, seats = self._routing.route, {}
         for seat, (key, key_set) in route.sources.items() if route and not route.muted else ():
             pad = self.discovery.controllers.get(key)
-            if target and pad and pad.is_managed and seat <= len(self.virtual_pads.pads):
-                seats[seat] = (key, pad.node.path, pad.rules[key_set], target.encoder)
+            if pad and pad.is_managed and seat <= len(self.virtual_pads.pads):
+                made = self.virtual_pads.pads[seat - 1]
+                seats[seat] = (
+                    key,
+                    pad.node.path,
+                    pad.rules[key_set],
+                    made.name,
+                    made.target.encoder,
+                )
         if seats != self._noted and self.paths.runtime:
             self._noted = seats
             head_start.save(self.paths.runtime, seats)
 
-    def _check_outputs(self) -> None:
-        if self.config.virtual_pads != "off":
-            self.virtual_pads.check()
+    def _choose_outputs(self, replace: bool) -> None:
+        if self.config.virtual_pads != "off" and self._kind != DIRECT:
+            self.virtual_pads.choose(self._kind, replace)
         self.dispatcher.refresh()
 
     def _want_outputs(self) -> None:
         ledger, mode, usable = self.ledger, self.config.virtual_pads, self.virtual_pads.usable
-        if mode == "off" or usable is False or self._lease.trusted is False:
-            self.virtual_pads.want(0, linger=False)
+        if mode == "off" or self._kind == DIRECT or usable is False or self._lease.trusted is False:
+            self.virtual_pads.want(0, ledger.seat_count, at_once=True)
             self._hiding.want(False)
         elif usable:
             infos = [device.info for device in ledger.state.devices.values()]
@@ -309,7 +356,7 @@ class Daemon:
             count = ledger.seat_count if in_use or mode == "always" else 0
             if mode == "on-join":
                 count = max((player.seat for player in ledger.players), default=0)
-            self.virtual_pads.want(count, linger=mode == "auto")
+            self.virtual_pads.want(count, ledger.seat_count)
             self._hiding.want(True)
 
     async def _rejudge(self) -> None:

@@ -9,6 +9,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from evdev import ecodes
 
@@ -16,12 +17,14 @@ from padseatd.config.schema import Keyboard
 from padseatd.daemon.bindings import Bindings, key_sets_of, keyboard_bindings
 from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.daemon.grab import Grab
+from padseatd.daemon.part import Part
 from padseatd.devices import identity
 from padseatd.devices.backend import Backend, Handle
 from padseatd.devices.classify import Classifier, Verdict
 from padseatd.devices.layout import rules_for, without_unreported_axes
 from padseatd.devices.node import Node
 from padseatd.devices.slow_device import SlowDevice
+from padseatd.outputs.extras import Extras, ExtrasWriter
 from padseatd.outputs.motor import Motor
 from padseatd.protocol.input_event import RawEvent
 from padseatd.relay import messages
@@ -34,6 +37,8 @@ from padseatd.tasks import Reconciler, spawn
 from padseatd.text import escape_controls
 
 log = logging.getLogger(__name__)
+
+DUALSENSES = ("054c:0ce6", "054c:0df2")
 
 
 @dataclass
@@ -57,6 +62,9 @@ class Controller:
         self.key = node.key
         self.paths = {node.path}
         """Of all its nodes: event, js, hidraw, motion and touchpad."""
+        self.parts: dict[str, Part] = {}
+        """Its motion sensor and touchpad, by kind."""
+        self.extras: ExtrasWriter | None = None
         self.verdict = context.classifier.judge(node)
         self.bindings: Bindings | None = None
         """None while the relay is not reading it."""
@@ -96,6 +104,22 @@ class Controller:
     def is_managed(self) -> bool:
         return self.is_pad and bool(self.bindings)
 
+    def add_part(self, kind: str, node: Node) -> None:
+        if kind not in self.parts:
+            self.parts[kind] = Part(
+                kind, node, self.node, self._context.backend, self._context.relay
+            )
+            self._context.dispatcher.refresh()
+
+    def add_hidraw(self, syspath: str) -> None:
+        description = self.node.description
+        if self.extras is None and description.ids in DUALSENSES:
+            opener = partial(self._context.backend.open_hidraw, syspath)
+            self.extras = ExtrasWriter(
+                opener, description.bus == ecodes.BUS_BLUETOOTH, self.leds.request
+            )
+            self._context.dispatcher.refresh()
+
     def roster_changed(self) -> None:
         if (facts := self._read_roster_facts()) != self._roster_facts:
             self._roster_facts = facts
@@ -118,6 +142,10 @@ class Controller:
             # Routes change before any event goes out, so the outputs are at rest by then.
             self._context.dispatcher.run(presence.depart, device.id)
         self._context.relay.call(messages.Forget(self.key))
+        for part in self.parts.values():
+            part.want(False)
+        if self.extras:
+            self.extras.show(Extras())
         if closing := self._detach():
             spawn(closing.close())
 
@@ -291,6 +319,8 @@ class Controller:
                 self.leds.request_in(RETRY)
             except OSError as error:
                 log.debug(f"{self.node.path}: the LEDs cannot be set: {error}")
+            if self.extras:  # A game's colour outranks the seat's.
+                self.extras.show(self.extras.wanted, again=True)
 
     async def _read_battery(self) -> None:
         if self._open and not self.is_keyboard:

@@ -179,6 +179,11 @@ class Discovery:
                 if fresh or (complete and paths != controller.paths):
                     controller.paths = paths
                     controller.update.request()
+                if complete and controller.is_pad:
+                    for part in (part for part in parts if kinds[part] in _HIDDEN_PARTS):
+                        controller.add_part(kinds[part], group.nodes[part])
+                    for file in (file for file in self._files_of(group.path) if not file.owner):
+                        controller.add_hidraw(file.syspath)
 
     def _updated(self, group: Group, key: str, failure: Exception | None) -> None:
         if failure and key in group.nodes:

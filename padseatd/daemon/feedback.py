@@ -5,6 +5,7 @@ from padseatd.config.schema import Config
 from padseatd.daemon.controller import Controller
 from padseatd.daemon.discovery import Discovery
 from padseatd.devices.backend import Rumble
+from padseatd.outputs.extras import Extras
 from padseatd.outputs.rumble import CALL, SeatRumble
 from padseatd.roster.events import Event, JoinRefused, PlayerDroppedOut, PlayerJoined
 from padseatd.roster.ledger import Ledger
@@ -23,7 +24,7 @@ class Feedback:
         self._rumbles = rumbles
 
     def update(
-        self, events: list[Event], config: Config, virtual_pads: int, may_grab: bool
+        self, events: list[Event], config: Config, virtual_pads: int, may_grab: bool, leds: bool
     ) -> None:
         ledger = self._ledger
         for device in ledger.state.devices.values():
@@ -37,14 +38,20 @@ class Feedback:
                     controller.escaped or ledger.keyboards_silenced
                 )
             else:
-                controller.want_seat_shown(min(seats, default=0) if config.feedback.leds else None)
+                controller.want_seat_shown(min(seats, default=0) if leds else None)
             # With neither a virtual pad nor a session, a grab would only silence the device.
             carried = any(seat <= virtual_pads or ledger.state.session for seat in seats)
             controller.grab.want(allowed and carried and device.enabled)
+        extras = {}
         for seat, rumble in self._rumbles.items():
             player, pad = ledger.player_at(seat), self._pad_at(seat)
             playing = player is not None and pad is not None and ledger.is_available(player)
-            rumble.follow(player.id if player else "", pad.motor if pad and playing else None)
+            motor, writer = (pad.motor, pad.extras) if pad and playing else (None, None)
+            rumble.follow(player.id if player else "", motor, writer)
+            extras[writer] = rumble.extras
+        for controller in self._discovery.controllers.values():
+            if controller.extras:
+                controller.extras.show(extras.get(controller.extras, Extras()))
         for event in events:
             if config.feedback.rumble:
                 self._cue(event)

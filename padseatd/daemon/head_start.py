@@ -19,8 +19,8 @@ from padseatd.system import notify
 
 NAME = "head-start"
 
-Seats = dict[int, tuple[str, str, list[Rule], str]]
-"""For each seat: its pad's key, node and rules, and its virtual pad's encoder."""
+Seats = dict[int, tuple[str, str, list[Rule], str, str]]
+"""For each seat: its pad's key, node and rules, and its virtual pad's name and encoder."""
 
 
 def save(runtime: Path, seats: Seats) -> None:
@@ -37,8 +37,8 @@ def resume(runtime: Path, relay: RelayLink) -> None:
         if version != __version__:
             return
         relay.call(Route({seat: (own[0], "") for seat, own in seats.items()}, False, {}, []))
-        for seat, (key, path, rules, encoder) in seats.items():
-            relay.call(AttachPad(seat, encoder), notify.stored()[f"pad{seat}"])
+        for seat, (key, path, rules, name, encoder) in seats.items():
+            relay.call(AttachPad(seat, encoder), notify.stored()[name])
             with suppress(OSError):
                 _watch(relay, key, path, rules)
 

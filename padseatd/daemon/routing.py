@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 
 from padseatd.daemon.bindings import ESCAPE
 from padseatd.daemon.discovery import Discovery
@@ -19,13 +20,21 @@ PAUSE_PRESS = 0.1
 
 
 class Routing:
-    def __init__(self, dispatcher: Dispatcher, relay: RelayLink, discovery: Discovery) -> None:
+    def __init__(
+        self,
+        dispatcher: Dispatcher,
+        relay: RelayLink,
+        discovery: Discovery,
+        parts_wanted: Callable[[int], set[str]],
+    ) -> None:
+        self._parts_wanted = parts_wanted
         self._dispatcher = dispatcher
         self._relay = relay
         self._discovery = discovery
         self.route: Route | None = None
 
-    def update(self, events: list[Event], pause_on_loss: bool) -> None:
+    def update(self, events: list[Event], pause_on_loss: bool, stand_aside: bool) -> None:
+        """While we stand aside, a game has the pads' buttons to itself: there are no gestures."""
         ledger = self._dispatcher.ledger
         sources = {
             player.seat: (
@@ -37,11 +46,12 @@ class Routing:
         }
         interests: dict[SourceKey, int] = {}
         for device in ledger.state.devices.values():
-            for source in device.sources:
+            for source in () if stand_aside else device.sources:
                 interests[device.info.key, source.key_set] = gestures.interest_of(ledger, source)
             if device.info.kind == "keyboard":
                 interests[device.info.key, ESCAPE] = -1
-        earlier, self.route = self.route, Route(sources, ledger.muted, interests, [])
+        parts = self._open_parts({} if ledger.muted else sources)
+        earlier, self.route = self.route, Route(sources, ledger.muted, interests, [], parts)
         if self.route != earlier:
             log.debug(f"the seats are driven by {sources}")
             by_gesture = [event.seat for event in events if event.by_gesture]
@@ -51,6 +61,15 @@ class Routing:
                 self._relay.call(PressStart(event.seat, True))
                 release = PressStart(event.seat, False)
                 asyncio.get_running_loop().call_later(PAUSE_PRESS, self._relay.call, release)
+
+    def _open_parts(self, sources: dict[int, SourceKey]) -> tuple[tuple[int, str, str], ...]:
+        seats, routed = {key: seat for seat, (key, _) in sources.items()}, []
+        for key, controller in self._discovery.controllers.items():
+            for kind, part in controller.parts.items():
+                part.want(wanted := key in seats and kind in self._parts_wanted(seats[key]))
+                if wanted:
+                    routed.append((seats[key], kind, part.key))
+        return tuple(routed)
 
     def on_report(self, report: Gesture | GesturesLost) -> None:
         controller, run = self._discovery.controllers.get(report.key), self._dispatcher.run

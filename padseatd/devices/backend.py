@@ -91,4 +91,7 @@ class Backend(Protocol):
     def open(self, node: Node) -> Handle:
         """This may block, and may raise OSError."""
 
+    def open_hidraw(self, syspath: str) -> int:
+        """For writing to a DualSense. This may block, and may raise OSError."""
+
     def stop(self) -> None: ...

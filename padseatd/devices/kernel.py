@@ -52,6 +52,9 @@ class KernelBackend:
     def open(self, node: Node) -> Handle:
         return EvdevHandle(node, self._open_for_writing)
 
+    def open_hidraw(self, syspath: str) -> int:
+        return self._open_for_writing(syspath)
+
     def stop(self) -> None:
         if self._monitor:
             asyncio.get_running_loop().remove_reader(self._monitor.fileno())

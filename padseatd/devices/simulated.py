@@ -143,6 +143,9 @@ class SimulatedBackend:
         device.is_open = True
         return device
 
+    def open_hidraw(self, syspath: str) -> int:
+        return os.open(os.devnull, os.O_WRONLY)
+
     def stop(self) -> None:
         for device in self.devices.values():
             device.socket.close()

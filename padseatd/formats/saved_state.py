@@ -12,6 +12,7 @@ from padseatd import files
 from padseatd.devices.backend import Rumble
 from padseatd.formats import schema
 from padseatd.formats.schema import TEXT, WORD, number, record, required
+from padseatd.outputs.extras import Extras
 from padseatd.outputs.rumble import GameEffects
 from padseatd.roster.model import State
 from padseatd.roster.roster import check_state
@@ -29,7 +30,14 @@ class SavedState:
     """The session's connection names mean something on this bus only."""
     effects: dict[int, GameEffects] = field(default_factory=dict)
     """By seat."""
+    opened: list[str] = field(default_factory=list)
+    """The virtual pads that a program has open, by their names in systemd's store."""
+    overrides: dict[str, str] = field(default_factory=dict)
     version: int = 1
+
+
+def _hex(size: int) -> cs.CoreSchema:
+    return cs.str_schema(pattern=f"^([0-9a-f]{{{2 * size}}})?$")
 
 
 _EFFECT_ID = number(0, 0x7FFF)
@@ -39,6 +47,7 @@ _EFFECTS = record(
     effects=required(cs.dict_schema(_EFFECT_ID, schema.row(Rumble, *[WORD] * 4))),
     ends=cs.dict_schema(_EFFECT_ID, schema.SECONDS),
     player=TEXT,
+    extras=schema.row(Extras, _hex(11), _hex(11), _hex(3)),
 )
 _SCHEMA = record(
     SavedState,
@@ -46,6 +55,8 @@ _SCHEMA = record(
     roster=required(schema.ROSTER),
     clock_paused_for=cs.float_schema(ge=0, le=schema.LATEST_TIME, allow_inf_nan=False),
     bus_id=TEXT,
+    opened=cs.list_schema(TEXT),
+    overrides=cs.dict_schema(TEXT, schema.one_of("xbox dualsense classic direct")),
     effects=cs.dict_schema(schema.INTEGER, _EFFECTS),
 )
 _READER, _WRITER = SchemaValidator(_SCHEMA), SchemaSerializer(_SCHEMA)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from padseatd.devices.backend import Rumble
+from padseatd.outputs.extras import Extras, ExtrasWriter
 from padseatd.outputs.motor import Motor
 
 FULL_GAIN = 0xFFFF
@@ -23,10 +24,11 @@ class GameEffects:
     effects: dict[int, Rumble]
     ends: dict[int, float] = field(default_factory=dict)
     player: str = ""
+    extras: Extras = field(default_factory=Extras)
 
 
 class SeatRumble:
-    """`on_change` is told whether the change ends a rumble, which a restart must not undo."""
+    """`on_change` is told whether a restart must not undo the change, as when a rumble ends."""
 
     def __init__(self, seat: int, on_change: Callable[[bool], None]) -> None:
         self.caller = ""
@@ -38,19 +40,22 @@ class SeatRumble:
         self._felt: set[int] = set()
         self._player = ""
         self._motor: Motor | None = None
+        self.extras = Extras()
+        self._writer: ExtrasWriter | None = None
 
     def saved(self) -> GameEffects:
         effects = {effect: rumble for effect, rumble in self._effects.items() if effect != CALL}
         ends = {effect: end for effect, end in self._ends.items() if effect != CALL}
-        return GameEffects(self._gain, effects, ends, self._player)
+        return GameEffects(self._gain, effects, ends, self._player, self.extras)
 
     def restore(self, saved: GameEffects) -> None:
         self._gain, self._effects, self._player = saved.gain, dict(saved.effects), saved.player
         self._ends = {effect: end for effect, end in saved.ends.items() if effect in saved.effects}
-        self._felt = set(self._ends)
+        self._felt, self.extras = set(self._ends), saved.extras
 
-    def follow(self, player: str, motor: Motor | None) -> None:
+    def follow(self, player: str, motor: Motor | None, writer: ExtrasWriter | None) -> None:
         """What is playing goes on for the same player on a new pad, and stops for another."""
+        self._writer = writer
         if player != self._player:
             self._player = player
             self._ends.clear()
@@ -93,6 +98,20 @@ class SeatRumble:
         for effect in self._effects.keys() - {CALL}:
             self.upload(effect, self._effects[effect])
 
+    def set_motors(self, strong: int, weak: int) -> None:
+        """For a pad whose driver does the timing, and tells only how the motors should run."""
+        motors = Rumble(strong, weak, 0)
+        if motors != (self._effects[0] if self._ends.get(0) else (0, 0, 0, 0)):
+            self.upload(0, motors)
+            self.play(0, 1 if strong or weak else 0)
+
+    def take_extras(self, effects: bytes) -> None:
+        if (extras := self.extras.updated(effects)) != self.extras:
+            earlier, self.extras = self.extras, extras
+            self._on_change(extras[:2] != earlier[:2])  # A stale colour does no harm.
+            if self._writer:
+                self._writer.show(extras)
+
     def play_for(self, caller: str, rumble: Rumble) -> None:
         self.caller = caller
         if rumble.length and (rumble.strong or rumble.weak):
@@ -104,7 +123,7 @@ class SeatRumble:
     def forget_games(self) -> None:
         for effect in self._effects.keys() - {CALL}:
             self.erase(effect)
-        self._gain = FULL_GAIN
+        self._gain, self.extras = FULL_GAIN, Extras()
 
     def _changed(self, effect: int) -> None:
         if effect != CALL:

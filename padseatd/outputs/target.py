@@ -1,20 +1,24 @@
 """A target is one kind of virtual pad. Its frames are written by an encoder in the relay."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from padseatd.outputs.rumble import SeatRumble
 
 
 class VirtualPad(Protocol):
+    is_open: bool
+    """A program has it open. False where the kernel does not tell."""
+
     @property
     def fd(self) -> int:
         """What the encoder writes to, and what systemd keeps through a restart."""
 
     @property
     def nodes(self) -> list[str]:
-        """The sysfs paths of the nodes that udev will announce."""
+        """The sysfs paths of its event and js nodes."""
 
-    def serve(self, rumble: SeatRumble) -> None:
+    def serve(self, rumble: SeatRumble, on_open_or_close: Callable[[], None]) -> None:
         """Begin to pass on what games ask of the pad."""
 
     def beat(self) -> None:
@@ -27,16 +31,26 @@ class VirtualPad(Protocol):
 
 
 class Target(Protocol):
-    """Each method may raise OSError. `check` and `create` may block."""
+    """Each method may raise OSError."""
 
-    encoder: str
-    """A key of the relay's `ENCODERS`."""
+    @property
+    def name(self) -> str:
+        """With the seat's number, the pad's name in systemd's store. It must stay as released."""
 
-    def check(self) -> None:
-        """Find out whether pads can be made."""
+    @property
+    def encoder(self) -> str:
+        """A key of the relay's `ENCODERS`."""
 
-    def create(self, seat: int, last_seat: int, earlier: VirtualPad | None) -> VirtualPad:
-        """Programs must list it after `earlier`. The pads up to `last_seat` will follow."""
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """Those of a physical pad that it carries, while it is open."""
 
-    def adopt(self, fd: int) -> VirtualPad:
+    @property
+    def sensors(self) -> "Target | None":
+        """A second device for each seat, for what the pad itself has no place for."""
+
+    def create(self, seat: int) -> VirtualPad:
+        """This may block."""
+
+    def adopt(self, seat: int, fd: int) -> VirtualPad:
         """Take over a pad from before a restart."""

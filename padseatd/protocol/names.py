@@ -9,6 +9,8 @@ SESSION = f"{NAME}.Session"
 SIMULATOR = f"{NAME}.Simulator"
 ERROR_PREFIX = f"{NAME}.Error."
 
+PAD_KINDS = ("xbox", "dualsense", "classic")
+
 EVENT_SIGNATURE = "tusa{sv}"
 
 PLAIN_TYPES = {bool: "b", int: "u", float: "d", str: "s", dict: "a{sv}", list: "as"}

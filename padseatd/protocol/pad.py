@@ -44,5 +44,17 @@ class Axis(IntEnum):
         return self >= Axis.LEFT_TRIGGER
 
 
+_HATS = {0b0001: 1, 0b1001: 2, 0b1000: 3, 0b1010: 4, 0b0010: 5, 0b0110: 6, 0b0100: 7, 0b0101: 8}
+
+
+def hat_of(buttons: int) -> int:
+    """The d-pad as a HID hat: 0 at rest, 1 for up, and on clockwise. Opposites cancel."""
+    dpad = buttons >> 11 & 0b1111
+    for opposites in (0b0011, 0b1100):
+        if dpad & opposites == opposites:
+            dpad ^= opposites
+    return _HATS.get(dpad, 0)
+
+
 def button_names(buttons: int) -> list[str]:
     return [name.lower() for name, bit in Button.__members__.items() if buttons & bit]

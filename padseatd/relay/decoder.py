@@ -37,6 +37,8 @@ _FIRST_KEY, _BACK_TO_VALUE = WORDS - 2, 1 - WORDS
 class Decoder:
     """`sink` gets every change. `on_gesture` gets those around the buttons in `interest`."""
 
+    TRIGGERS: tuple[int, ...] = (Axis.LEFT_TRIGGER, Axis.RIGHT_TRIGGER)
+
     __slots__ = (
         "_by_key",
         "_inputs",
@@ -79,7 +81,7 @@ class Decoder:
         targets = self._targets_of[key]
         if len(targets) > 1 or len(targets[0][2]) > 1 or offset:
             return (_SHARED, 0, 0, 0, 0)
-        kind = _BUTTON if is_button else _TRIGGER if Axis(target).is_trigger else _STICK
+        kind = _BUTTON if is_button else _TRIGGER if target in self.TRIGGERS else _STICK
         # Many pads' sticks have the standard range already.
         if kind == _STICK and (centre, above, below) == (0, 1 << 16, 1 << 16):
             kind = _PLAIN
@@ -161,7 +163,7 @@ class Decoder:
                 buttons = buttons | target if max(parts) >= PRESSED else buttons & ~target
             else:
                 total = 0 if sum(parts) == AXIS_MIN + AXIS_MAX else sum(parts)
-                lowest = 0 if Axis(target).is_trigger else AXIS_MIN
+                lowest = 0 if target in self.TRIGGERS else AXIS_MIN
                 self.axes[target] = max(lowest, min(AXIS_MAX, total))
         return buttons
 

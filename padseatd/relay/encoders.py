@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from io import FileIO
+from struct import Struct
 from typing import Protocol
 
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, EVENT, WORDS, as_words, pack_frame
-from padseatd.protocol.pad import Axis, Button
-from padseatd.relay.decoder import ALL_AXES, NO_AXES
+from padseatd.protocol.pad import Axis, Button, hat_of
+from padseatd.relay.decoder import ALL_AXES, NO_AXES, Sink
+from padseatd.relay.dualsense import UHID_INPUT, DualSenseReports
+from padseatd.relay.parts import AT_REST
 
 REST = [0] * len(Axis)
 
@@ -38,6 +41,9 @@ _KEY_EVENTS = [
 
 
 class Encoder(Protocol):
+    parts: dict[str, Sink]
+    """Where it takes a physical pad's motion and touch, if it does."""
+
     def write(self, buttons: int, axes: list[int], moved: int, words: memoryview, at: int) -> None:
         """A decoder's `Sink`."""
 
@@ -52,9 +58,10 @@ class XboxEvents:
     last in the frame, and only its tail is written.
     """
 
-    __slots__ = ("_buttons", "_tails", "_values", "_write")
+    __slots__ = ("_buttons", "_tails", "_values", "_write", "parts")
 
     def __init__(self, fd: int) -> None:
+        self.parts: dict[str, Sink] = {}
         frame = bytearray(pack_frame([(EV_ABS, code, 0) for code in reversed(XBOX_AXES)]))
         self._values = as_words(frame)
         self._tails = {
@@ -93,4 +100,58 @@ def _button_events(buttons: int, changed: int) -> bytes:
     return b"".join(events)
 
 
-ENCODERS: dict[str, Callable[[int], Encoder]] = {"xbox-events": XboxEvents}
+class XboxReports:
+    """The same pad's two HID reports. Most frames move only sticks, and need only theirs."""
+
+    __slots__ = ("_buttons", "_stick_report", "_sticks", "_write", "parts")
+
+    _BUTTONS = Struct("<6sBH2B")
+    _BUTTONS_HEADER = UHID_INPUT.pack(12, _BUTTONS.size - UHID_INPUT.size)
+
+    def __init__(self, fd: int) -> None:
+        self.parts: dict[str, Sink] = {}
+        self._stick_report = bytearray(UHID_INPUT.pack(12, 9) + b"\x02" + bytes(8))
+        self._sticks = memoryview(self._stick_report)[-8:].cast("h")
+        self._write = FileIO(fd, "w", closefd=False).write
+        self._buttons = 0
+
+    def write(self, buttons: int, axes: list[int], moved: int, words: object, at: int) -> None:
+        sticks = self._sticks
+        sticks[0] = axes[0]
+        sticks[1] = axes[1]
+        if moved > 1:
+            sticks[2] = axes[2]
+            sticks[3] = axes[3]
+        if moved != NO_AXES:
+            self._write(self._stick_report)
+        if moved > 3 or buttons != self._buttons:
+            self._buttons = buttons
+            bits, triggers = buttons & 0x7FF | hat_of(buttons) << 12, (axes[4] >> 7, axes[5] >> 7)
+            self._write(self._BUTTONS.pack(self._BUTTONS_HEADER, 1, bits, *triggers))
+
+    def overwrite(self, buttons: int, axes: list[int]) -> None:
+        self.write(buttons, axes, ALL_AXES, None, 0)
+
+
+class MotionReports:
+    """For the sensors beside an Xbox pad. They are no pad, and so take no buttons."""
+
+    _REPORT, _HEADER = Struct("<6s6h"), UHID_INPUT.pack(12, 12)
+
+    def __init__(self, fd: int) -> None:
+        self.parts: dict[str, Sink] = {"motion": self.write}
+        self._write = FileIO(fd, "w", closefd=False).write
+
+    def write(self, buttons: int, axes: list[int], moved: int, words: object, at: int) -> None:
+        self._write(self._REPORT.pack(self._HEADER, *axes))
+
+    def overwrite(self, buttons: int, axes: list[int]) -> None:
+        self.write(0, AT_REST["motion"], ALL_AXES, None, 0)
+
+
+ENCODERS: dict[str, Callable[[int], Encoder]] = {
+    "xbox-events": XboxEvents,
+    "xbox-reports": XboxReports,
+    "motion": MotionReports,
+    "dualsense": DualSenseReports,
+}

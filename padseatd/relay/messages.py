@@ -60,6 +60,8 @@ class Route(NamedTuple):
     """The buttons around which each source sends `Gesture`."""
     by_gesture: list[int]
     """These seats hide what is held just now from the game."""
+    parts: tuple[tuple[int, str, str], ...] = ()
+    """The seat, kind and key of each motion sensor and touchpad that is forwarded."""
 
 
 class AttachPad(NamedTuple):
@@ -71,6 +73,7 @@ class AttachPad(NamedTuple):
 
 class DetachPad(NamedTuple):
     seat: int
+    encoder: str
 
 
 class PressStart(NamedTuple):

@@ -14,10 +14,13 @@ from io import FileIO
 from padseatd.protocol.input_event import EVENT, RawEvent, as_words, microseconds_at
 from padseatd.relay import messages as m
 from padseatd.relay.decoder import Decoder
-from padseatd.relay.encoders import ENCODERS, Encoder
+from padseatd.relay.dualsense import DualSenseReports
+from padseatd.relay.encoders import ENCODERS, REST, Encoder, MotionReports
+from padseatd.relay.parts import DECODERS
 from padseatd.relay.readiness import Readiness
 from padseatd.relay.reports import Reports
 from padseatd.relay.seat import Seat, Stream
+from padseatd.relay.ticks import Ticks
 from padseatd.system.process_name import set_process_name
 
 READ_SIZE = EVENT.size * 1024
@@ -52,7 +55,10 @@ class Relay:
         self._feeds: dict[str, Feed] = {}
         self._reading: dict[int, Feed] = {}
         self._seats: dict[int, Seat] = {}
-        self._pad_fds: dict[int, int] = {}
+        self._pads: dict[tuple[int, str], tuple[int, Encoder]] = {}
+        """By seat and encoder."""
+        self._ticks = Ticks()
+        self._readiness.add(self._ticks.fd)
         self._route = m.Route({}, False, {}, [])
         self._streams: dict[int, tuple[int, Seat, Stream]] = {}
         self._readiness.add(calls.fileno())
@@ -63,8 +69,10 @@ class Relay:
         try:
             self._forward()
         except (EOFError, ConnectionError):
-            for seat in self._seats.values():
-                seat.rest_pad()
+            for (number, _), (_, encoder) in self._pads.items():
+                with suppress(OSError):  # A fake pad has gone with the daemon.
+                    encoder.overwrite(0, REST)
+                    self._connect_parts(number, encoder, {})
 
     def _forward(self) -> None:
         wait, reading = self._readiness.wait, self._reading
@@ -108,6 +116,8 @@ class Relay:
                 self._reports.send(m.StreamClosed(stream_id))
             else:
                 stream.flush()
+        if self._ticks.fd in ready:
+            self._ticks.run()
         if self._reports.fd in ready:
             self._reports.flush()
         # Last, because a call can close a descriptor and reuse its number.
@@ -140,9 +150,9 @@ class Relay:
                 self._route = call
                 self._wire(call.by_gesture)
             case m.AttachPad(seat, encoder):
-                self._set_pad(seat, fds[0], ENCODERS[encoder](fds[0]))
-            case m.DetachPad(seat):
-                self._set_pad(seat, -1, None)
+                self._set_pad(seat, encoder, fds[0])
+            case m.DetachPad(seat, encoder):
+                self._set_pad(seat, encoder, None)
             case m.PressStart(seat, down):
                 self._seat(seat).press_start(down)
             case m.OpenStream(stream_id, seat):
@@ -158,7 +168,9 @@ class Relay:
         if earlier := self._feeds.get(watch.key):
             self._close(earlier)
         sources = {
-            key_set: Decoder(rules, partial(self._reports.gesture, watch.key, key_set))
+            key_set: DECODERS.get(key_set, Decoder)(
+                rules, partial(self._reports.gesture, watch.key, key_set)
+            )
             for key_set, rules in watch.rules.items()
         }
         feed = self._feeds[watch.key] = Feed(watch.key, fd, sources)
@@ -173,11 +185,22 @@ class Relay:
             self._readiness.add(feed.fd)
             self._readiness.set_urgent(feed.fd, feed.is_seated)
 
-    def _set_pad(self, seat: int, fd: int, encoder: Encoder | None) -> None:
-        self._seat(seat).set_pad(encoder)
-        if (earlier := self._pad_fds.get(seat, -1)) >= 0:
-            os.close(earlier)
-        self._pad_fds[seat] = fd
+    def _set_pad(self, seat: int, name: str, fd: int | None) -> None:
+        if earlier := self._pads.pop((seat, name), None):
+            os.close(earlier[0])
+        encoder = None
+        if fd is not None:
+            self._pads[seat, name] = (fd, encoder := ENCODERS[name](fd))
+        if not isinstance(encoder or (earlier and earlier[1]), MotionReports):
+            self._seat(seat).set_pad(encoder)
+        self._ticks.set([e.tick for _, e in self._pads.values() if isinstance(e, DualSenseReports)])
+        self._wire()
+
+    def _connect_parts(
+        self, seat: int, encoder: Encoder, parts: dict[tuple[int, str], Decoder]
+    ) -> None:
+        for kind, sink in encoder.parts.items():
+            self._seat(seat).connect_part(kind, parts.get((seat, kind)), sink)
 
     def _close_stream(self, stream_id: int) -> None:
         for fd, (own_id, seat, stream) in list(self._streams.items()):
@@ -206,6 +229,9 @@ class Relay:
             self._seat(number).connect(
                 drivers.get(number), hide_held=number in by_gesture, muted=route.muted
             )
+        parts = {(n, kind): live[key, kind] for n, kind, key in route.parts if (key, kind) in live}
+        for (number, _), (_, encoder) in self._pads.items():
+            self._connect_parts(number, encoder, parts)
         for fd, feed in self._reading.items():
             self._readiness.set_urgent(fd, feed.is_seated)
 

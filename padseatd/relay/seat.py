@@ -8,12 +8,14 @@ from time import monotonic_ns
 from padseatd.protocol import stream_record
 from padseatd.protocol.input_event import as_words, microseconds_at, pack_frame
 from padseatd.protocol.pad import Button
-from padseatd.relay.decoder import ALL_AXES, Decoder
+from padseatd.relay.decoder import ALL_AXES, Decoder, Sink
 from padseatd.relay.encoders import REST, Encoder
+from padseatd.relay.parts import AT_REST
 
 MAX_BACKLOG = 256
 """Records that wait for a slow reader, beyond those in its socket."""
 
+_NO_FRAME = as_words(pack_frame([]))
 _pack_record = stream_record.RECORD.pack
 _VERSION = stream_record.VERSION
 
@@ -65,6 +67,7 @@ class Seat:
         self._live_pad: Encoder | None = None
         """The virtual pad, unless it is muted."""
         self._muted = muted
+        self._parts: dict[str, tuple[Decoder | None, Sink]] = {}
 
     def connect(self, source: Decoder | None, hide_held: bool = False, muted: bool = False) -> None:
         earlier, self._source = self._source, source
@@ -84,16 +87,20 @@ class Seat:
             self.set_pad(self._pad)
         self._choose_sink()
 
+    def connect_part(self, kind: str, source: Decoder | None, sink: Sink) -> None:
+        if source:
+            source.sink = sink
+        if (source, sink) != self._parts.get(kind):
+            self._parts[kind] = (source, sink)
+            state = (source.buttons, source.axes) if source else (0, AT_REST[kind])
+            sink(*state, ALL_AXES, _NO_FRAME, 0)
+
     def set_pad(self, pad: Encoder | None) -> None:
         """Write the whole state, since a pad from before a restart may have anything held."""
         self._pad, self._live_pad = pad, None if self._muted else pad
         if pad:
             pad.overwrite(*((0, REST) if self._muted else self._state()))
         self._choose_sink()
-
-    def rest_pad(self) -> None:
-        if self._pad:
-            self._pad.overwrite(0, REST)
 
     def press_start(self, down: bool) -> None:
         if self._live_pad:

@@ -4,7 +4,7 @@ A request is one JSON message on a new connection, and gets one reply:
 
     {"hide": [...], "release": [...]}  verdicts on nodes, by sysfs path; newcomers are hidden too
     {"restore": true}                  open every node, and hide no more
-    {"open": path}                     a descriptor for uinput or for a pad's LED
+    {"open": path}                     a descriptor for uinput, uhid, an LED or a DualSense's hidraw
 
 A connection that sends {"beat": time, "next_within": seconds} stays open, as the lease. It is told
 {"trusted": true or false} at once, and at each change. `fail_safe` says what that means.
@@ -23,6 +23,7 @@ import socket
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 from padseatd.system import hiding, notify
@@ -30,13 +31,16 @@ from padseatd.system.fail_safe import FailSafe
 from padseatd.system.process_name import set_process_name
 
 SOCKET, DEADLINE = hiding.RUN / "socket", hiding.RUN / "deadline"
-UINPUT = "/dev/uinput"
+UINPUT, UHID = "/dev/uinput", "/dev/uhid"
 MAX_MESSAGE = 1 << 17
 LONGEST_PROMISE = 50.0
 
 _LED = re.compile(
     r"/sys/devices/.+/([0-9A-F]{4}:[0-9A-F]{4}:[0-9A-F]{4}\.[0-9A-F]+/leds/[^/]+|leds/xpad\d+)"
     r"/(brightness|multi_intensity)"
+)
+_DUALSENSE_HIDRAW = re.compile(
+    r"/sys/devices/.+/000[35]:054C:0(CE6|DF2)\.[0-9A-F]+/hidraw/hidraw\d+"
 )
 
 
@@ -149,11 +153,20 @@ def enforce(fail_safe: FailSafe) -> bool:
 
 
 def open_allowed(path: str) -> int:
-    if path == UINPUT:
+    if path == UHID:
+        # Have hid-microsoft take our Xbox pads, with its flag for rumble. It cannot be asked
+        # whether it knows already, and a repeat does no harm.
+        with suppress(OSError):
+            Path("/sys/bus/hid/drivers/microsoft/new_id").write_text("0003 045E 028E 80")
+    if path in (UINPUT, UHID):
         return os.open(path, os.O_RDWR | os.O_NONBLOCK)
     if _LED.fullmatch(real := os.path.realpath(path)):
         return os.open(real, os.O_WRONLY)
-    raise PermissionError(errno.EACCES, "only uinput and a pad's LEDs may be opened")
+    if _DUALSENSE_HIDRAW.fullmatch(real):
+        with hiding.node_of(real) as node:
+            if node:
+                return os.open(node, os.O_WRONLY)
+    raise PermissionError(errno.EACCES, "only uinput, uhid, LEDs and a DualSense may be opened")
 
 
 def main() -> None:

@@ -42,7 +42,7 @@ def hide(syspaths: list[str]) -> None:
     group = grp.getgrnam(GROUP).gr_gid
     _forget_departed()
     for syspath in syspaths if ACTIVE.exists() else ():
-        with _node(syspath) as node:
+        with node_of(syspath) as node:
             if node is None:
                 continue
             status, marker = os.stat(node), _marker(syspath)
@@ -64,7 +64,7 @@ def release(syspaths: list[str]) -> None:
     _forget_departed()
     formers = {}
     for syspath in syspaths:
-        with _node(syspath) as node:
+        with node_of(syspath) as node:
             if node is None:
                 continue
             marker = _marker(syspath)
@@ -81,7 +81,7 @@ def release(syspaths: list[str]) -> None:
     # What an administrator had set by hand outranks the rules, but logind owns the ACL of a
     # uaccess node: its user may have changed meanwhile.
     for syspath, (owner, former_group, mode, acl) in formers.items():
-        with _node(syspath) as node:
+        with node_of(syspath) as node:
             if node:
                 _set_access(node, owner, former_group, mode, None if _is_uaccess(node) else acl)
 
@@ -105,7 +105,7 @@ def restore_all() -> None:
 
 
 @contextmanager
-def _node(syspath: str) -> Iterator[str | None]:
+def node_of(syspath: str) -> Iterator[str | None]:
     """A path that keeps naming this very node, even if its number passes to another device."""
     name = Path(syspath).name
     path = f"/dev/{name}" if name.startswith("hidraw") else f"/dev/input/{name}"

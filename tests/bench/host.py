@@ -10,7 +10,7 @@ from padseatd.client import Button, Client
 from padseatd.client.background import BackgroundLoop
 from padseatd.testing import SimulatedDaemon
 from tests.bench import measure
-from tests.bench.measure import percentile, report
+from tests.bench.measure import percentile, report, with_cpu
 
 GAP = 1000
 """Microseconds between frames."""
@@ -55,14 +55,6 @@ def c_relay(stack, probe, like):
     stack.callback(process.communicate)
     stack.callback(process.kill)
     return process.pid, (ends[0].fileno(), ends[3].fileno())
-
-
-def with_cpu(groups, work):
-    """The work's result, and the CPU microseconds that each group of processes took."""
-    before = [measure.scheduler_counts(pids)[0] for pids in groups]
-    result = work()
-    after = [measure.scheduler_counts(pids)[0] for pids in groups]
-    return result, [end - start for start, end in zip(before, after, strict=True)]
 
 
 def delay_and_cpu(stack, probe, scale):

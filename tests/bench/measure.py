@@ -41,10 +41,10 @@ def finish(process):
     return list(zip(*rows, strict=True))
 
 
-def ping(probe, like, rounds, gap, pairs):
+def ping(probe, like, rounds, gap, pairs, mode="ping"):
     """The delays through each pair of descriptors, in microseconds."""
     fds = [fd for pair in pairs for fd in pair]
-    columns = finish(start_probe(probe, like, ["ping", rounds, gap], fds))
+    columns = finish(start_probe(probe, like, [mode, rounds, gap], fds))
     return [[nanoseconds / 1000 for nanoseconds in column] for column in columns]
 
 
@@ -60,6 +60,14 @@ def scheduler_counts(pids):
             fields = (thread / "schedstat").read_text().split()
             time, runs = time + int(fields[0]), runs + int(fields[2])
     return time / 1000, runs
+
+
+def with_cpu(groups, work):
+    """The work's result, and the CPU microseconds that each group of processes took."""
+    before = [scheduler_counts(pids)[0] for pids in groups]
+    result = work()
+    after = [scheduler_counts(pids)[0] for pids in groups]
+    return result, [end - start for start, end in zip(before, after, strict=True)]
 
 
 def megabytes(pids, field):

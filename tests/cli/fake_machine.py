@@ -39,9 +39,14 @@ class FakeMachine:
         (self.root / path).parent.mkdir(parents=True, exist_ok=True)
         (self.root / path).symlink_to(target)
 
-    def plug(self, model, event, js=None, hidraw=None, hidden=False, tagged=True, **facts):
+    def plug(
+        self, model, event, js=None, hidraw=None, hidden=False, tagged=True, hid=None, **facts
+    ):
         node = replace(MODELS[model] if isinstance(model, str) else model, **facts)
-        d, parent = node.description, f"sys/devices/0003:1209:0001.{event:04X}"
+        d, ids = node.description, "045E:028E" if "padseatd" in node.phys else "1209:0001"
+        parent = "sys/devices/" + (
+            "virtual" if hid == "uinput" else f"0003:{ids}.{hid or event:04X}"
+        )
         directory = f"{parent}/input/input{event + 50}"
         ids = {"bustype": d.bus, "vendor": d.vendor, "product": d.product, "version": d.version}
         codes = {"key": d.keys, "abs": d.axes, "rel": d.relative, "ff": d.effects}
@@ -51,8 +56,8 @@ class FakeMachine:
         for name, text in texts.items():
             self.write(f"{directory}/{name}", f"{text}\n")
         self.link(f"{directory}/device", self.root / parent)
-        self.link(f"{parent}/subsystem", "../bus/hid")
-        self.link(f"{parent}/driver", f"../drivers/{node.driver}")
+        if not os.path.lexists(self.root / parent / "driver"):
+            self.link(f"{parent}/driver", f"../drivers/{node.driver}")
         self.link(f"sys/class/input/input{event + 50}", self.root / directory)
         record = "E:ID_INPUT=1\n" + "E:ID_INPUT_JOYSTICK=1\n" * tagged
         record += "Q:uaccess\n" * (tagged and not hidden)
@@ -62,9 +67,12 @@ class FakeMachine:
         if hidraw is not None:
             self._node(f"{parent}/hidraw", f"hidraw{hidraw}", f"240:{hidraw}", 0o600, hidden, "")
 
-    def seat(self, seat, event, js):
-        description = replace(MODELS["xbox360"].description, name=f"padseatd seat {seat}")
-        self.plug("xbox360", event, js, description=description, phys=f"padseatd/seat{seat}")
+    def seat(self, seat, event, js, classic=False):
+        description, phys = MODELS["xbox360"].description, f"padseatd/seat{seat}"
+        if classic:
+            description = replace(description, name=f"padseatd seat {seat}")
+        hid = "uinput" if classic else js
+        self.plug("xbox360", event, js, hid=hid, description=description, phys=phys)
 
     def run(self, pid, name, user=PLAYER, holds=(), state="S"):
         self.write(f"proc/{pid}/comm", f"{name}\n")

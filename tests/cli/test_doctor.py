@@ -14,6 +14,7 @@ from padseatd.cli.doctor.daemon import DaemonView
 from padseatd.client import Device
 from padseatd.devices.mappings import builtin_mappings
 from padseatd.devices.models import MODELS
+from padseatd.devices.simulated import PARTS
 from tests.cli.fake_machine import INPUT, PADSEATD, PLAYER, FakeMachine
 from tests.cli.test_map import ODD
 
@@ -60,7 +61,7 @@ def only(findings, check, level):
 
 
 def order(pc, **who):
-    return [device.node.path for device in command.examine(pc.machine(**who), UP).sdl_order]
+    return [device.node.path for device in command.examine(pc.machine(**who), UP).orders["sdl"]]
 
 
 def test_a_healthy_pc_has_nothing_wrong(pc, capsys):
@@ -69,8 +70,8 @@ def test_a_healthy_pc_has_nothing_wrong(pc, capsys):
     assert {tuple(f) for f in report["findings"]} == {("check", "level", "message", "remedy")}
     assert {f["level"] for f in report["findings"]} == {"ok"}
     assert report["sdl_order"] == [
-        {"name": "padseatd seat 1", "node": "/dev/input/event11", "seat": 1},
-        {"name": "padseatd seat 2", "node": "/dev/input/event9", "seat": 2},
+        {"name": "Microsoft X-Box 360 pad", "node": "/dev/input/event11", "seat": 1},
+        {"name": "Microsoft X-Box 360 pad", "node": "/dev/input/event9", "seat": 2},
     ]
 
 
@@ -150,13 +151,15 @@ def test_other_pad_managers_are_spotted(pc, name, title, level):
 
 def test_steam_input_is_known_by_its_mirrors(pc):
     mirror = replace(MODELS["xbox360"].description, vendor=0x28DE, product=0x11FF)
-    pc.plug("xbox360", 20, 5, description=mirror)
+    pc.plug("xbox360", 95, 5, description=mirror)
     assert "Steam Input is on" in only(found(pc), "rivals", "note").message
 
 
 def test_a_mouse_that_udev_takes_for_a_joystick_is_a_decoy(pc):
     pc.plug("mouse", 3, 7)
-    decoy = only(found(pc), "decoy", "warning")
+    *findings, place = found(pc)
+    decoy = only(findings, "decoy", "warning")
+    assert place.message.startswith("Wine and Proton games list Logitech")
     assert "Logitech USB Optical Mouse (/dev/input/event3)" in decoy.message
     assert 'ATTRS{name}=="Logitech USB Optical Mouse", ENV{ID_INPUT_JOYSTICK}=""' in decoy.remedy
     assert order(pc)[-1] == "/dev/input/event3"
@@ -180,9 +183,28 @@ def test_seats_out_of_order_and_a_device_before_them_are_reported(bare):
     bare.plug("xbox360", 4, 0)
     bare.seat(2, 5, 1)
     bare.seat(1, 6, 2)
-    _, seats, stranger = found(bare, DaemonView())
-    assert (seats.level, seats.message) == ("warning", "SDL games list the seats as 2, 1")
+    _, *families, stranger = found(bare, DaemonView())
+    assert [f.level for f in families] == ["warning"] * 5
+    assert families[0].message == "SDL games list the seats as 2, 1"
     assert "(/dev/input/event4) before seat 2" in stranger.message
+
+
+def test_each_family_has_its_own_order_of_classic_pads(bare):
+    bare.write("etc/padseatd/config.toml", 'virtual_pad_kind = "classic"')
+    for seat in (1, 2, 3, 4):
+        bare.seat(seat, 6 + seat, seat, classic=True)
+    assert [f.message for f in found(bare, DaemonView()) if f.check == "order"] == [
+        "GLFW games list the seats as 4, 1, 2, 3",
+        "Wine and Proton games list the seats as 4, 3, 2, 1",
+        "Chromium and Electron games list the seats as 4",
+        "Chromium and Electron games rumble js0 to js3 only, so not from seat 4 on",
+    ]
+
+
+def test_an_exempt_pads_motion_sensor_is_no_decoy(pc):
+    pc.plug("dualsense", 20, 8)
+    pc.plug("dualsense", 21, 9, tagged=False, hid=20, description=PARTS["motion"])
+    assert [f for f in found(pc) if f.check == "decoy"] == []
 
 
 def test_missing_virtual_pads_are_an_error_unless_they_are_off(bare):

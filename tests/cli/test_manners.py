@@ -14,7 +14,7 @@ from padseatd.cli import parser
 from tests.cli.running import seated
 
 COMMANDS = parser.commands_of(parser.build())
-OFFLINE = {"doctor", "replay", "check-config", "install", "uninstall", "completion"}
+OFFLINE = {"run", "doctor", "replay", "check-config", "install", "uninstall", "completion"}
 
 
 def example_of(name):

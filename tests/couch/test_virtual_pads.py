@@ -1,5 +1,7 @@
 """What a game gets from a seat's virtual pad."""
 
+import pytest
+
 from padseatd.client import Axis, Button
 from tests.waiting import eventually
 
@@ -66,14 +68,15 @@ def test_a_lost_pad_leaves_its_virtual_pad_at_rest(couch):
     assert (virtual.keys, virtual.axis(5)) == ([(305, 1), (305, 0)], 0)
 
 
-def test_a_games_rumble_follows_the_seat_to_the_returned_pad(couch):
-    couch.configure("feedback.rumble = false")
+@pytest.mark.parametrize("kind", ["xbox", "classic"])
+def test_a_games_rumble_follows_the_seat_to_the_returned_pad(couch, kind):
+    couch.configure(f'virtual_pad_kind = "{kind}"\nfeedback.rumble = false')
     pad = couch.join(couch.add("dualsense", A), 1)
     virtual = couch.virtual(1)
-    virtual.rumble(0xE000, 0x2000)
-    eventually(lambda: couch.motors(pad) == (0xE0, 0x20))
+    virtual.rumble(0xCCCC, 0x3333)
+    eventually(lambda: couch.motors(pad) == (0xCC, 0x33))
     couch.unplug(pad)
     back = couch.add("dualsense", A)
-    eventually(lambda: couch.motors(back) == (0xE0, 0x20))
+    eventually(lambda: couch.motors(back) == (0xCC, 0x33))
     virtual.rumble(0, 0)
     eventually(lambda: couch.motors(back) == (0, 0))

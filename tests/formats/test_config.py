@@ -14,7 +14,7 @@ from tests.formats.fuzzing import DATA
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "config/config.example.toml"
-EVERY_KEY = (DATA / "config-1.toml").read_text()
+EVERY_KEY = 'virtual_pad_kind = "dualsense"\n' + (DATA / "config-1.toml").read_text()
 
 
 @pytest.fixture

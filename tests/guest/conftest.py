@@ -8,7 +8,7 @@ import pytest
 from tests.conftest import IN_GUEST
 from tests.guest import vm
 
-collect_ignore = [] if IN_GUEST else ["inside"]
+collect_ignore = [] if IN_GUEST else ["inside", "programs"]
 
 TIMEOUT = 3600
 

@@ -22,6 +22,12 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "padsea
 PYTHON_VERSION = "3.13"
 PACKAGES = """systemd systemd-sysv udev kmod dbus polkitd libpam-systemd linux-image-amd64 acl kbd
     procps passwd util-linux login python3 python3-venv libsdl2-2.0-0 libsdl3-0 interception-tools"""  # noqa: E501
+PROGRAMS = """wine wine64 chromium firefox-esr retroarch dolphin-emu godot3 libglfw3 libmanette-0.2-0
+    bubblewrap xvfb xauth libgl1-mesa-dri libgles2"""  # noqa: E501
+"""What a second, much larger image has as well."""
+MAKE_WINE_PREFIX = """mount -t proc proc "$1/proc" && mount --rbind /dev "$1/dev" &&
+chroot --userspec=alice:alice "$1" env -i HOME=/home/alice PATH=/usr/bin WINEDEBUG=-all \\
+  WINEDLLOVERRIDES=mscoree,mshtml= sh -c 'wineboot --init && wineserver --wait'"""
 PYTHON = "PYTHONPATH=/mnt/checkout /opt/tests/bin/python -P"
 PYTEST = (
     f"PADSEATD_GUEST=1 {PYTHON} -m pytest -p no:cacheprovider -p tests.guest.rig.fixtures"
@@ -55,19 +61,19 @@ def why_unavailable():
     return next((f"{tool} is not installed" for tool in tools if not shutil.which(tool)), "")
 
 
-def run(command, job, timeout):
+def run(command, job, timeout, programs=False):
     """Boot, and run a command. `job` is the guest's /mnt/job. Returns status and output."""
     try:
-        subprocess.run(_prepare(command, job), stdin=subprocess.DEVNULL, timeout=timeout)
+        subprocess.run(_prepare(command, job, programs), stdin=subprocess.DEVNULL, timeout=timeout)
     except subprocess.TimeoutExpired:
         print(f"the guest did not finish in {timeout} s", file=sys.stderr)
     output, status, console = (_text(job / name) for name in ("output", "status", "console"))
     return (int(status), output) if status else (125, f"{output}\nconsole:\n{console[-3000:]}")
 
 
-def _prepare(command, job):
+def _prepare(command, job, programs):
     """Fill the job's folder, and return QEMU's command line."""
-    image = _image()
+    image = _image(programs)
     _quietly(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", job, CHECKOUT)
     shares = {"checkout": CHECKOUT}
     if (shared := CHECKOUT.parent / "shared").is_dir():
@@ -83,7 +89,7 @@ def _prepare(command, job):
     ]
     return [
         *("qemu-system-x86_64", "-accel", os.environ.get("PADSEATD_VM_ACCEL", "tcg")),
-        *("-cpu", "Nehalem", "-smp", "2", "-m", "2G", "-no-reboot"),
+        *("-cpu", "Nehalem", "-smp", "2", "-m", "6G" if programs else "2G", "-no-reboot"),
         *("-display", "none", "-nic", "none", "-monitor", "none", "-serial", f"file:{job}/console"),
         *("-kernel", image / "kernel", "-initrd", image / "initrd"),
         *("-append", "root=/dev/vda rw console=ttyS0 quiet mitigations=off"),
@@ -92,25 +98,41 @@ def _prepare(command, job):
     ]
 
 
-def _image():
+def _image(programs):
     """Built once for each recipe. Dependencies go in here, at the host's speed."""
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
     needs = project["project"]["dependencies"]
-    recipe = repr((PACKAGES, TEST_TOOLS, MODULES, JOB_UNIT, needs, _has_release())).encode()
-    image = CACHE / hashlib.sha256(recipe).hexdigest()[:12]
+    packages = f"{PACKAGES} {PROGRAMS}" if programs else PACKAGES
+    cache = CACHE.with_name(f"{CACHE.name}-programs") if programs else CACHE
+    recipe = repr((packages, TEST_TOOLS, MODULES, JOB_UNIT, needs, _has_release())).encode()
+    image = cache / hashlib.sha256(recipe).hexdigest()[:12]
     if not (image / "disk").exists():
         print("Building the guest's image, which takes a few minutes", file=sys.stderr)
-        shutil.rmtree(CACHE, ignore_errors=True)
+        shutil.rmtree(cache, ignore_errors=True)
         os.umask(0o022)
         image.mkdir(parents=True)
         root = image / "root"
         _quietly(
-            "mmdebstrap", "--variant=apt", f"--include={','.join(PACKAGES.split())}", "trixie", root
+            "mmdebstrap", "--variant=apt", f"--include={','.join(packages.split())}", "trixie", root
         )
         _furnish(root, needs, project["build-system"]["requires"])
+        if programs:  # In the guest this would take minutes.
+            _quietly(
+                "unshare", "--mount", "--pid", "--fork", "sh", "-c", MAKE_WINE_PREFIX, "sh", root
+            )
         for name, pattern in {"kernel": "vmlinuz-*", "initrd": "initrd.img-*"}.items():
             shutil.copy(next((root / "boot").glob(pattern)), image / name)
-        _quietly("mke2fs", "-q", "-F", "-t", "ext4", "-d", root, image / "draft", "3G")
+        _quietly(
+            "mke2fs",
+            "-q",
+            "-F",
+            "-t",
+            "ext4",
+            "-d",
+            root,
+            image / "draft",
+            "8G" if programs else "3G",
+        )
         (image / "draft").rename(image / "disk")
         shutil.rmtree(root)
     return image

@@ -23,7 +23,7 @@ _INDENT = " " * 19
 @dataclass(frozen=True)
 class Report:
     findings: list[Finding]
-    sdl_order: list[Input]
+    orders: dict[str, list[Input]]
 
 
 def examine(machine: Machine, daemon: DaemonView) -> Report:
@@ -33,7 +33,7 @@ def examine(machine: Machine, daemon: DaemonView) -> Report:
     builtin = builtin_mappings() if daemon.failure and machine.inputs else Mappings("SDL")
     devices = config.devices
     classifier = Classifier(mappings, builtin, config.gestures.join, devices.exempt, devices.adopt)
-    found, listed = pads.find(machine, daemon, classifier), order.sdl_order(machine)
+    found, listed = pads.find(machine, daemon, classifier), order.orders(machine)
 
     mode = config.virtual_pads
     hiding = daemon.is_service and mode != "off"
@@ -51,7 +51,7 @@ def examine(machine: Machine, daemon: DaemonView) -> Report:
     findings += programs.check_holders(machine, found, hiding)
     findings += programs.check_rivals(machine)
     findings += pads.check_decoys(machine, classifier)
-    findings += order.check(machine, listed, expects_seats)
+    findings += order.check(machine, listed, expects_seats, config.virtual_pad_kind)
     return Report(findings, listed)
 
 
@@ -60,17 +60,22 @@ def doctor(arguments: Namespace) -> int:
 
 
 def show(report: Report, as_json: bool) -> int:
-    listed = [
-        {
-            "name": escape_controls(d.node.description.name.strip()),
-            "node": d.node.path,
-            "seat": d.seat,
-        }
-        for d in report.sdl_order
-    ]
+    orders = {
+        family: [
+            {
+                "name": escape_controls(d.node.description.name.strip()),
+                "node": d.node.path,
+                "seat": d.seat,
+            }
+            for d in devices
+        ]
+        for family, devices in report.orders.items()
+    }
+    listed = orders[order.SDL]
     faults = sum(finding.is_fault for finding in report.findings)
     if as_json:
-        print_json({"findings": list(map(asdict, report.findings)), "sdl_order": listed})
+        findings = list(map(asdict, report.findings))
+        print_json({"findings": findings, "sdl_order": listed, "orders": orders})
     else:
         for finding in report.findings:
             level = paint(f"{finding.level:<7}", _COLOURS[finding.level])

@@ -40,7 +40,8 @@ class Input:
     @property
     def seat(self) -> int | None:
         number = self.node.phys.removeprefix(f"{OWN_PHYS}seat")
-        return int(number) if self.is_ours and number.isdecimal() else None
+        is_pad = self.is_ours and has_pad_buttons(self.node.description)
+        return int(number) if is_pad and number.isdecimal() else None
 
 
 @dataclass(frozen=True)

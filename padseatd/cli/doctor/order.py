@@ -1,4 +1,4 @@
-"""The order in which an SDL game that starts now lists the pads."""
+"""The order in which a program that starts now lists the pads. Each family has its own."""
 
 from collections.abc import Iterator
 from math import inf
@@ -6,36 +6,87 @@ from math import inf
 from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.installation import RESTART
 from padseatd.cli.doctor.machine import Input, Machine, number_of
+from padseatd.devices.sdl_mapping import guid_of
+
+SDL, UDEV, GLFW, WINE, CHROMIUM = "sdl", "udev", "glfw", "wine", "chromium"
+FAMILIES = {
+    SDL: "SDL games",
+    UDEV: "RetroArch and Godot games",
+    GLFW: "GLFW games",
+    WINE: "Wine and Proton games",
+    CHROMIUM: "Chromium and Electron games",
+}
+
+_REMAKE = "run 'sudo systemctl stop padseatd', then start it again"
 
 
-def sdl_order(machine: Machine) -> list[Input]:
-    seen = (i for i in machine.inputs if i.is_joystick and machine.is_open_to_games(i.node.path))
-    return sorted(seen, key=lambda i: (number_of(i.js) if i.js else inf, number_of(i.node.path)))
+def orders(machine: Machine) -> dict[str, list[Input]]:
+    visible = [i for i in machine.inputs if machine.is_open_to_games(i.node.path)]
+    pads = [i for i in visible if i.is_joystick]
+    sdl = sorted(pads, key=lambda i: (number_of(i.js) if i.js else inf, number_of(i.node.path)))
+    udev = sorted(pads, key=lambda i: i.node.key)
+    # Chromium takes whatever is before "input" in a path for the pad, and keeps the last of each.
+    by_parent = {i.node.key.rpartition("/input/")[0]: i for i in udev if i.js}
+    return {
+        SDL: sdl,
+        UDEV: udev,
+        GLFW: sorted((i for i in visible if i.node.description.axes), key=lambda i: i.node.path),
+        WINE: sorted(sdl, key=lambda i: guid_of(i.node.description, with_crc=True)),
+        CHROMIUM: list(by_parent.values()),
+    }
 
 
-def check(machine: Machine, order: list[Input], expects_seats: bool) -> Iterator[Finding]:
+def check(
+    machine: Machine, listed: dict[str, list[Input]], expects_seats: bool, kind: str
+) -> Iterator[Finding]:
     virtual = [device for device in machine.inputs if device.seat]
-    seats = [device.seat for device in order if device.seat]
     if not virtual:
         if expects_seats:
             remedy = f"{RESTART}; 'journalctl -u padseatd' has the cause"
             yield Finding("order", "error", "the seats have no virtual pads", remedy)
         return
-    if closed := [device.node.path for device in virtual if device not in order]:
+    if closed := [device.node.path for device in virtual if device not in listed[SDL]]:
         message = f"games cannot open the seats' virtual pads: {', '.join(closed)}"
         remedy = "look for a udev rule that takes the uaccess tag or ID_INPUT_JOYSTICK from them"
         yield Finding("order", "warning", message, remedy)
-    elif seats != sorted(seats):
-        message = f"SDL games list the seats as {', '.join(map(str, seats))}"
-        remedy = "run 'sudo systemctl stop padseatd', then start it again"
+        return
+    remedy = _REMAKE
+    if not virtual[0].node.parent and kind == "classic":
+        remedy = "remove virtual_pad_kind from the config, and run 'padseatctl reload'"
+    elif not virtual[0].node.parent:
+        message = "the virtual pads are of the simpler uinput kind, which has no motion sensors"
+        remedy = "run 'sudo modprobe -a uhid hid-microsoft', then 'padseatctl reload' between games"
         yield Finding("order", "warning", message, remedy)
-    else:
-        yield Finding("order", "ok", "SDL games list the seats in order")
-    for index, device in enumerate(order):
-        if not device.seat and (later := next((d.seat for d in order[index:] if d.seat), None)):
-            message = f"SDL games list {device.label} before seat {later}"
-            remedy = "unplug it, stop and start padseatd, and plug it in once the seats exist"
+    in_order = []
+    for family, order in listed.items():
+        seats = [device.seat for device in order if device.seat]
+        if seats == list(range(1, len(virtual) + 1)):
+            in_order.append(FAMILIES[family].removesuffix(" games"))
+        else:
+            message = f"{FAMILIES[family]} list the seats as {', '.join(map(str, seats)) or 'none'}"
+            yield Finding("order", "warning", message, remedy)
+    if in_order:
+        yield Finding("order", "ok", f"the seats are in order for {'; '.join(in_order)}")
+    if still := [d.seat for d in listed[CHROMIUM] if d.seat and d.js and number_of(d.js) > 3]:
+        message = f"{FAMILIES[CHROMIUM]} rumble js0 to js3 only, so not from seat {still[0]} on"
+        remedy = 'set virtual_pads = "always", and switch the pads on after the PC'
+        yield Finding("order", "note", message, remedy)
+    yield from _strangers(machine, listed)
+
+
+def _strangers(machine: Machine, listed: dict[str, list[Input]]) -> Iterator[Finding]:
+    for device in (device for device in listed[SDL] if not device.seat):
+        later = {
+            family: seat
+            for family, order in listed.items()
+            if device in order
+            and (seat := next((d.seat for d in order[order.index(device) :] if d.seat), None))
+        }
+        if later:
+            who = "; ".join(FAMILIES[family] for family in later)
+            message = f"{who} list {device.label} before seat {min(later.values())}"
+            remedy = "choose the pads in the game, or start it with 'padseatctl run --direct'"
             yield Finding("order", "note", message, remedy)
-        elif not device.seat and any(map(machine.is_open_to_games, device.hidraw)):
+        elif any(map(machine.is_open_to_games, device.hidraw)):
             message = f"SDL may read {device.label} through hidraw, and then lists it first"
             yield Finding("order", "note", message, "start the game with SDL_JOYSTICK_HIDAPI=0")

@@ -102,8 +102,12 @@ def check_left_hidden(machine: Machine) -> Iterator[Finding]:
 
 
 def check_decoys(machine: Machine, classifier: Classifier) -> Iterator[Finding]:
+    pads = {i.node.parent for i in machine.inputs if classifier.judge(i.node).kind in PAD_KINDS}
     for device in machine.inputs:
-        if device.is_ours or machine.is_hidden(device.node.path):
+        is_part = classifier.judge(device.node).kind == "motion" and device.node.parent in pads - {
+            ""
+        }
+        if is_part or device.is_ours or machine.is_hidden(device.node.path):
             continue
         visible = device.is_joystick or (device.js and machine.is_open_to_games(device.js))
         if visible and classifier.judge(device.node).kind not in PAD_KINDS:

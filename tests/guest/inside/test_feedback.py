@@ -19,7 +19,8 @@ from tests.guest.rig.uinput import UinputDevice
 from tests.waiting import eventually
 
 A, B = "a8:c9:fb:00:00:0a", "a8:c9:fb:00:00:0b"
-OFF, GAME = (0, 0), (0xE0, 0x20)
+OFF, GAME = (0, 0), (0xDE, 0x1E)
+"""0xE000 and 0x2000, after hid-microsoft has made whole percents of them."""
 
 
 def upload(reader):

@@ -150,7 +150,7 @@ def test_a_pc_without_pads_shows_none(couch):
     ]
     couch.unplug(pad)
     couch.virtual_pads(0)
-    assert Game(2).nodes == []
+    assert couch.keep(Game(2)).nodes == []
 
 
 def test_an_exempt_pad_and_an_unmapped_pad_work_as_before_beside_the_seats(couch):

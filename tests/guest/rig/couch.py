@@ -73,6 +73,8 @@ class KernelCouch(Couch):
     def virtual_pads(self, count=4):
         """Wait until there are this many, each announced by udev."""
         eventually(lambda: len(system.virtual_pads()) == count, f"{count} virtual pads")
+        if any("045E:028E" in str(device) for device in system.virtual_pads().values()):
+            eventually(lambda: len(system.virtual_pads("motion")) == count, "their sensors")
         system.run("udevadm settle")
         return system.virtual_pads()
 
@@ -124,9 +126,11 @@ class Reader:
 
     def rumble(self, strong, weak):
         """Without end. Zeros stop it."""
-        kind = ff.EffectType(ff_rumble_effect=ff.Rumble(strong, weak))
-        effect = ff.Effect(ecodes.FF_RUMBLE, self._effect, 0, u=kind)
-        self._effect = self.device.upload_effect(effect)
+        # The kernel's own mixer would not stop an effect that has only just changed.
+        if strong or weak:
+            kind = ff.EffectType(ff_rumble_effect=ff.Rumble(strong, weak))
+            effect = ff.Effect(ecodes.FF_RUMBLE, self._effect, 0, u=kind)
+            self._effect = self.device.upload_effect(effect)
         self.device.write(ecodes.EV_FF, self._effect, int(bool(strong or weak)))
 
     def is_grabbed_by_another(self):

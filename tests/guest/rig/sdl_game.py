@@ -1,13 +1,15 @@
 """A game on the system's SDL, as a program: sdl_game.py 2|3.
 
 It opens every joystick that it is offered. For each line on stdin it prints what it sees as
-JSON. The line "rumble PLAYER STRONG WEAK" starts a rumble first.
+JSON. These lines do something first: "sensors", "rumble PLAYER STRONG WEAK", "light PLAYER R G B"
+and "trigger PLAYER HEX". With the further argument "probe" it is one of programs/probes.
 """
 
 import ctypes
 import json
 import select
 import sys
+import time
 from ctypes import c_char_p, c_int16, c_void_p
 
 SDL3 = sys.argv[1] == "3"
@@ -31,6 +33,14 @@ player_of = function("JoystickGetPlayerIndex", "GetJoystickPlayerIndex")
 button_of = function("GameControllerGetButton", "GetGamepadButton", ctypes.c_uint8)
 axis_of = function("GameControllerGetAxis", "GetGamepadAxis", c_int16)
 rumble = function("JoystickRumble", "RumbleJoystick")
+set_light = function("GameControllerSetLED", "SetGamepadLED")
+send_effect = function("GameControllerSendEffect", "SendGamepadEffect")
+enable_sensor = function("GameControllerSetSensorEnabled", "SetGamepadSensorEnabled")
+read_sensor = function("GameControllerGetSensorData", "GetGamepadSensorData")
+read_finger = function("GameControllerGetTouchpadFinger", "GetGamepadTouchpadFinger")
+type_of = function("GameControllerGetType", "GetGamepadType")
+PS5, TOUCHPAD_CLICK = 6 if SDL3 else 7, 20
+AXES = ["left_x", "left_y", "right_x", "right_y", "left_trigger", "right_trigger"]
 
 pads, hotplugs = {}, 0
 
@@ -52,10 +62,49 @@ def describe(joystick, gamepad):
     if gamepad:
         seen["buttons"] = sorted(n for index, n in enumerate(BUTTONS) if button_of(gamepad, index))
         seen["axes"] = [axis_of(gamepad, index) for index in range(6)]
+        seen["type"] = "ps5" if type_of(gamepad) == PS5 else "other"
+        seen["motion"], seen["touch"] = [], [button_of(gamepad, TOUCHPAD_CLICK)]
+        for index in (0, 1):
+            read_sensor(gamepad, index + 1, values := (ctypes.c_float * 3)(), 3)
+            seen["motion"] += values
+            finger = (ctypes.c_uint8(), ctypes.c_float(), ctypes.c_float())
+            read_finger(gamepad, 0, index, *map(ctypes.byref, finger), None)
+            seen["touch"] += [part.value for part in finger]
     return seen
 
 
+def obey(command, player="0", *values):
+    if command == "sensors":
+        for _, gamepad in pads.values():
+            enable_sensor(gamepad, 1, 1)
+            enable_sensor(gamepad, 2, 1)
+    elif command != "look":
+        joystick, gamepad = list(pads.values())[int(player)]
+        if command == "rumble":
+            rumble(joystick, *map(int, values), 0xFFFF)
+        elif command == "light":
+            set_light(gamepad, *map(int, values))
+        else:
+            send_effect(gamepad, (b"\x04" + bytes(9) + bytes.fromhex(*values)).ljust(47, b"\0"), 47)
+
+
+def probe():
+    shown = None
+    while not time.sleep(0.05):
+        pump()
+        held = []
+        for joystick, gamepad in sorted(pads.values(), key=lambda pad: player_of(pad[0])):
+            seen = describe(joystick, gamepad)
+            pushed = [(n, v) for n, v in zip(AXES, seen["axes"], strict=True) if abs(v) > 20000]
+            held.append(" ".join(["", *seen["buttons"], *(n + "+-"[v < 0] for n, v in pushed), ""]))
+            rumble(joystick, 0xC000 if "north" in seen["buttons"] else 0, 0, 0xFFFF)
+        if (line := f"PADS{'|'.join(held)} END") != shown:
+            print(shown := line, flush=True)
+
+
 sdl.SDL_Init(GAMEPAD_SUBSYSTEM)
+if "probe" in sys.argv:
+    probe()
 while True:
     asked = select.select([sys.stdin], [], [], 0.05)[0]
     pump()
@@ -63,7 +112,6 @@ while True:
         words = sys.stdin.readline().split()
         if not words:
             break
-        if words[0] == "rumble":
-            rumble(list(pads.values())[int(words[1])][0], int(words[2]), int(words[3]), 0xFFFF)
+        obey(*words)
         print(json.dumps({"hotplugs": hotplugs, "pads": [describe(*p) for p in pads.values()]}))
         sys.stdout.flush()

@@ -3,6 +3,7 @@
 import json
 import os
 import pwd
+import re
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -109,13 +110,14 @@ def can_open(user, nodes):
     return output(f"for node in {' '.join(nodes)}; do {script}; done", user).split()
 
 
-def virtual_pads():
-    """Each seat's input device in sysfs."""
+def virtual_pads(what="seat"):
+    """Each seat's input device in sysfs: its pad, or with "motion" its sensors."""
     pads = {}
-    for device in Path("/sys/devices/virtual/input").glob("input*"):
+    for link in sorted(Path("/sys/class/input").glob("input*"), key=lambda p: -int(p.name[5:])):
         with suppress(OSError):
-            if (phys := (device / "phys").read_text().strip()).startswith("padseatd/seat"):
-                pads[int(phys.removeprefix("padseatd/seat"))] = device
+            phys = (link / "phys").read_text().strip() or (link / "device/uevent").read_text()
+            if found := re.search(rf"padseatd/{what}(\d)", phys):
+                pads[int(found[1])] = link.resolve()
     return dict(sorted(pads.items()))
 
 
@@ -200,11 +202,12 @@ class Snoop:
 class Game:
     """sdl_game.py, run by an ordinary user."""
 
-    def __init__(self, version, user="alice", **environment):
+    def __init__(self, version, user="alice", wrapper=(), **environment):
         options = as_user(user)
         options["env"] |= environment
         self.process = subprocess.Popen(
             [
+                *wrapper,
                 "/usr/bin/python3",
                 "-I",
                 "-c",
@@ -228,4 +231,6 @@ class Game:
 
     def destroy(self):
         self.process.kill()
-        self.process.communicate()
+        self.process.stdin.close()
+        self.process.stdout.close()
+        self.process.wait()

@@ -15,6 +15,8 @@ _DESTROY, _OUTPUT, _GET_REPORT, _GET_REPLY, _CREATE, _INPUT, _SET_REPORT, _SET_R
     1, 6, 9, 10, 11, 12, 13, 14,
 )  # fmt: skip
 USB, BLUETOOTH = 3, 5
+CALIBRATION = struct.pack("<17h", 0, 0, 0, *(1600, -1600) * 3, 100, 100, *(8192, -8192) * 3)
+"""A Sony pad's: 16 for 1 degree a second, and 8192 for 1 g."""
 
 _UP, _DOWN, _LEFT, _RIGHT = Button.DPAD_UP, Button.DPAD_DOWN, Button.DPAD_LEFT, Button.DPAD_RIGHT
 _HAT = [_UP, _UP | _RIGHT, _RIGHT, _DOWN | _RIGHT, _DOWN, _DOWN | _LEFT, _LEFT, _UP | _LEFT]
@@ -30,19 +32,25 @@ class HidDevice(ReportingPad):
 
     def __init__(self, name, bus, vendor, product, descriptor, serial="", phys=""):
         super().__init__()
-        before = set(Path("/sys/devices/virtual/misc/uhid").glob("0*"))
-        self._fd = os.open("/dev/uhid", os.O_RDWR)
+        alike = f"{bus:04X}:{vendor:04X}:{product:04X}.*"
+        before = set(Path("/sys/devices/virtual/misc/uhid").glob(alike))
+        self.fd = os.open("/dev/uhid", os.O_RDWR)
         self._stop = os.eventfd(0)
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
         self.plugged_at = time.monotonic()
         texts = (name.encode(), phys.encode(), serial.encode())
         sizes = (len(descriptor), bus, vendor, product, 0x0111, 0)
-        os.write(self._fd, struct.pack("<I128s64s64sHHIIII", _CREATE, *texts, *sizes) + descriptor)
-        self.find_syspath(lambda: set(Path("/sys/devices/virtual/misc/uhid").glob("0*")) - before)
+        os.write(self.fd, struct.pack("<I128s64s64sHHIIII", _CREATE, *texts, *sizes) + descriptor)
+
+        def ours():
+            new = set(Path("/sys/devices/virtual/misc/uhid").glob(alike)) - before
+            return [path for path in new if b"=padseatd/" not in _uevent_of(path)]
+
+        self.find_syspath(ours)
 
     def input(self, report):
-        os.write(self._fd, struct.pack("<IH", _INPUT, len(report)) + report)
+        os.write(self.fd, struct.pack("<IH", _INPUT, len(report)) + report)
 
     def feature(self, number):
         return b""
@@ -51,21 +59,21 @@ class HidDevice(ReportingPad):
         """The driver has sent a report."""
 
     def destroy(self):
-        os.write(self._fd, struct.pack("<I", _DESTROY))
+        os.write(self.fd, struct.pack("<I", _DESTROY))
         os.eventfd_write(self._stop, 1)
         self._thread.join()
-        os.close(self._fd)
+        os.close(self.fd)
         os.close(self._stop)
 
     def _serve(self):
-        while self._stop not in select.select([self._fd, self._stop], [], [])[0]:
-            event = os.read(self._fd, 4380)
+        while self._stop not in select.select([self.fd, self._stop], [], [])[0]:
+            event = os.read(self.fd, 4380)
             kind, request, number = struct.unpack_from("<IIB", event)
             if kind == _GET_REPORT:
                 data = self.feature(number)
-                os.write(self._fd, struct.pack("<IIHH", _GET_REPLY, request, 0, len(data)) + data)
+                os.write(self.fd, struct.pack("<IIHH", _GET_REPLY, request, 0, len(data)) + data)
             elif kind == _SET_REPORT:
-                os.write(self._fd, struct.pack("<IIH", _SET_REPLY, request, 0))
+                os.write(self.fd, struct.pack("<IIH", _SET_REPLY, request, 0))
             elif kind == _OUTPUT:
                 self.output(event[4 : 4 + struct.unpack_from("<H", event, 4100)[0]])
 
@@ -122,7 +130,8 @@ class DualSense(HidDevice):
         self.battery = 8
         self.motors = (0, 0)
         self.rumbles = []
-        self.shown_seat = self.colour = None
+        self.shown_seat = self.colour = self.right_trigger = None
+        self._motion, self._fingers, self._click = (0,) * 6, [], False
         name = "Sony Interactive Entertainment " * (bus == USB) + "DualSense Wireless Controller"
         super().__init__(name, bus, 0x054C, 0x0CE6, self.DESCRIPTOR)
         self.report()
@@ -132,27 +141,57 @@ class DualSense(HidDevice):
         state = bytearray(
             (self._sticks() + triggers + b"\0" + self._hat_and_buttons()).ljust(63, b"\0")
         )
-        state[32] = state[36] = 0x80  # no finger on the touchpad
+        state[9] |= self._click << 1
+        struct.pack_into("<6h", state, 15, *self._motion)
+        fingers = [n | x << 8 | y << 20 for n, (x, y) in enumerate(self._fingers)]
+        struct.pack_into("<II", state, 32, *[*fingers, 0x80, 0x80][:2])
         state[52] = self.battery
         if self.bus == USB:
             self.input(b"\x01" + state)
         else:
             self.input(_signed(0xA1, (b"\x31\0" + state).ljust(78, b"\0")))
 
+    def feel(self, acceleration, rotation):
+        """In g and in degrees a second: to the right, up, and toward the player."""
+        self._motion = (
+            *(round(16 * v) for v in rotation),
+            *(round(8192 * v) for v in acceleration),
+        )
+        self.report()
+
+    @property
+    def motion_node(self):
+        return [node for node in self.nodes if "event" in node][1]
+
+    def touch(self, fingers, click=False):
+        self._fingers, self._click = fingers, click
+        self.report()
+
     def feature(self, number):
         size = {0x05: 41, 0x09: 20, 0x20: 64}[number]
-        address = bytes.fromhex(self.serial.replace(":", ""))[::-1] if number == 0x09 else b""
-        return _signed(0xA3, (bytes([number]) + address).ljust(size, b"\0"))
+        address = bytes.fromhex(self.serial.replace(":", ""))[::-1]
+        content = {0x05: CALIBRATION, 0x09: address}.get(number, b"")
+        return _signed(0xA3, (bytes([number]) + content).ljust(size, b"\0"))
 
     def output(self, report):
+        assert self.bus == USB or report == _signed(0xA2, report)
         common = report[1:] if self.bus == USB else report[3:]
         if common[0] & 0x02:
             self.motors = (common[3], common[2])
             self.rumbles.append(self.motors)
+        if common[0] & 0x04:
+            self.right_trigger = common[10:21]
         if common[1] & 0x10:
             self.shown_seat = self.PLAYER_LEDS.get(common[43])
         if common[1] & 0x04:
             self.colour = tuple(common[44:47])
+
+
+def _uevent_of(path):
+    try:
+        return (path / "uevent").read_bytes()
+    except OSError:
+        return b"=padseatd/, and gone already"
 
 
 def _signed(seed, report):

@@ -4,13 +4,11 @@ import asyncio
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 from evdev import ecodes as e
 
 from padseatd.devices.classify import OWN_PHYS
 from padseatd.devices.node import Description, Range
-from padseatd.outputs import numbering
 from padseatd.outputs.rumble import SeatRumble
 from padseatd.outputs.target import VirtualPad
 from padseatd.outputs.uinput import MAX_REQUESTS, Uinput
@@ -19,15 +17,16 @@ from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis
 from padseatd.relay.encoders import XBOX_AXES, XBOX_HATS, XBOX_KEYS
 
 SWEEP_DELAY = 0.2
+XBOX_NAME, XBOX_IDS = "Microsoft X-Box 360 pad", (e.BUS_USB, 0x045E, 0x028E, 0x0114)
 
 
-def seat_pad(seat: int) -> Description:
+def xbox_pad(name: str) -> Description:
     """A wired Xbox 360 pad, which every game knows. Without fuzz, or it would apply twice."""
     stick, trigger = Range(AXIS_MIN, AXIS_MAX, 0, 128), Range(0, 255)
     ranges = [(XBOX_AXES[axis], trigger if axis.is_trigger else stick) for axis in Axis]
     return Description(
-        f"padseatd seat {seat}",
-        *(e.BUS_USB, 0x045E, 0x028E, 0x0114),
+        name,
+        *XBOX_IDS,
         keys=frozenset(XBOX_KEYS.values()),
         ranges=(*ranges, *((hat, Range(-1, 1)) for hat in XBOX_HATS)),
         effects=frozenset(
@@ -37,21 +36,23 @@ def seat_pad(seat: int) -> Description:
 
 
 class XboxUinput:
+    """`classic` pads are named after their seats. Wine sorts by name, so the others share one."""
+
     encoder = "xbox-events"
+    parts = ()
+    sensors = None
 
-    def __init__(self, open_node: Callable[[str], int]) -> None:
-        self._open = partial(open_node, "/dev/uinput")
+    def __init__(self, open_node: Callable[[str], int], classic: bool) -> None:
+        self.name = "pad" if classic else "uinput"
+        self._open_node = open_node
+        self._classic = classic
 
-    def check(self) -> None:
-        os.close(self._open())
+    def create(self, seat: int) -> VirtualPad:
+        description = xbox_pad(f"padseatd seat {seat}" if self._classic else XBOX_NAME)
+        fd = self._open_node("/dev/uinput")
+        return _Pad(Uinput.create(fd, description, f"{OWN_PHYS}seat{seat}"))
 
-    def create(self, seat: int, last_seat: int, earlier: VirtualPad | None) -> VirtualPad:
-        if earlier is None:
-            numbering.skip_digit_boundary(self._open, last_seat)
-        with numbering.gaps_filled_below(earlier.nodes if earlier else [], self._open):
-            return _Pad(Uinput.create(self._open(), seat_pad(seat), f"{OWN_PHYS}seat{seat}"))
-
-    def adopt(self, fd: int) -> VirtualPad:
+    def adopt(self, seat: int, fd: int) -> VirtualPad:
         return _Pad(Uinput(fd))
 
 
@@ -60,11 +61,12 @@ class _Pad:
 
     def __init__(self, device: Uinput) -> None:
         self.fd, self.nodes = device.fd, device.nodes
+        self.is_open = False
         self._device = device
         self._sweep: asyncio.TimerHandle | None = None
         self._overdue: set[tuple[int, int]] = set()
 
-    def serve(self, rumble: SeatRumble) -> None:
+    def serve(self, rumble: SeatRumble, on_open_or_close: Callable[[], None]) -> None:
         self._rumble = rumble
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(self.fd, self._read)

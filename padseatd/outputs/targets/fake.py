@@ -4,16 +4,16 @@ import asyncio
 import errno
 import socket
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 
-from padseatd.devices.backend import Rumble
 from padseatd.outputs.rumble import SeatRumble
-from padseatd.outputs.target import VirtualPad
 from padseatd.protocol.input_event import EV_SYN, EVENT, RawEvent
 
 
 class FakePad:
     def __init__(self) -> None:
+        self.is_open = False
         self.nodes: list[str] = []
         self._changes: deque[RawEvent] = deque(maxlen=1024)
         self._values: dict[tuple[int, int], int] = {}
@@ -31,13 +31,7 @@ class FakePad:
                         self._changes.append((kind, code, value))
         return list(self._changes)
 
-    def play(self, effect: Rumble) -> None:
-        """As a game would."""
-        self._rumble.upload(0, effect)
-        self._rumble.play(0, int(any(effect)))
-
-    def serve(self, rumble: SeatRumble) -> None:
-        self._rumble = rumble
+    def serve(self, rumble: SeatRumble, on_open_or_close: Callable[[], None]) -> None:
         asyncio.get_running_loop().add_reader(self._kernel, self.changes)
 
     def beat(self) -> None:
@@ -53,12 +47,14 @@ class FakePad:
 
 class FakeTarget:
     encoder = "xbox-events"
+    parts = ()
+    sensors = None
 
-    def check(self) -> None:
-        """They can always be made."""
+    def __init__(self, name: str) -> None:
+        self.name = name
 
-    def create(self, seat: int, last_seat: int, earlier: VirtualPad | None) -> FakePad:
+    def create(self, seat: int) -> FakePad:
         return FakePad()
 
-    def adopt(self, fd: int) -> FakePad:
+    def adopt(self, seat: int, fd: int) -> FakePad:
         raise OSError(errno.ENODEV, "a fake pad ends with its daemon")

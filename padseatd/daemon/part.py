@@ -1,0 +1,59 @@
+"""A pad's motion sensor or touchpad. It is open only while a virtual pad has a use for it."""
+
+import asyncio
+import logging
+from contextlib import closing
+
+from evdev import ecodes
+
+from padseatd.devices.backend import Backend, Handle
+from padseatd.devices.node import Node
+from padseatd.devices.parts import motion_rules, touch_rules
+from padseatd.protocol.input_event import EV_KEY
+from padseatd.relay.link import RelayLink
+from padseatd.relay.messages import Forget, Watch
+from padseatd.tasks import Reconciler
+
+log = logging.getLogger(__name__)
+
+
+class Part:
+    def __init__(
+        self, kind: str, node: Node, pad: Node, backend: Backend, relay: RelayLink
+    ) -> None:
+        self.key = node.key
+        self._kind = kind
+        self._node = node
+        self._pad = pad
+        self._backend = backend
+        self._relay = relay
+        self._wanted = False
+        self._work = Reconciler(self._reconcile)
+
+    def want(self, wanted: bool) -> None:
+        if wanted != self._wanted:
+            self._wanted = wanted
+            self._work.request()
+
+    def refresh(self) -> None:
+        self._work.request()
+
+    async def _reconcile(self) -> None:
+        if not self._wanted:
+            self._relay.call(Forget(self.key))
+            return
+        try:
+            with closing(await asyncio.to_thread(self._backend.open, self._node)) as handle:
+                self._relay.call(await asyncio.to_thread(self._watch, handle), handle.fd)
+        except OSError as error:
+            log.debug(f"{self._node.path} cannot be read: {error}")
+
+    def _watch(self, handle: Handle) -> Watch:
+        axes, state = handle.ranges(), handle.state()
+        if self._kind == "motion":
+            rules = motion_rules(axes, self._pad.description, self._pad.driver)
+        else:
+            rules = touch_rules(axes)
+            # A query tells nothing of the fingers.
+            state = [e for e in state if e[0] == EV_KEY or e[1] == ecodes.ABS_MT_SLOT]
+        return Watch(self.key, {self._kind: rules}, state)

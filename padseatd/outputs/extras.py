@@ -1,0 +1,75 @@
+"""A game's trigger effects and light bar colour, on their way to a real DualSense.
+
+Nothing else of its output reports is passed on. The player LEDs show the seat, and stay ours.
+"""
+
+import asyncio
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from padseatd.relay.dualsense import OUTPUT, sealed
+from padseatd.tasks import Reconciler
+
+_RIGHT, _LEFT, _LIGHT = 0x04, 0x08, 0x04
+_TRIGGER_OFF = "05" + "00" * 10
+
+
+class Extras(NamedTuple):
+    """Each in hex, or empty if no game has set it."""
+
+    right_trigger: str = ""
+    left_trigger: str = ""
+    colour: str = ""
+
+    def updated(self, effects: bytes) -> "Extras":
+        """By the 47 bytes that every output report has."""
+        return Extras(
+            effects[10:21].hex() if effects[0] & _RIGHT else self.right_trigger,
+            effects[21:32].hex() if effects[0] & _LEFT else self.left_trigger,
+            effects[44:47].hex() if effects[1] & _LIGHT else self.colour,
+        )
+
+
+class ExtrasWriter:
+    """Writes to one DualSense's hidraw node. `on_dark` is told when the light is ours again."""
+
+    def __init__(
+        self, open_hidraw: Callable[[], int], bluetooth: bool, on_dark: Callable[[], None]
+    ) -> None:
+        self.wanted = self._shown = Extras()
+        self._open_hidraw = open_hidraw
+        self._bluetooth = bluetooth
+        self._on_dark = on_dark
+        self._fd: int | None = None
+        self._sequence = 0
+        self._work = Reconciler(self._write)
+
+    def show(self, extras: Extras, again: bool = False) -> None:
+        if extras != self.wanted or (again and any(extras)):
+            self.wanted = extras
+            self._work.request()
+
+    async def _write(self) -> None:
+        earlier, self._shown = self._shown, self.wanted
+        with suppress(OSError):  # The pad has gone.
+            if self._fd is None:
+                self._fd = await asyncio.to_thread(self._open_hidraw)
+            await asyncio.to_thread(os.write, self._fd, self._report(self._shown))
+        if self._fd is not None and not any(self._shown):
+            os.close(self._fd)
+            self._fd = None
+        if earlier.colour and not self._shown.colour:
+            self._on_dark()
+
+    def _report(self, extras: Extras) -> bytes:
+        effects = bytearray(47)
+        effects[0] = _RIGHT | _LEFT
+        effects[10:32] = b"".join(bytes.fromhex(own or _TRIGGER_OFF) for own in extras[:2])
+        if extras.colour:
+            effects[1], effects[44:47] = _LIGHT, bytes.fromhex(extras.colour)
+        if not self._bluetooth:
+            return b"\x02" + effects
+        self._sequence = (self._sequence + 1) % 16
+        return sealed(OUTPUT, (bytes([0x31, self._sequence << 4, 0x10]) + effects).ljust(74, b"\0"))

@@ -1,0 +1,99 @@
+"""A Bluetooth DualSense's reports."""
+
+from binascii import crc32
+from io import FileIO
+from struct import Struct
+from time import monotonic_ns
+
+from padseatd.protocol.pad import Button, hat_of
+from padseatd.relay.decoder import Sink
+
+INPUT, OUTPUT, FEATURE = (crc32(bytes([prefix])) for prefix in (0xA1, 0xA2, 0xA3))
+UHID_INPUT = Struct("<IH")
+"""The event's type, which is 12, and the size of the report that follows."""
+
+_HEADER = UHID_INPUT.pack(12, 78)
+_CONTROLS, _MOTION, _FINGERS, _WORD = Struct("<7BI"), Struct("<6h"), Struct("<II"), Struct("<I")
+_CONTROLS_AT, _CLICK_AT, _MOTION_AT, _CLOCK_AT, _FINGERS_AT, _BATTERY_AT = 2, 11, 17, 29, 34, 54
+_CLICK, _NO_FINGER = 0x02, 0x80
+_FULL_AND_ON_A_CABLE = 0x2A
+"""Or the desktop would warn of a battery that does not exist."""
+_BITS = {
+    **{Button.WEST: 4, Button.SOUTH: 5, Button.EAST: 6, Button.NORTH: 7},
+    **{Button.LEFT_SHOULDER: 8, Button.RIGHT_SHOULDER: 9, Button.SELECT: 12, Button.START: 13},
+    **{Button.LEFT_STICK: 14, Button.RIGHT_STICK: 15, Button.GUIDE: 16},
+}
+_TRIGGER_CLICK = 4096
+
+
+def sealed(seed: int, report: bytes | bytearray) -> bytes:
+    return bytes(report) + _WORD.pack(crc32(report, seed))
+
+
+class DualSenseReports:
+    """A real one never stops reporting, and SDL drops one that is silent. So it has a `tick`."""
+
+    def __init__(self, fd: int) -> None:
+        self.parts: dict[str, Sink] = {"motion": self._write_motion, "touchpad": self._write_touch}
+        self._write = FileIO(fd, "w", closefd=False).write
+        self._event = bytearray(_HEADER + b"\x31" + bytes(77))
+        self._report = memoryview(self._event)[len(_HEADER) :]
+        self._sealed_part = self._report[:-4]
+        self._report[_BATTERY_AT] = _FULL_AND_ON_A_CABLE
+        _FINGERS.pack_into(self._report, _FINGERS_AT, _NO_FINGER, _NO_FINGER)
+        self._buttons, self._bits, self._click = -1, 0, 0
+        self._is_quiet = True
+
+    def write(self, buttons: int, axes: list[int], moved: int, words: object, at: int) -> None:
+        if buttons != self._buttons:
+            hat = (hat_of(buttons) - 1) % 9
+            self._buttons = buttons
+            self._bits = hat | sum(1 << bit for button, bit in _BITS.items() if buttons & button)
+        lx, ly, rx, ry, left, right = axes
+        bits = self._bits | self._click << 16
+        if left > _TRIGGER_CLICK:
+            bits |= 1 << 10
+        if right > _TRIGGER_CLICK:
+            bits |= 1 << 11
+        # fmt: off
+        _CONTROLS.pack_into(
+            self._report, _CONTROLS_AT,
+            (lx >> 8) + 128, (ly >> 8) + 128, (rx >> 8) + 128, (ry >> 8) + 128,
+            left >> 7, right >> 7, 0, bits,
+        )
+        # fmt: on
+        self._send()
+
+    def overwrite(self, buttons: int, axes: list[int]) -> None:
+        self.write(buttons, axes, 0, None, 0)
+
+    def tick(self) -> None:
+        if self._is_quiet:
+            self._send()
+        self._is_quiet = True
+
+    def _write_motion(
+        self, buttons: int, axes: list[int], moved: int, words: object, at: int
+    ) -> None:
+        x, y, z, pitch, yaw, roll = axes
+        _MOTION.pack_into(self._report, _MOTION_AT, pitch, yaw, roll, x, y, z)
+        self._send()
+
+    def _write_touch(
+        self, buttons: int, axes: list[int], moved: int, words: object, at: int
+    ) -> None:
+        fingers = (
+            (touch - 1 & 0x7F if touch else _NO_FINGER) | x << 8 | y << 20
+            for touch, x, y in (axes[:3], axes[3:])
+        )
+        _FINGERS.pack_into(self._report, _FINGERS_AT, *fingers)
+        self._click = _CLICK if buttons else 0
+        self._report[_CLICK_AT] = self._report[_CLICK_AT] & ~_CLICK | self._click
+        self._send()
+
+    def _send(self) -> None:
+        report = self._report
+        _WORD.pack_into(report, _CLOCK_AT, monotonic_ns() * 3 // 1000 & 0xFFFFFFFF)
+        _WORD.pack_into(report, 74, crc32(self._sealed_part, INPUT))
+        self._write(self._event)
+        self._is_quiet = False

@@ -1,0 +1,103 @@
+"""padseatctl run"""
+
+import signal
+import sys
+
+import pytest
+
+from padseatd import errors
+from padseatd.client import Button, FrameClient
+from padseatd.protocol import names
+from padseatd.testing import SimulatedDaemon
+from tests.waiting import eventually
+
+WAITS = ["sh", "-c", "trap 'exit 7' TERM; echo started; read line"]
+
+
+@pytest.fixture
+def served(ctl, monkeypatch):
+    config = "gestures.leave_hold = 0.1"
+    with SimulatedDaemon(config, fake_pads=True) as daemon, FrameClient(daemon.address) as seats:
+        monkeypatch.setenv("PADSEATD_BUS", daemon.address)
+
+        def kind():
+            ask = seats.client.call(names.ROOT, names.SIMULATOR, "InspectVirtualPad", "u", 4)
+            try:
+                return seats.submit(ask).result()[0]["kind"]
+            except (errors.InvalidSeat, errors.NotRunning):
+                return None
+
+        daemon.kind, daemon.pad = kind, daemon.join()
+        eventually(lambda: kind() == "xbox")
+        yield daemon
+        assert "Traceback" not in daemon.log, daemon.log
+
+
+def test_the_kind_lasts_as_long_as_the_command_and_the_latest_counts(served, start):
+    first = start("run", "--kind", "DualSense", "--", *WAITS)
+    first.expect("started")
+    assert served.kind() == "dualsense"
+    second = start("run", "--kind", "classic", "--", *WAITS)
+    second.expect("started")
+    assert served.kind() == "classic"
+    second.type("")
+    assert (second.finish().status, served.kind()) == (0, "dualsense")
+    assert (first.finish(by=signal.SIGTERM).status, served.kind()) == (7, "xbox")
+
+
+def test_direct_opens_the_pads_hears_no_gesture_and_ends_with_a_killed_wrapper(served, start):
+    pad, other, waiting = served.pad, served.join(), served.plug()
+    seats = served.snapshot.seats
+    wrapper = start("run", "--direct", "--", *WAITS)
+    wrapper.expect("started")
+    assert (served.kind(), pad.outputs()["hidden"]) == (None, [])
+    eventually(lambda: not pad.outputs()["grabbed"])
+    other.press(Button.SELECT)
+    waiting.tap(Button.SOUTH)
+    other.release(Button.SELECT)
+    wrapper.process.kill()
+    wrapper.process.stdin.close()
+    eventually(
+        lambda: served.kind() == "xbox" and pad.outputs()["hidden"] and pad.outputs()["grabbed"]
+    )
+    assert served.snapshot.seats == seats
+
+
+@pytest.mark.parametrize("restarted", ["daemon", "bus"])
+def test_the_kind_holds_after_a_restart(served, start, restarted):
+    start("run", "--kind", "dualsense", "--", *WAITS).expect("started")
+    if restarted == "bus":
+        served.restart_bus()
+    else:
+        served.kill()
+        served.start()
+    eventually(lambda: served.kind() == "dualsense")
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        (["sh", "-c", "exit 3"], 3),
+        (["sh", "-c", "kill -PIPE $$"], -signal.SIGPIPE),
+        (["sh", "-c", "kill -KILL $$"], -signal.SIGKILL),
+        (
+            [
+                sys.executable,
+                "-c",
+                "import sys; sys.exit(sys.argv[1:] != ['--bus', '--'])",
+                "--bus",
+                "--",
+            ],
+            0,
+        ),
+        (["/no/such/game"], 127),
+        (["/dev/null"], 126),
+    ],
+)
+def test_with_no_daemon_the_command_just_runs_and_gives_its_status(start, command, status):
+    assert start("run", "--direct", "--", *command).finish().status == status
+
+
+def test_a_kind_and_direct_exclude_each_other(ctl):
+    result = ctl("run", "--kind", "xbox", "--direct", "--", "true")
+    assert (result.status, "not allowed with" in result.err) == (2, True)
