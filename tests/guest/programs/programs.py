@@ -1,0 +1,131 @@
+"""Real programs, each run by a logged-in user with a probe inside."""
+
+import os
+import re
+import signal
+import subprocess
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from math import inf
+from pathlib import Path
+
+from padseatd.client import Axis
+from tests.guest.rig import system
+
+PROBES = Path(__file__).with_name("probes")
+BUILT = Path("/mnt/job")
+SANDBOX = "bwrap --dev-bind / / --tmpfs /run --ro-bind /dev/null /run/host/container-manager"
+WINE = "WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= wine /tmp/windows.exe"
+RETROARCH = "retroarch --config /tmp/retroarch-{}.cfg -L /tmp/libretro.so"
+GODOT = f"godot3 --no-window --video-driver GLES2 --audio-driver Dummy -s {PROBES}/godot.gd"
+PAGE = f"file://{PROBES}/browser.html"
+
+
+@dataclass(frozen=True)
+class Kind:
+    command: str
+    rumbles: bool = True
+    has_guide: bool = True
+    counts_pads: bool = True
+    inverted: Axis | None = None
+    rumbles_below_js: float = inf
+
+
+SDL = f"python3 -I {PROBES.parents[1]}/rig/sdl_game.py"
+KINDS = {
+    **{f"SDL{v}": Kind(f"{SDL} {v} probe") for v in (2, 3)},
+    **{f"SDL{v} in bubblewrap": Kind(f"{SANDBOX} {SDL} {v} probe") for v in (2, 3)},
+    "RetroArch udev": Kind(RETROARCH.format("udev"), has_guide=False, counts_pads=False),
+    # Its built-in profile for every SDL pad has this axis upside down.
+    "RetroArch sdl2": Kind(
+        RETROARCH.format("sdl2"), has_guide=False, counts_pads=False, inverted=Axis.RIGHT_Y
+    ),
+    "GLFW": Kind(f"xvfb-run -a python3 -I {PROBES}/glfw.py", rumbles=False),
+    "Godot 3": Kind(f"xvfb-run -a {GODOT}"),
+    "Wine XInput": Kind(f"{WINE} xinput", has_guide=False),
+    "Wine DirectInput": Kind(f"{WINE} dinput", rumbles=False, has_guide=False),
+    "Chromium": Kind(
+        "chromium --headless --no-zygote --no-sandbox --disable-gpu --no-first-run"
+        " --disable-background-networking --disable-component-update --remote-debugging-port=0"
+        f" --enable-logging=stderr --user-data-dir=$(mktemp -d) {PAGE}",
+        rumbles_below_js=4,  # It checks the js number against its number of slots.
+    ),
+}
+OTHERS = {
+    "Godot 3 in a sandbox": Kind(f"{SANDBOX} xvfb-run -a {GODOT}"),
+    "libmanette": Kind(f"python3 -I {PROBES}/manette.py"),
+    "Firefox": Kind(f"firefox-esr --headless --profile /tmp/firefox {PAGE}"),
+}
+
+_PROFILE = {
+    "driver": "udev",
+    "device": "Microsoft X-Box 360 pad",
+    **{f"{name}_btn": n for n, name in enumerate("b a y x l r select start".split())},  # noqa: SIM905
+    **{"l3_btn": 9, "r3_btn": 10, "l2_axis": "+2", "r2_axis": "+5"},
+    **{f"{way}_btn": f"h0{way}" for way in ("up", "down", "left", "right")},
+    **{
+        f"{stick}_{way}_axis": f"{sign}{number}"
+        for stick, number in {"l_x": 0, "l_y": 1, "r_x": 3, "r_y": 4}.items()
+        for way, sign in {"plus": "+", "minus": "-"}.items()
+    },
+}
+"""What RetroArch's own profile for this pad says. Debian does not ship the profiles."""
+
+
+def prepare():
+    system.run(
+        f"cp {BUILT}/windows.exe {BUILT}/libretro.so /tmp; mkdir -p /tmp/profiles /tmp/firefox"
+    )
+    Path("/tmp/profiles/xbox.cfg").write_text(
+        _config({f"input_{k}": v for k, v in _PROFILE.items()})
+    )
+    for driver in ("udev", "sdl2"):
+        settings = dict.fromkeys(["video_driver", "audio_driver", "menu_driver"], "null")
+        settings |= {"input_driver": "udev", "input_joypad_driver": driver, "input_max_users": 8}
+        settings |= {"pause_nonactive": "false", "config_save_on_exit": "false"}
+        settings |= {"joypad_autoconfig_dir": "/tmp/profiles"}
+        Path(f"/tmp/retroarch-{driver}.cfg").write_text(_config(settings))
+    Path("/tmp/firefox/user.js").write_text('user_pref("browser.dom.window.dump.enabled", true);')
+    system.run("chown -R alice /tmp/firefox")
+
+
+def _config(settings):
+    return "".join(f'{key} = "{value}"\n' for key, value in settings.items())
+
+
+class Program:
+    def __init__(self, kind):
+        self.kind, self.output = kind, []
+        self.history = []
+        """What the pads held, each time that it changed."""
+        options = system.as_user("alice")
+        options["env"]["HOME"] = "/home/alice"
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        self._process = subprocess.Popen(
+            kind.command, shell=True, errors="replace", process_group=0, **pipes, **options
+        )
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def pads(self):
+        assert self._process.poll() is None, "".join(self.output[-30:])
+        return self.history[-1] if self.history else []
+
+    @property
+    def held(self):
+        """By the pad's place, from 1."""
+        return {place: names for place, names in enumerate(self.pads, 1) if names}
+
+    def destroy(self):
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+        if "wine" in self.kind.command:
+            system.run("HOME=/home/alice wineserver -k; HOME=/home/alice wineserver -w", "alice")
+
+    def _listen(self):
+        for line in self._process.stdout:
+            self.output.append(line)
+            if found := re.search(r"PADS(.*) END", line):
+                self.history.append([set(pad.split()) for pad in found[1].split("|") if found[1]])
