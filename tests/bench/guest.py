@@ -16,7 +16,7 @@ from pathlib import Path
 import pyudev
 
 from padseatd.client import Button
-from tests.bench import measure
+from tests.bench import kinds, measure
 from tests.bench.measure import percentile, report
 from tests.guest.rig import system
 from tests.guest.rig.couch import KernelCouch, Reader
@@ -175,7 +175,8 @@ def idle(couch, scale):
 
 
 def main(probe, scale):
-    for benchmark in (idle, arrival, partial(added_delay, probe=probe), restart_gap):
+    probed = (partial(work, probe=probe) for work in (added_delay, kinds.dualsense, kinds.motion))
+    for benchmark in (idle, arrival, *probed, restart_gap):
         couch = KernelCouch()
         couch.clear()
         try:

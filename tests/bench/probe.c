@@ -2,10 +2,14 @@
  *
  *   probe relay IN OUT                   copy packets: poll, read, write
  *   probe ping ROUNDS GAP_US IN OUT...   time a frame through each pair in turn; print a row of ns
+ *   probe turn ROUNDS GAP_US IN OUT...   the same, but each IN is a DualSense that is turned
+ *   probe dualsense IN UHID              relay a left stick to a virtual DualSense
+ *   probe motion IN UHID                 relay a DualSense's motion to virtual sensors
  *   probe load FRAMES IN OUT OUT...      1000 Hz into each IN; check every record of its two OUTs
  */
 #define _GNU_SOURCE
 #include <linux/input.h>
+#include <linux/uhid.h>
 #include <poll.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -70,7 +74,56 @@ static void relay(int in, int out) {
             fail("the reader has gone");
 }
 
-static void ping(long rounds, long gap_us, int pairs, int *fds) {
+struct hid_input {
+    uint32_t type;
+    uint16_t size;
+    uint8_t report[78];
+} __attribute__((packed));
+
+static void send_report(int fd, struct hid_input *input) {
+    if (write(fd, input, 6 + input->size) < 0)
+        fail("a report could not be written");
+}
+
+static void send_turn(int fd, long frame) {
+    struct hid_input input = {UHID_INPUT2, 64, {1, 128, 128, 128, 128, [8] = 8, [33] = 128, [37] = 128}};
+    for (int axis = 0; axis < 6; axis++)
+        memcpy(&input.report[16 + 2 * axis], &(int16_t){position(frame)}, 2);
+    send_report(fd, &input);
+}
+
+static uint32_t checksum(uint8_t prefix, const uint8_t *data, int size) {
+    static uint32_t table[256];
+    for (uint32_t byte = table[255] ? 256 : 0; byte < 256; byte++) {
+        table[byte] = byte;
+        for (int bit = 0; bit < 8; bit++)
+            table[byte] = table[byte] >> 1 ^ (table[byte] & 1 ? 0xEDB88320 : 0);
+    }
+    uint32_t crc = table[0xFF ^ prefix] ^ 0x00FFFFFF;
+    while (size--)
+        crc = table[(crc ^ *data++) & 0xFF] ^ crc >> 8;
+    return ~crc;
+}
+
+/* Like ours, a DualSense goes on reporting while nothing moves. */
+static void relay_to_hid(int in, int uhid, int is_dualsense) {
+    struct hid_input pad = {UHID_INPUT2, 78, {0x31, 0, 128, 128, 128, 128, [9] = 8, [34] = 128, [38] = 128}};
+    struct hid_input sensors = {UHID_INPUT2, 12};
+    struct input_event events[64];
+    for (ssize_t size; (size = receive(in, events, sizeof events, is_dualsense ? 8 : -1)) >= 0;) {
+        for (struct input_event *event = events; (char *)event < (char *)events + size; event++)
+            if (event->type == EV_ABS && is_dualsense && event->code < 2)
+                pad.report[2 + event->code] = (event->value >> 8) + 128;
+            else if (event->type == EV_ABS && event->code < 6)
+                memcpy(&sensors.report[2 * event->code],
+                       &(int16_t){event->code < 3 ? event->value : event->value / 64}, 2);
+        if (is_dualsense)
+            memcpy(&pad.report[74], &(uint32_t){checksum(0xA1, pad.report, 74)}, 4);
+        send_report(uhid, is_dualsense ? &pad : &sensors);
+    }
+}
+
+static void ping(long rounds, long gap_us, int pairs, int *fds, int turns) {
     char buffer[4096];
     for (long round = 0; round < rounds; round++)
         for (int pair = 0; pair < pairs; pair++) {
@@ -78,7 +131,7 @@ static void ping(long rounds, long gap_us, int pairs, int *fds) {
             while (receive(out, buffer, sizeof buffer, 0) > 0) {}
             sleep_until(now() + gap_us * 1000);
             int64_t start = now();
-            send_frame(in, round, 0);
+            turns ? send_turn(in, round) : send_frame(in, round, 0);
             if (receive(out, buffer, sizeof buffer, PATIENCE_MS) <= 0)
                 fail("a frame never came out");
             printf("%lld%c", (long long)(now() - start), pair + 1 < pairs ? ' ' : '\n');
@@ -118,8 +171,10 @@ int main(int argc, char **argv) {
         numbers[i - 2] = atoi(argv[i]);
     if (!strcmp(argv[1], "relay"))
         relay(numbers[0], numbers[1]);
-    else if (!strcmp(argv[1], "ping"))
-        ping(numbers[0], numbers[1], (argc - 4) / 2, numbers + 2);
+    else if (!strcmp(argv[1], "dualsense") || !strcmp(argv[1], "motion"))
+        relay_to_hid(numbers[0], numbers[1], !strcmp(argv[1], "dualsense"));
+    else if (!strcmp(argv[1], "ping") || !strcmp(argv[1], "turn"))
+        ping(numbers[0], numbers[1], (argc - 4) / 2, numbers + 2, !strcmp(argv[1], "turn"));
     else
         load(numbers[0], (argc - 3) / 3, numbers + 1);
 }

@@ -1,0 +1,88 @@
+"""The DualSense kind and motion, each against a C relay to a device of the same kind."""
+
+import os
+from contextlib import ExitStack
+from itertools import chain
+
+from padseatd.outputs.targets.dualsense import DualSense as DualSenseTarget
+from padseatd.outputs.targets.xbox_hid import MotionSensors
+from tests.bench import measure
+from tests.bench.measure import percentile, report
+from tests.guest.rig import system
+from tests.guest.rig.uhid import DualSense
+from tests.guest.rig.uinput import UinputDevice
+from tests.waiting import eventually
+
+PERIOD = 4000
+"""Microseconds between one pad's frames, if the guest can keep up."""
+UNUSED_SEAT = 9
+
+
+def open_uhid(path):
+    return os.open(path, os.O_RDWR | os.O_NONBLOCK)
+
+
+def reading(stack, node):
+    return stack.enter_context(open(node, "rb", buffering=0)).fileno()
+
+
+def first_event_node(paths):
+    events = (path for path in paths if "event" in os.path.basename(path))
+    return "/dev/input/" + os.path.basename(min(events, key=lambda path: (len(path), path)))
+
+
+def c_relay(stack, probe, mode, source, target, number):
+    """Return its process id, and the descriptor that its frames come out of."""
+    pad = target.create(UNUSED_SEAT + number)
+    stack.callback(pad.destroy)
+    fds = [reading(stack, source), pad.fd]
+    process = measure.start_probe(probe, system.daemon_pids()[1], [mode], fds)
+    stack.callback(process.communicate)
+    stack.callback(process.kill)
+    return process.pid, reading(stack, first_event_node(pad.nodes))
+
+
+def compare(what, probe, mode, ours, theirs, baseline_pids, scale):
+    pids, rounds = system.daemon_pids(), round(1500 * scale / len(ours))
+    paths, gap = ours + theirs, PERIOD // (2 * len(ours))
+    system.run("udevadm settle")
+    measure.ping(probe, pids[1], 50, gap, paths, mode)
+    delays, cpu = measure.with_cpu(
+        [pids, baseline_pids], lambda: measure.ping(probe, pids[1], rounds, gap, paths, mode)
+    )
+    own, peer = (list(chain(*half)) for half in (delays[: len(ours)], delays[len(ours) :]))
+    report(f"{what}: delay, p50 / a C relay", percentile(own, 50), percentile(peer, 50), 1.5)
+    report(f"{what}: CPU a frame / a C relay", *(time / len(own) for time in cpu), 4)
+    rate = 1e6 * rounds / (sum(own) + sum(peer) + rounds * PERIOD)
+    print(f"  the guest kept up about {rate:.0f} frames a second for each pad")
+
+
+def dualsense(couch, scale, probe):
+    couch.configure('seats = 1\nvirtual_pad_kind = "dualsense"\ndevices.exempt = "Baseline"')
+    ours, theirs = couch.join(couch.add(), 1), couch.plug(UinputDevice(name="Baseline"))
+    virtual = system.event_node(couch.virtual_pads(1)[1])
+    couch.seats.close()
+    with ExitStack() as stack:
+        pid, out = c_relay(stack, probe, "dualsense", theirs.node, DualSenseTarget(open_uhid), 0)
+        paths = [(ours.device.fd, reading(stack, virtual))], [(theirs.device.fd, out)]
+        compare("DualSense kind", probe, "ping", *paths, [pid], scale)
+
+
+def motion(couch, scale, probe):
+    couch.configure('devices.exempt = "a8:c9:fb:00:01:*"')
+    seated = [couch.join(couch.add("dualsense", f"a8:c9:fb:00:00:0{n}"), n) for n in (1, 2, 3, 4)]
+    exempt = [couch.plug(DualSense(f"a8:c9:fb:00:01:0{n}")) for n in range(4)]
+    couch.virtual_pads()
+    couch.seats.close()
+    with ExitStack() as stack:
+        sensors = [
+            reading(stack, system.event_node(d)) for d in system.virtual_pads("motion").values()
+        ]
+        eventually(lambda: len(system.open_nodes()) == 8, "the motion nodes are read")
+        relays = [
+            c_relay(stack, probe, "motion", pad.motion_node, MotionSensors(open_uhid), number)
+            for number, pad in enumerate(exempt)
+        ]
+        ours = [(pad.fd, out) for pad, out in zip(seated, sensors, strict=True)]
+        theirs = [(pad.fd, out) for pad, (_, out) in zip(exempt, relays, strict=True)]
+        compare("motion of 4 pads", probe, "turn", ours, theirs, [pid for pid, _ in relays], scale)
