@@ -36,6 +36,9 @@
     <method name="OpenRecording">
       <arg name="recording" type="h" direction="out"/>
     </method>
+    <method name="OverridePads">
+      <arg name="options" type="a{sv}" direction="in"/>
+    </method>
     <method name="SaveMapping">
       <arg name="line" type="s" direction="in"/>
     </method>
