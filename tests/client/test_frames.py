@@ -40,9 +40,17 @@ def test_thousands_of_taps_in_one_long_frame_all_arrive(daemon, couch):
         for button, down in tapped(*buttons):
             pad.send_nowait(pad.events_for(button, down))
         pad.send([])
-    seen = couch.poll().pads[1]
-    assert list(seen.edges) == tapped(*buttons) * 150
-    assert not seen.gap
+    edges = []
+
+    def all_have_come():
+        # On a busy machine the last records are still waiting in the relay.
+        seen = couch.poll().pads[1]
+        assert not seen.gap
+        edges.extend(seen.edges)
+        return len(edges) >= 2 * len(buttons) * 150
+
+    eventually(all_have_come, lambda: len(edges))
+    assert edges == tapped(*buttons) * 150
 
 
 def test_no_edge_is_lost_while_the_game_computes_without_a_pause(daemon, couch):
