@@ -40,10 +40,15 @@ _RIGHT |= {"left_shoulder": "k", "right_shoulder": "l"}
 @dataclass(frozen=True)
 class Reclaim:
     policy: Annotated[ReclaimPolicy, v.choice(*get_args(ReclaimPolicy))] = _DEFAULT.policy
-    follow_serial: v.Switch = _DEFAULT.follow_serial
-    lone_seat_yields: v.Switch = _DEFAULT.lone_seat_yields
+    follow_serial: v.UnsetSwitch = None
+    lone_seat_yields: v.UnsetSwitch = None
     expire_after: v.Expiry = _DEFAULT.expire_after
     silent_after: v.Seconds = _DEFAULT.silent_after
+
+    def __post_init__(self) -> None:
+        for name in ("follow_serial", "lone_seat_yields"):
+            if getattr(self, name) is None:
+                object.__setattr__(self, name, self.policy == "conservative")
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class Gestures:
     take_over_hold: v.Hold = _DEFAULT.gestures.take_over_hold
     leave: v.Buttons = _DEFAULT.gestures.leave
     leave_hold: v.Hold = _DEFAULT.gestures.leave_hold
+    any_button_joins: v.Switch = _DEFAULT.gestures.any_button_joins
+    change_seats: v.Switch = _DEFAULT.gestures.change_seats
 
 
 @dataclass(frozen=True)
@@ -66,6 +73,8 @@ class Feedback:
     leds: v.Switch = True
     rumble: v.Switch = True
     battery_low: Annotated[int, v.whole_number(0, 100)] = _DEFAULT.battery_low
+    battery_critical: Annotated[int, v.whole_number(0, 100)] = _DEFAULT.battery_critical
+    on_screen: v.Switch = _DEFAULT.on_screen
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,7 @@ class Keyboard:
 class Devices:
     exempt: v.Words = ()
     adopt: v.Words = ()
+    pair_joy_cons: v.Switch = True
 
 
 @dataclass(frozen=True)
@@ -144,6 +154,8 @@ class Config:
             auto_join=self.auto_join,
             drop_out_on_leave=self.drop_out_on_leave,
             battery_low=self.feedback.battery_low,
+            battery_critical=self.feedback.battery_critical,
+            on_screen=self.feedback.on_screen,
             keyboard_mode=self.keyboard.mode,
             keyboard_always=self.keyboard.always,
             gestures=settings.Gestures(**vars(self.gestures)),

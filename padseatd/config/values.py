@@ -162,6 +162,8 @@ Seconds = Annotated[float, _seconds]
 Hold = Annotated[float, _hold]
 Expiry = Annotated[float | None, _expiry]
 Switch = Annotated[bool, _switch]
+UnsetSwitch = Annotated[bool | None, _switch]
+"""Its default depends on another key."""
 Words = Annotated[tuple[str, ...], _words]
 Buttons = Annotated[int, lambda value: sum(_buttons(value))]
 Keys = Annotated[list[int], key_codes]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from evdev import ecodes, ff
 
-from padseatd.devices import indicators
 from padseatd.devices.backend import Battery, Grab, Rumble
+from padseatd.devices.battery import read_battery
 from padseatd.devices.ioctl import (
     WRITE,
     axis_of,
@@ -20,6 +20,7 @@ from padseatd.devices.ioctl import (
     require_present,
     state_of,
 )
+from padseatd.devices.leds import led_writes
 from padseatd.devices.node import Node, Range
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, EVENT, RawEvent
 
@@ -67,14 +68,14 @@ class EvdevHandle:
         ioctl(self.fd, _ERASE, slot)
 
     def show_seat(self, seat: int) -> None:
-        for path, value in indicators.led_writes(Path(self._node.key), seat):
+        for path, value in led_writes(Path(self._node.key), seat):
             with open(self._open_for_writing(str(path)), "wb", buffering=0) as attribute:
                 # An Xbox ring's name passes to the next pad.
                 require_present(self._node.key, self._node.path)
                 attribute.write(value.encode())
 
     def battery(self) -> Battery | None:
-        return indicators.read_battery(Path(self._node.key))
+        return read_battery(Path(self._node.key))
 
     def close(self) -> None:
         os.close(self.fd)

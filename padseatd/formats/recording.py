@@ -74,6 +74,11 @@ def join(ledger: Ledger, device_id: str, key_set: str) -> None:
     gestures.join(ledger, Source(device_id, key_set))
 
 
+def _since_1_1(value: CoreSchema, before: object) -> CoreSchema:
+    """A setting that release 1.0 did not write, and the value that gives that release's rules."""
+    return cs.with_default_schema(value, default=before)
+
+
 _SEAT, _ANY_SEAT = schema.number(1, MAX_SEATS), cs.int_schema()
 _SETTINGS = record(
     Settings,
@@ -86,8 +91,14 @@ _SETTINGS = record(
     battery_low=INTEGER,
     keyboard_mode=schema.one_of("first-seat split off"),
     gestures=record(
-        Gestures, join=WORD, take_over=WORD, take_over_hold=SECONDS, leave=WORD, leave_hold=SECONDS
+        Gestures,
+        **dict.fromkeys(["join", "take_over", "leave"], WORD),
+        **dict.fromkeys(["take_over_hold", "leave_hold"], SECONDS),
+        **dict.fromkeys(["any_button_joins", "change_seats"], _since_1_1(SWITCH, False)),
     ),
+    battery_critical=_since_1_1(INTEGER, 0),
+    on_screen=_since_1_1(SWITCH, False),
+    first_edition=_since_1_1(SWITCH, True),
     pins=schema.many(record(Pin, seat=required(_SEAT), serial=TEXT, port=TEXT)),
 )
 _OPTIONS = schema.keyed(**schema.SESSION_OPTION_KEYS)

@@ -38,3 +38,11 @@ def _mask(codes):
     mask = sum(1 << code for code in codes)
     shifts = reversed(range(0, max(1, mask.bit_length()), _WORD))
     return " ".join(f"{mask >> shift & (1 << _WORD) - 1:x}" for shift in shifts)
+
+
+def pad_under(parent, leds=()):
+    directory = write(parent / "input/input7")
+    (directory / "device").symlink_to(parent)
+    for led in leds:
+        write(parent / "leds" / led, brightness=0)
+    return directory

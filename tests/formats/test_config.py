@@ -14,7 +14,17 @@ from tests.formats.fuzzing import DATA
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "config/config.example.toml"
-EVERY_KEY = 'virtual_pad_kind = "dualsense"\n' + (DATA / "config-1.toml").read_text()
+SINCE_RELEASE_1 = {
+    "[gestures]": "any_button_joins = false\nchange_seats = false",
+    "[feedback]": "battery_critical = 10\non_screen = false",
+    "[devices]": "pair_joy_cons = false",
+}
+EVERY_KEY = 'virtual_pad_kind = "dualsense"\n' + re.sub(
+    r"^\[\w+\]$",
+    lambda table: f"{table[0]}\n{SINCE_RELEASE_1.get(table[0], '')}",
+    (DATA / "config-1.toml").read_text(),
+    flags=re.M,
+)
 
 
 @pytest.fixture
@@ -57,9 +67,24 @@ def test_the_manual_names_every_key():
     assert [key for key in DEFAULTS.keys() - {"pin"} if f"`{key}`" not in manual] == []
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("", (True, True)),
+        ("follow_serial = false", (False, True)),
+        ('policy = "serial-only"', (False, False)),
+        ('policy = "manual"\nlone_seat_yields = true', (False, True)),
+    ],
+)
+def test_r10_a_strict_policy_turns_off_what_config_does_not_name(read, text, wanted):
+    settings = read(f"[reclaim]\n{text}").roster_settings
+    assert (settings.follow_serial, settings.lone_seat_yields) == wanted
+
+
 def test_every_key_is_read(read):
     config = read(EVERY_KEY)
-    assert [key for key, value in flat(config) if value == DEFAULTS[key]] == []
+    strict = dict(flat(read('reclaim.policy = "serial-only"'))) | {"reclaim.policy": "conservative"}
+    assert [key for key, value in flat(config) if value == strict[key]] == []
     assert config.roster_settings == Settings(
         seats=6,
         auto_join=True,
@@ -72,9 +97,11 @@ def test_every_key_is_read(read):
         host_grace=20,
         lead_grace=0,
         battery_low=30,
+        battery_critical=10,
+        on_screen=False,
         keyboard_mode="split",
         keyboard_always=True,
-        gestures=Gestures(Button.EAST, Button.GUIDE | Button.NORTH, 0.5, 0, 3),
+        gestures=Gestures(Button.EAST, Button.GUIDE | Button.NORTH, 0.5, 0, 3, False, False),
         pins=(Pin(1, serial="a8:c9:fb:ab:65:87"), Pin(6, port="usb-0000:00:14.0-2")),
     )
     assert config.virtual_pads == "on-join"

@@ -4,7 +4,7 @@ import json
 
 from padseatd.client import Button, PadState
 from padseatd.config.load import load
-from padseatd.config.schema import Config
+from padseatd.config.schema import Config, Reclaim
 from padseatd.devices.mappings import Mappings
 from padseatd.formats import recording
 from padseatd.testing import SimulatedDaemon
@@ -55,7 +55,8 @@ def test_a_daemon_takes_over_the_players_and_the_session_of_the_saved_state():
 
 
 def test_the_configs_load():
-    assert load(DATA / "config-1-example.toml") == Config()
+    spelled_out = Reclaim(follow_serial=False, lone_seat_yields=False)
+    assert load(DATA / "config-1-example.toml") == Config(reclaim=spelled_out)
     assert load(DATA / "config-1.toml").roster_settings.policy == "serial-only"
 
 

@@ -1,21 +1,12 @@
 import pytest
 
-from padseatd.devices.backend import Battery
-from padseatd.devices.indicators import led_writes, read_battery
-from tests.devices.fake_sysfs import write
+from padseatd.devices.leds import led_writes
+from tests.devices.fake_sysfs import pad_under, write
 
 HID = "0005:057E:2009.0004"
 DUALSENSE = [f"input7:white:player-{n}" for n in range(1, 6)]
 DUALSHOCK3 = [f"{HID}::sony{n}" for n in range(1, 5)]
 NINTENDO = [f"{HID}:green:player-{n}" for n in range(1, 5)]
-
-
-def pad_under(parent, leds=()):
-    directory = write(parent / "input/input7")
-    (directory / "device").symlink_to(parent)
-    for led in leds:
-        write(parent / "leds" / led, brightness=0)
-    return directory
 
 
 def shown(pad, seat):
@@ -93,27 +84,5 @@ def test_a_departing_pad_never_lights_its_neighbours_ring(tmp_path, receiver, ri
     assert shown(pad, 2) == {}
 
 
-@pytest.mark.parametrize(
-    ("supply", "status", "level", "wanted"),
-    [
-        ("ps-controller-battery-a8:c9:fb:ab:65:87", "Discharging", 55, Battery(55, False)),
-        ("ps-controller-battery-a8:c9:fb:ab:65:87", "Full", 100, Battery(100, True)),
-        ("sony_controller_battery_a8:c9:fb:ab:65:87_1", "Charging", 25, Battery(25, True)),
-        (f"nintendo_switch_controller_battery_{HID}", "Discharging", "Low", Battery(15, False)),
-        (f"nintendo_switch_controller_battery_{HID}", "Charging", "High", Battery(75, True)),
-        ("steam-controller-FC123-battery", "Discharging", 0, Battery(0, False)),
-        ("gip0.0", "Discharging", "Critical", Battery(5, False)),
-        ("xpadneo_battery_0", "Unknown", "Unknown", None),
-        (f"hid-{HID}-battery", "Discharging", 255, Battery(100, False)),
-        (f"hid-{HID}-battery", "Unknown", 0, None),
-    ],
-)
-def test_battery_by_driver(tmp_path, supply, status, level, wanted):
-    attribute = "capacity" if isinstance(level, int) else "capacity_level"
-    write(tmp_path / "power_supply" / supply, status=status, **{attribute: level})
-    assert read_battery(pad_under(tmp_path)) == wanted
-
-
-def test_a_device_without_a_parent_has_no_indicators(tmp_path):
-    pad = write(tmp_path / "input7")
-    assert (led_writes(pad, 1), read_battery(pad)) == ([], None)
+def test_a_device_without_a_parent_has_no_leds(tmp_path):
+    assert led_writes(write(tmp_path / "input7"), 1) == []

@@ -1,9 +1,7 @@
-"""A pad's player LEDs and battery, as its driver shows them in sysfs."""
+"""A pad's player LEDs, as its driver shows them in sysfs."""
 
 import re
 from pathlib import Path
-
-from padseatd.devices.backend import Battery
 
 # The lit LEDs for no seat, then for seats 1 to 8. The first four are each console's own.
 _DUALSENSE = ["", "3", "24", "135", "1245", "12345", "15", "234", "1234"]
@@ -26,7 +24,6 @@ _COLOURS = [
     (96, 96, 96),
 ]
 _XPAD_OFF, _XPAD_PLAYER_1, _XPAD_ROTATE = 0, 6, 10
-_LEVELS = {"Critical": 5, "Low": 15, "Normal": 50, "High": 75, "Full": 100}
 
 
 def led_writes(input_device: Path, seat: int) -> list[tuple[Path, str]]:
@@ -47,19 +44,6 @@ def led_writes(input_device: Path, seat: int) -> list[tuple[Path, str]]:
         command = _XPAD_ROTATE if seat > 4 else _XPAD_PLAYER_1 + seat - 1 if seat else _XPAD_OFF
         writes.append((ring / "brightness", str(command)))
     return writes
-
-
-def read_battery(input_device: Path) -> Battery | None:
-    for supply in input_device.glob("device/power_supply/*"):
-        status = (supply / "status").read_text().strip()
-        charging = status in ("Charging", "Full")
-        if (supply / "capacity").exists():
-            capacity = max(0, min(100, int((supply / "capacity").read_text())))
-            # A pad that has yet to report is not a pad that is about to die.
-            return None if (capacity, status) == (0, "Unknown") else Battery(capacity, charging)
-        if percent := _LEVELS.get((supply / "capacity_level").read_text().strip()):
-            return Battery(percent, charging)
-    return None
 
 
 def _xpad_ring(input_device: Path, interface: Path) -> Path | None:
