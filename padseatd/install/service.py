@@ -13,12 +13,14 @@ from padseatd.files import FileError
 from padseatd.install import program
 
 UNITS = ("padseatd.service", "padseatd-hide.service", "padseatd-restore.service")
+USER_UNIT = "padseatd-notify.service"
 POLKIT_POLICY = "org.padseatd.seats1.policy"
 POLKIT_DIRS = ("usr/local/share/polkit-1/actions", "usr/share/polkit-1/actions")
 POLKIT_READS_USR_LOCAL = 126
 
 FILES = {
     **{f"systemd/{unit}": f"etc/systemd/system/{unit}" for unit in UNITS},
+    f"systemd/{USER_UNIT}": f"etc/systemd/user/{USER_UNIT}",
     "systemd/padseatd.sysusers": "etc/sysusers.d/padseatd.conf",
     "udev-rules/72-padseatd.rules": "etc/udev/rules.d/72-padseatd.rules",
     "udev-rules/99-zz-padseatd.rules": "etc/udev/rules.d/99-zz-padseatd.rules",
@@ -51,11 +53,13 @@ def install(root: Path | None, extras: dict[str, str], say: Callable[[str], None
     _reload_everything()
     _run("systemctl", "reset-failed", *UNITS, check=False)
     _run("systemctl", "enable", UNITS[0])
+    _run("systemctl", "--global", "enable", USER_UNIT)
     try:
         # The helper too, or old code would go on running as root. The pads stay hidden meanwhile.
         _run("systemctl", "restart", *UNITS[:2])
     except FileError as error:
         raise FileError(f"{error}\n'journalctl -u padseatd' has the cause") from None
+    _on_desktops("restart")
     say("padseatd is running. Press South or Start on a pad, then try 'padseatctl status'.")
 
 
@@ -66,6 +70,8 @@ def uninstall(
     if root is None:
         _require_root("uninstall")
         _run("systemctl", "disable", UNITS[0], check=False)
+        _run("systemctl", "--global", "disable", USER_UNIT, check=False)
+        _on_desktops("stop")
         # Stopping the last unit restores the pads, and needs our udev rule to be there still.
         for unit in UNITS:
             _run("systemctl", "stop", unit, check=False)
@@ -127,6 +133,16 @@ def _reload_everything() -> None:
     _run("udevadm", "control", "--reload")
     bus = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
     _run("busctl", "call", *bus, "ReloadConfig")
+
+
+def _on_desktops(verb: str) -> None:
+    """Restarts or stops the messages of each user who is in a graphical session now."""
+    for folder in Path("/run/user").glob("[0-9]*"):
+        systemctl = ("systemctl", "--user", f"--machine={folder.name}@")
+        with suppress(FileError):
+            _run(*systemctl, "is-active", "graphical-session.target")
+            _run(*systemctl, "daemon-reload")
+            _run(*systemctl, verb, USER_UNIT)
 
 
 def _require_root(command: str) -> None:
