@@ -73,6 +73,12 @@
       <arg name="player" type="s"/>
       <arg name="details" type="a{sv}"/>
     </signal>
+    <signal name="LeaveRefused">
+      <arg name="revision" type="t"/>
+      <arg name="seat" type="u"/>
+      <arg name="player" type="s"/>
+      <arg name="details" type="a{sv}"/>
+    </signal>
     <signal name="DeviceLost">
       <arg name="revision" type="t"/>
       <arg name="seat" type="u"/>
@@ -236,6 +242,7 @@
     <property name="Role" type="s" access="read"/>
     <property name="Problem" type="s" access="read"/>
     <property name="Battery" type="i" access="read"/>
+    <property name="PadType" type="s" access="read"/>
   </interface>
   <interface name="org.padseatd.Seats1.Device">
     <method name="Enable"/>
@@ -266,6 +273,7 @@
     <property name="TrustedSerial" type="b" access="read"/>
     <property name="Battery" type="i" access="read"/>
     <property name="Seat" type="u" access="read"/>
+    <property name="PadType" type="s" access="read"/>
   </interface>
   <interface name="org.padseatd.Seats1.Session">
     <method name="Prepare">

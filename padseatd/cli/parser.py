@@ -102,11 +102,12 @@ def build() -> argparse.ArgumentParser:
     file = {"type": Path, "metavar": "FILE"}
 
     command("status", "state.status", "show the seats", "--json", json=True)
-    add = command("devices", "state.devices", "list the input devices", "--identity", json=True)
+    add = command("devices", "devices.devices", "list the input devices", "--identity", json=True)
     add("--identity", action="store_true", help="also show serials and ports, for [[pin]]")
     command("events", "state.events", "print events as they happen", "--json", json=True)
     command("explain", "state.explain", "say what Join would do on each pad, and why", json=True)
     command("monitor", "monitor.command.monitor", "watch and change the seats, live", more=_MONITOR)
+    command("notify", "notify.command.notify", "show messages about the seats over the game")
     summary = "look for faults, and give the remedy for each"
     command("doctor", "doctor.command.doctor", summary, json=True, more=_DOCTOR)
 
@@ -160,13 +161,18 @@ def build() -> argparse.ArgumentParser:
         "metavar": "DIR",
         "help": "handle only the files, under DIR (for packagers)",
     }
+    prefix = {"type": Path, "metavar": "DIR", "help": "with --root: a package's tree, such as /usr"}
     add = command("install", "setup.install", "install and start the service")
     add("--root", **root).complete = _DIRECTORY
+    add("--prefix", **prefix).complete = _DIRECTORY
+    add("--python", **file, help="with --root: the interpreter that the units run").complete = _FILE
     add = command(
         "uninstall", "setup.uninstall", "stop and remove the service, and keep the config"
     )
     add("--root", **root).complete = _DIRECTORY
+    add("--prefix", **prefix).complete = _DIRECTORY
     add("--purge", action="store_true", help="also remove the program from /opt/padseatd")
+    add("--replaced", action="store_true", help="make way for a package, and stop nothing")
     add = command("completion", "setup.completion", "print a shell's completion script", "bash")
     add("shell", choices=SHELLS, help="the shell to print it for")
     return parser

@@ -7,11 +7,21 @@ from padseatd import errors
 from padseatd.client.aio import Client
 from padseatd.client.frames import Frame, FrameClient, PadFrame
 from padseatd.client.session import Session, SessionOptions
-from padseatd.client.state import Device, Event, Explanation, Gestures, Seat, SessionState, Snapshot
+from padseatd.client.state import (
+    Advice,
+    Device,
+    Event,
+    Explanation,
+    Gestures,
+    Seat,
+    SessionState,
+    Snapshot,
+)
 from padseatd.client.stream import InputStream, PadState
 from padseatd.protocol.pad import Axis, Button
 
 __all__ = [
+    "Advice",
     "Axis",
     "Button",
     "Client",

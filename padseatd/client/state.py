@@ -8,7 +8,7 @@ from padseatd.protocol.state import Device as Device
 from padseatd.protocol.state import Seat as Seat
 from padseatd.protocol.state import SessionState as SessionState
 
-T = TypeVar("T", "Seat", "Device", "SessionState", "Gestures", "Explanation")
+T = TypeVar("T", "Seat", "Device", "SessionState", "Gestures", "Explanation", "Advice")
 
 RESYNCED = "Resynced"
 """The client's own event: events may have been missed, and the snapshot was fetched afresh."""
@@ -31,6 +31,17 @@ class Gestures:
 
 
 @dataclass(frozen=True)
+class Advice:
+    """What to do on a pad to get a seat."""
+
+    seat: int
+    buttons: list[str]
+    """All of these together."""
+    hold: float
+    """For this many seconds. Zero is a press and a release."""
+
+
+@dataclass(frozen=True)
 class Explanation:
     """What a Join on a source would do, or what a seat is waiting for."""
 
@@ -41,6 +52,15 @@ class Explanation:
     reason: str
     notes: list[str]
     remedies: list[str]
+    advice: list[Advice] = field(default_factory=list)
+    """The simplest way to each seat that the source can get."""
+    swaps: list[Advice] = field(default_factory=list)
+    """What swaps it with a seat, if that seat's player follows their own such advice too."""
+    can_pair: bool = False
+    """It is a single Joy-Con."""
+    cause: str | None = None
+    """Why a Join would be refused, as in `JoinRefused`."""
+    candidates: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -65,6 +85,8 @@ class Snapshot:
     seats: tuple[Seat, ...] = ()
     devices: tuple[Device, ...] = ()
     gestures: Gestures = field(default_factory=lambda: Gestures([], [], 0.0, [], 0.0))
+    on_screen: bool = False
+    """Whether the config wants `padseatctl notify` to show messages."""
 
     def seat(self, number: int) -> Seat:
         if not 1 <= number <= len(self.seats):
@@ -92,6 +114,7 @@ class Snapshot:
             revision=revision,
             lead=changes.get("lead", self.lead) or None,
             joinable=changes.get("joinable", self.joinable),
+            on_screen=changes.get("on_screen", self.on_screen),
             session=session,
             seats=tuple(seats[n] for n in range(1, changes.get("seat_count", len(seats)) + 1)),
             devices=tuple(devices.values()),
@@ -107,10 +130,12 @@ def seat_number(seat: int) -> int:
 
 
 def from_bus(kind: type[T], data: dict[str, Any]) -> T:
-    """Keys that a newer daemon has added are passed over."""
+    """A newer daemon's further keys are passed over, and an older one's missing keys default."""
     values: dict[str, Any] = {}
-    for own in fields(kind):
+    for own in (own for own in fields(kind) if own.name in data):
         value, absent = data[own.name], (-1,) if own.name == "battery" else (0, "")
         optional = type(None) in getattr(own.type, "__args__", ())
         values[own.name] = None if optional and value in absent else value
+    for key in values.keys() & {"advice", "swaps"}:
+        values[key] = [from_bus(Advice, entry) for entry in values[key]]
     return kind(**values)

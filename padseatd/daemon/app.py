@@ -101,7 +101,7 @@ class Daemon:
         )
         self.ledger = dispatcher.ledger
         self._context = Context(
-            backend, relay, dispatcher, self._classifier(), self.config.keyboard, self._pad_read
+            backend, relay, dispatcher, self._classifier(), self.config, self._pad_read
         )
         self.discovery = Discovery(self._context, self._devices_changed)
         self.rumbles = {n: SeatRumble(n, self._effects_changed) for n in range(1, MAX_SEATS + 1)}
@@ -327,7 +327,12 @@ class Daemon:
         route, seats = self._routing.route, {}
         for seat, (key, key_set) in route.sources.items() if route and not route.muted else ():
             pad = self.discovery.controllers.get(key)
-            if pad and pad.is_managed and seat <= len(self.virtual_pads.pads):
+            if (
+                pad
+                and pad.is_managed
+                and key_set in pad.rules
+                and seat <= len(self.virtual_pads.pads)
+            ):
                 made = self.virtual_pads.pads[seat - 1]
                 seats[seat] = (
                     key,
@@ -360,7 +365,7 @@ class Daemon:
             self._hiding.want(True)
 
     async def _rejudge(self) -> None:
-        self._context.classifier, self._context.keyboard = self._classifier(), self.config.keyboard
+        self._context.classifier, self._context.config = self._classifier(), self.config
         self.discovery.rejudge()
         await self.discovery.settled()
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from padseatd.config.schema import Keyboard
 from padseatd.config.values import KEY_TARGETS
-from padseatd.devices.layout import Binding, Control
+from padseatd.devices.layout import Binding, Control, Layout
 from padseatd.protocol.input_event import EV_KEY
-from padseatd.protocol.pad import button_names
-from padseatd.roster.model import WHOLE
+from padseatd.protocol.pad import ALL_BUTTONS, button_names
+from padseatd.roster.model import RAIL, UPRIGHT, WHOLE
 
 Bindings = dict[str, tuple[Binding, ...]]
 """Those of each of the device's sources, by key set."""
@@ -17,7 +17,15 @@ ESCAPE = "escape"
 
 
 def key_sets_of(bindings: Bindings | None) -> tuple[str, ...]:
-    return tuple(name for name in bindings or () if name != ESCAPE)
+    return tuple(name for name in bindings or () if name not in (ESCAPE, UPRIGHT, RAIL))
+
+
+def buttons_of(bindings: Bindings | None) -> int:
+    """Those that every source has."""
+    buttons = ALL_BUTTONS
+    for name in key_sets_of(bindings):
+        buttons &= Layout(name, (bindings or {})[name]).buttons
+    return buttons
 
 
 def keyboard_bindings(keyboard: Keyboard, key_sets: Iterable[str]) -> Bindings:

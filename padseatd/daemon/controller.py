@@ -13,16 +13,17 @@ from functools import partial
 
 from evdev import ecodes
 
-from padseatd.config.schema import Keyboard
-from padseatd.daemon.bindings import Bindings, key_sets_of, keyboard_bindings
+from padseatd.config.schema import Config
+from padseatd.daemon.bindings import ESCAPE, Bindings, buttons_of, key_sets_of, keyboard_bindings
 from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.daemon.grab import Grab
 from padseatd.daemon.part import Part
-from padseatd.devices import identity
+from padseatd.devices import identity, joy_cons
 from padseatd.devices.backend import Backend, Handle
 from padseatd.devices.classify import Classifier, Verdict
 from padseatd.devices.layout import rules_for, without_unreported_axes
 from padseatd.devices.node import Node
+from padseatd.devices.pad_types import pad_type_of
 from padseatd.devices.slow_device import SlowDevice
 from padseatd.outputs.extras import Extras, ExtrasWriter
 from padseatd.outputs.motor import Motor
@@ -30,26 +31,24 @@ from padseatd.protocol.input_event import RawEvent
 from padseatd.relay import messages
 from padseatd.relay.decoder import Rule
 from padseatd.relay.link import RelayLink
-from padseatd.roster import gestures, presence
-from padseatd.roster.model import WHOLE, Device, DeviceInfo
+from padseatd.roster import battery, gestures, presence
+from padseatd.roster.model import RAIL, WHOLE, Device, DeviceInfo
 from padseatd.system.helper_client import RETRY, HelperAway
 from padseatd.tasks import Reconciler, spawn
 from padseatd.text import escape_controls
 
 log = logging.getLogger(__name__)
 
-DUALSENSES = ("054c:0ce6", "054c:0df2")
-
 
 @dataclass
 class Context:
-    """What all controllers share. A reload replaces `classifier` and `keyboard`."""
+    """What all controllers share. A reload replaces `classifier` and `config`."""
 
     backend: Backend
     relay: RelayLink
     dispatcher: Dispatcher
     classifier: Classifier
-    keyboard: Keyboard
+    config: Config
     on_read: Callable[["Controller", list[RawEvent]], None]
     """The relay reads the controller from this state on."""
 
@@ -104,6 +103,14 @@ class Controller:
     def is_managed(self) -> bool:
         return self.is_pad and bool(self.bindings)
 
+    @property
+    def is_seated(self) -> bool:
+        device = self.device
+        return device is not None and bool(self._ledger.owners_of(self._ledger.whole_of(device)))
+
+    def is_escape(self, buttons: int) -> bool:
+        return buttons.bit_count() == len((self.bindings or {}).get(ESCAPE, ()))
+
     def add_part(self, kind: str, node: Node) -> None:
         if kind not in self.parts:
             self.parts[kind] = Part(
@@ -113,7 +120,7 @@ class Controller:
 
     def add_hidraw(self, syspath: str) -> None:
         description = self.node.description
-        if self.extras is None and description.ids in DUALSENSES:
+        if self.extras is None and pad_type_of(self.node) == "dualsense":
             opener = partial(self._context.backend.open_hidraw, syspath)
             self.extras = ExtrasWriter(
                 opener, description.bus == ecodes.BUS_BLUETOOTH, self.leds.request
@@ -209,9 +216,8 @@ class Controller:
         self._tell_roster(rebound=self.bindings != earlier)
 
     def _wanted(self) -> tuple[Verdict, Bindings | None]:
-        context, device = self._context, self.device
+        context, device, seated = self._context, self.device, self.is_seated
         verdict = context.classifier.judge(self.node)
-        seated = device is not None and bool(self._ledger.owners_of(device))
         # Neither a reload nor a restart unseats anybody: what is seated keeps its sources.
         if seated and not verdict.layout and verdict.kind != "keyboard":
             kept = self.verdict if self.bindings else None
@@ -219,17 +225,19 @@ class Controller:
         if self.failure:
             return verdict, None
         if verdict.layout:
-            return verdict, {WHOLE: verdict.layout.bindings}
+            half = joy_cons.half_of(verdict.layout) if context.config.devices.pair_joy_cons else ""
+            further = joy_cons.pair_bindings(half) if half else {}
+            return verdict, {WHOLE: verdict.layout.bindings, **further}
         if verdict.kind == "keyboard" and self._ledger.wants_keyboards:
-            key_sets = device.info.key_sets if device and seated else context.keyboard.key_sets
-            return verdict, keyboard_bindings(context.keyboard, key_sets)
+            keyboard = context.config.keyboard
+            key_sets = device.info.key_sets if device and seated else keyboard.key_sets
+            return verdict, keyboard_bindings(keyboard, key_sets)
         return verdict, {} if device and device.captured else None
 
     def _read_roster_facts(self) -> tuple[bool, ...]:
         """All that `_wanted` takes from the roster."""
         device, keyboards = self.device, self.is_keyboard and self._ledger.wants_keyboards
-        seated = bool(device and self._ledger.owners_of(device))
-        return seated, bool(device and device.captured), keyboards
+        return self.is_seated, bool(device and device.captured), keyboards
 
     def _tell_roster(self, rebound: bool) -> None:
         dispatcher, device, info = self._context.dispatcher, self.device, self._info()
@@ -254,11 +262,13 @@ class Controller:
         elif self.failure:
             cause, note = "unopenable", self.failure
         elif self.is_keyboard:
-            off = self._context.keyboard.mode == "off"
+            off = self._context.config.keyboard.mode == "off"
             note = "keyboard.mode is off" if off else "no game has asked for keyboards"
             cause = "closed"
         # Nodes are removed one by one, which is not worth an event each.
         listed = device.info.nodes if (device := self.device) else ()
+        half = joy_cons.half_of(verdict.layout)
+        pad_type = f"joy-con-{half}" if half else pad_type_of(node) if self.is_pad else ""
         return DeviceInfo(
             key=node.key,
             name=escape_controls(description.name.strip()),
@@ -276,6 +286,9 @@ class Controller:
             key_sets=key_sets_of(self.bindings),
             cause=cause,
             note=note,
+            pad_type="keyboard" if self.is_keyboard else pad_type,
+            buttons=buttons_of(self.bindings),
+            half=half if RAIL in (self.bindings or ()) else "",
         )
 
     def _open_node(self) -> tuple[Node, Handle, list[RawEvent]]:
@@ -295,7 +308,7 @@ class Controller:
         self._open = SlowDevice(handle)
         self.grab = Grab(self._open, self.is_keyboard, is_at_rest, self._on_rival)
         if self.node.description.effects & {ecodes.FF_RUMBLE, ecodes.FF_PERIODIC}:
-            self.motor = Motor(self._open.call)
+            self.motor = Motor(self._open.call, single=bool(joy_cons.half_of(self.verdict.layout)))
 
     def _detach(self) -> SlowDevice | None:
         if self.grab:
@@ -307,7 +320,7 @@ class Controller:
     def _on_rival(self, rival: bool) -> bool:
         if (device := self.device) and device.grabbed_elsewhere != rival:
             self._context.dispatcher.run(presence.set_grabbed_elsewhere, device.id, rival)
-        return bool(rival and device and self._ledger.owners_of(device))
+        return rival and self.is_seated
 
     # LEDs and the battery are in sysfs, and need not queue behind a slow effect upload.
 
@@ -325,7 +338,7 @@ class Controller:
     async def _read_battery(self) -> None:
         if self._open and not self.is_keyboard:
             with suppress(OSError, ValueError):  # It has not reported a level yet.
-                battery = await asyncio.to_thread(self._open.handle.battery)
-                self.has_battery |= battery is not None
-                if battery and (device := self.device):
-                    self._context.dispatcher.run(presence.set_battery, device.id, *battery)
+                charge = await asyncio.to_thread(self._open.handle.battery)
+                self.has_battery |= charge is not None
+                if charge and (device := self.device):
+                    self._context.dispatcher.run(battery.set_battery, device.id, *charge)

@@ -58,11 +58,13 @@ class Discovery:
         dispatcher, seated = self._context.dispatcher, []
         groups = {file.owner: file.group for file in self._backend.files.values() if file.is_event}
         for device in list(dispatcher.ledger.state.devices.values()):
+            if device.is_pair:  # It goes with a half.
+                continue
             if device.info.key not in groups:
                 dispatcher.run(presence.depart, device.id)
                 continue
             dispatcher.run(presence.set_captured, device.id, False)
-            if dispatcher.ledger.owners_of(device):
+            if dispatcher.ledger.owners_of(dispatcher.ledger.whole_of(device)):
                 seated.append(groups[device.info.key])
         # Players are waiting for theirs.
         for paths in (seated, [file.group for file in self._backend.files.values()]):
@@ -88,8 +90,14 @@ class Discovery:
             group.work.request()
 
     def by_id(self, device_id: str) -> Controller | None:
-        device = self._context.dispatcher.ledger.state.devices.get(device_id)
-        return self.controllers.get(device.info.key) if device else None
+        return next(iter(self.all_of(device_id)), None)
+
+    def all_of(self, device_id: str) -> list[Controller]:
+        """One for each of the device's links or halves."""
+        ledger = self._context.dispatcher.ledger
+        device = ledger.state.devices.get(device_id)
+        keys = [own.info.key for own in ledger.hardware_of(device)] if device else []
+        return [self.controllers[key] for key in keys if key in self.controllers]
 
     def changed(self, path: str) -> None:
         """A node, LED or battery at or above this group came, went or changed."""

@@ -6,12 +6,22 @@ from padseatd.daemon.controller import Controller
 from padseatd.daemon.discovery import Discovery
 from padseatd.devices.backend import Rumble
 from padseatd.outputs.extras import Extras
+from padseatd.outputs.motor import Motor
 from padseatd.outputs.rumble import CALL, SeatRumble
-from padseatd.roster.events import Event, JoinRefused, PlayerDroppedOut, PlayerJoined
+from padseatd.roster.events import (
+    BatteryLow,
+    Event,
+    JoinRefused,
+    LeaveRefused,
+    PlayerDroppedOut,
+    PlayerJoined,
+)
 from padseatd.roster.ledger import Ledger
 
 WELCOME = (Rumble(strong=0x3000, weak=0xA000, length=150), 1)
 REFUSAL = (Rumble(strong=0xC000, weak=0, length=70, delay=90), 3)
+BATTERY_LOW = (Rumble(strong=0, weak=0x6000, length=600, delay=300), 2)
+BATTERY_CRITICAL = (BATTERY_LOW[0], 4)
 IDENTIFY_PULSE = Rumble(strong=0x9000, weak=0x9000, length=200, delay=200)
 
 
@@ -31,7 +41,8 @@ class Feedback:
             controller = self._discovery.controllers.get(device.info.key)
             if controller is None or controller.grab is None or not device.sources:
                 continue
-            seats, allowed = [owner.seat for owner in ledger.owners_of(device)], may_grab
+            whole = ledger.whole_of(device)
+            seats, allowed = [owner.seat for owner in ledger.owners_of(whole)], may_grab
             if controller.is_keyboard:
                 controller.escaped &= bool(seats)
                 allowed &= config.keyboard.grab and not (
@@ -41,13 +52,13 @@ class Feedback:
                 controller.want_seat_shown(min(seats, default=0) if leds else None)
             # With neither a virtual pad nor a session, a grab would only silence the device.
             carried = any(seat <= virtual_pads or ledger.state.session for seat in seats)
-            controller.grab.want(allowed and carried and device.enabled)
+            controller.grab.want(allowed and carried and whole.enabled)
         extras = {}
         for seat, rumble in self._rumbles.items():
-            player, pad = ledger.player_at(seat), self._pad_at(seat)
-            playing = player is not None and pad is not None and ledger.is_available(player)
-            motor, writer = (pad.motor, pad.extras) if pad and playing else (None, None)
-            rumble.follow(player.id if player else "", motor, writer)
+            player = ledger.player_at(seat)
+            pads = self._pads_at(seat) if player and ledger.is_available(player) else []
+            writer = pads[0].extras if pads else None
+            rumble.follow(player.id if player else "", _motors_of(pads), writer)
             extras[writer] = rumble.extras
         for controller in self._discovery.controllers.values():
             if controller.extras:
@@ -55,38 +66,48 @@ class Feedback:
         for event in events:
             if config.feedback.rumble:
                 self._cue(event)
-            pad = self._pad_at(event.seat) if isinstance(event.what, PlayerJoined) else None
-            if pad and pad.has_battery:
-                pad.battery.request()  # One that is low already has now somebody to warn.
+            # One that is low already has now somebody to warn.
+            for pad in self._pads_at(event.seat) if isinstance(event.what, PlayerJoined) else ():
+                if pad.has_battery:
+                    pad.battery.request()
 
     def identify(self, seat: int) -> None:
         """The seat's pad rumbles as many times as its number, and shows it again."""
-        player, pad = self._ledger.require_player(seat), self._pad_at(seat)
-        if pad is None:
+        player, pads = self._ledger.require_player(seat), self._pads_at(seat)
+        if not pads:
             raise errors.DeviceUnavailable(f"seat {seat}: {self._ledger.problem_of(player)}")
-        pad.leds.request()
-        if pad.motor is None:
+        for pad in pads:
+            pad.leds.request()
+        if not _motors_of(pads):
             raise errors.UnsupportedDevice(f"the device in seat {seat} cannot rumble")
-        pad.motor.play("cue", IDENTIFY_PULSE, seat)
+        for motor in _motors_of(pads):
+            motor.play("cue", IDENTIFY_PULSE, seat)
 
     def caller_vanished(self, caller: str) -> None:
         for rumble in self._rumbles.values():
             if rumble.caller == caller:
                 rumble.erase(CALL)
 
-    def _pad_at(self, seat: int) -> Controller | None:
+    def _pads_at(self, seat: int) -> list[Controller]:
         player = self._ledger.player_at(seat)
-        return self._discovery.by_id(player.source.device) if player and player.source else None
+        return self._discovery.all_of(player.source.device) if player and player.source else []
 
     def _cue(self, event: Event) -> None:
-        what = event.what
-        if isinstance(what, JoinRefused):
-            pad, cue = self._discovery.by_id(what.device), REFUSAL
-        elif isinstance(what, PlayerJoined) or (
-            event.by_gesture and not isinstance(what, PlayerDroppedOut)
-        ):
-            pad, cue = self._pad_at(event.seat), WELCOME
-        else:
-            return
-        if pad and pad.motor:
-            pad.motor.play("cue", *cue)
+        match event.what:
+            case JoinRefused(device=device) | LeaveRefused(device=device):
+                pads, cue = self._discovery.all_of(device), REFUSAL
+            case BatteryLow(critical=critical):
+                pads, cue = self._pads_at(event.seat), BATTERY_CRITICAL if critical else BATTERY_LOW
+            case PlayerJoined():
+                pads, cue = self._pads_at(event.seat), WELCOME
+            case PlayerDroppedOut():
+                return
+            case _:
+                pads = [pad for seat in event.seats_by_gesture for pad in self._pads_at(seat)]
+                cue = WELCOME
+        for motor in _motors_of(pads):
+            motor.play("cue", *cue)
+
+
+def _motors_of(pads: list[Controller]) -> list[Motor]:
+    return [pad.motor for pad in pads if pad.motor]

@@ -27,12 +27,13 @@ class Part:
         self._pad = pad
         self._backend = backend
         self._relay = relay
-        self._wanted = False
+        self._wanted = self._upright = False
         self._work = Reconciler(self._reconcile)
 
-    def want(self, wanted: bool) -> None:
-        if wanted != self._wanted:
-            self._wanted = wanted
+    def want(self, wanted: bool, upright: bool = False) -> None:
+        """`upright` is for a Joy-Con in a pair."""
+        if (wanted, upright) != (self._wanted, self._upright):
+            self._wanted, self._upright = wanted, upright
             self._work.request()
 
     def refresh(self) -> None:
@@ -51,7 +52,7 @@ class Part:
     def _watch(self, handle: Handle) -> Watch:
         axes, state = handle.ranges(), handle.state()
         if self._kind == "motion":
-            rules = motion_rules(axes, self._pad.description, self._pad.driver)
+            rules = motion_rules(axes, self._pad, self._upright)
         else:
             rules = touch_rules(axes)
             # A query tells nothing of the fingers.

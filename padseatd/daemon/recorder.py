@@ -54,9 +54,11 @@ class Writer(asyncio.Protocol):
         # Over Bluetooth, `phys` is the adapter's address.
         if value and (key in _SECRETS or (key == "phys" and not value.startswith("usb-"))):
             text = value if key == "token" else canonical_serial(value)
-            digest = hashlib.blake2s(text.encode(), key=self._salt, digest_size=6)
-            return f"masked-{digest.hexdigest()}"
+            return "+".join(map(self._digest, text.split("+")))  # A pair has both its serials.
         return value
+
+    def _digest(self, text: str) -> str:
+        return f"masked-{hashlib.blake2s(text.encode(), key=self._salt, digest_size=6).hexdigest()}"
 
 
 class Recorder:
@@ -102,10 +104,14 @@ class Recorder:
             self._write(recording.Input(self._now(), pad.key, events))
 
     def command(self, command: Callable[..., Any], values: tuple[Any, ...]) -> None:
-        """Gestures are left out: a pad's follow from its input, and a keyboard's are keys."""
+        """Gestures that follow from one pad's input are left out, and so are a keyboard's keys."""
         if self._writers:
-            if command is gestures.press and self._is_keyboard_join(values[0], values[2]):
-                command, values = recording.join, tuple(values[0])
+            if command is gestures.press:
+                source, *frame = values
+                if self._is_keyboard_join(source, values[2]):
+                    command, values = recording.join, tuple(source)
+                elif self._dispatcher.ledger.state.devices[source.device].is_pair:
+                    command, values = recording.press_pair, (source.device, *frame)
             if call := recording.call_of(self._now(), command, values):
                 self._write(call)
 

@@ -9,11 +9,14 @@ from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.relay.link import RelayLink
 from padseatd.relay.messages import Gesture, GesturesLost, PressStart, Route, SourceKey
-from padseatd.roster import gestures, presence
+from padseatd.roster import gestures, pairing, presence
 from padseatd.roster.events import DeviceLost, Event
-from padseatd.roster.model import Source
+from padseatd.roster.model import RAIL, UPRIGHT, WHOLE, Source
 
 log = logging.getLogger(__name__)
+
+LINKS = "links"
+"""In place of a key set: all links of a pad together."""
 
 PAUSE_PRESS = 0.1
 """Long enough for a game that polls at 20 Hz."""
@@ -36,25 +39,34 @@ class Routing:
     def update(self, events: list[Event], pause_on_loss: bool, stand_aside: bool) -> None:
         """While we stand aside, a game has the pads' buttons to itself: there are no gestures."""
         ledger = self._dispatcher.ledger
-        sources = {
-            player.seat: (
-                ledger.state.devices[player.source.device].info.key,
-                player.source.key_set,
-            )
-            for player in ledger.players
-            if player.source and ledger.is_available(player)
-        }
         interests: dict[SourceKey, int] = {}
+        merged, drivers = [], {}
         for device in ledger.state.devices.values():
-            for source in () if stand_aside else device.sources:
-                interests[device.info.key, source.key_set] = gestures.interest_of(ledger, source)
+            key, hardware = device.info.key, ledger.hardware_of(device)
+            for source in device.sources:
+                drivers[source] = (key, source.key_set)
+                if not (device.part_of and device.info.half):
+                    interests[key, source.key_set] = gestures.interest_of(ledger, source)
+            if device.info.half in ("left", "right"):
+                interests[key, RAIL] = pairing.interest_of(ledger, device)
+            if len(hardware) > 1:
+                name = drivers[Source(device.id)] = (key, WHOLE if device.is_pair else LINKS)
+                key_set = UPRIGHT if device.is_pair else WHOLE
+                members = tuple((own.info.key, key_set) for own in hardware)
+                merged.append((name, members, device.is_pair))
+        if stand_aside:
+            interests.clear()
+        for device in ledger.state.devices.values():
             if device.info.kind == "keyboard":
                 interests[device.info.key, ESCAPE] = -1
-        parts = self._open_parts({} if ledger.muted else sources)
-        earlier, self.route = self.route, Route(sources, ledger.muted, interests, [], parts)
+        playing = {p.seat: p.source for p in ledger.players if p.source and ledger.is_available(p)}
+        sources = {seat: drivers[source] for seat, source in playing.items()}
+        parts = self._open_parts({} if ledger.muted else playing)
+        earlier = self.route
+        self.route = Route(sources, ledger.muted, interests, [], parts, tuple(merged))
         if self.route != earlier:
             log.debug(f"the seats are driven by {sources}")
-            by_gesture = [event.seat for event in events if event.by_gesture]
+            by_gesture = [seat for event in events for seat in event.seats_by_gesture]
             self._relay.call(self.route._replace(by_gesture=by_gesture))
         for event in events if pause_on_loss else ():
             if isinstance(event.what, DeviceLost) and earlier and event.seat in earlier.sources:
@@ -62,27 +74,36 @@ class Routing:
                 release = PressStart(event.seat, False)
                 asyncio.get_running_loop().call_later(PAUSE_PRESS, self._relay.call, release)
 
-    def _open_parts(self, sources: dict[int, SourceKey]) -> tuple[tuple[int, str, str], ...]:
-        seats, routed = {key: seat for seat, (key, _) in sources.items()}, []
-        for key, controller in self._discovery.controllers.items():
+    def _open_parts(self, playing: dict[int, Source]) -> tuple[tuple[int, str, str], ...]:
+        """Of a pair, the right half's."""
+        ledger, routed = self._dispatcher.ledger, []
+        seats = {source.device: seat for seat, source in playing.items()}
+        for controller in self._discovery.controllers.values():
+            if not controller.parts or (device := controller.device) is None:
+                continue
+            whole = ledger.whole_of(device)
+            seat = None if whole.is_pair and device.info.half == "left" else seats.get(whole.id)
             for kind, part in controller.parts.items():
-                part.want(wanted := key in seats and kind in self._parts_wanted(seats[key]))
-                if wanted:
-                    routed.append((seats[key], kind, part.key))
+                wanted = seat is not None and kind in self._parts_wanted(seat)
+                part.want(wanted, upright=whole.is_pair)
+                if seat and wanted:
+                    routed.append((seat, kind, part.key))
         return tuple(routed)
 
     def on_report(self, report: Gesture | GesturesLost) -> None:
-        controller, run = self._discovery.controllers.get(report.key), self._dispatcher.run
-        if controller is None or (device := controller.device) is None:
+        run = self._dispatcher.run
+        if (device := self._dispatcher.ledger.device_with_key(report.key)) is None:
             return
         source = Source(device.id, report.key_set)
         if isinstance(report, GesturesLost):
             run(gestures.interrupt, source)
+        elif report.key_set == RAIL:
+            run(pairing.press, device.id, report.before, report.buttons)
         elif report.key_set != ESCAPE:
             if device.grabbed_elsewhere:  # It is heard, so it no longer is.
                 run(presence.set_grabbed_elsewhere, device.id, False)
             run(gestures.press, source, report.before, report.buttons, report.moved)
-        elif report.buttons.bit_count() == len((controller.bindings or {}).get(ESCAPE, ())):
-            controller.escaped = True
+        elif (keyboard := self._discovery.by_id(device.id)) and keyboard.is_escape(report.buttons):
+            keyboard.escaped = True
             log.info(f"the escape chord has freed {device.info.name}")
             self._dispatcher.refresh()

@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
-# The lit LEDs for no seat, then for seats 1 to 8. The first four are each console's own.
+# The lit LEDs for a pad that waits for a seat, which must not look switched off, and then
+# for seats 1 to 8. The first four are each console's own.
 _DUALSENSE = ["", "3", "24", "135", "1245", "12345", "15", "234", "1234"]
-_DUALSHOCK3 = ["", "1", "2", "3", "4", "14", "24", "34", "134"]
-_NINTENDO = ["", "1", "12", "123", "1234", "14", "13", "134", "23"]
+_DUALSHOCK3 = ["1234", "1", "2", "3", "4", "14", "24", "34", "134"]
+_NINTENDO = ["24", "1", "12", "123", "1234", "14", "13", "134", "23"]
 _NUMBERED = {
     r".*:white:player-([1-5])": _DUALSENSE,
     r".*::sony([1-4])": _DUALSHOCK3,
@@ -23,7 +24,7 @@ _COLOURS = [
     (96, 96, 0),
     (96, 96, 96),
 ]
-_XPAD_OFF, _XPAD_PLAYER_1, _XPAD_ROTATE = 0, 6, 10
+_XPAD_PLAYER_1, _XPAD_ROTATE, _XPAD_ALTERNATE = 6, 10, 13
 
 
 def led_writes(input_device: Path, seat: int) -> list[tuple[Path, str]]:
@@ -41,7 +42,9 @@ def led_writes(input_device: Path, seat: int) -> list[tuple[Path, str]]:
             if match := re.fullmatch(pattern, led.name):
                 writes.append((led / "brightness", str(int(match[1] in lit[seat]))))
     if ring := _xpad_ring(input_device, parent):
-        command = _XPAD_ROTATE if seat > 4 else _XPAD_PLAYER_1 + seat - 1 if seat else _XPAD_OFF
+        command = [_XPAD_ALTERNATE, *range(_XPAD_PLAYER_1, _XPAD_ROTATE), _XPAD_ROTATE][
+            min(seat, 5)
+        ]
         writes.append((ring / "brightness", str(command)))
     return writes
 

@@ -2,7 +2,7 @@
 
 from evdev import ecodes as e
 
-from padseatd.devices.node import Description, Range
+from padseatd.devices.node import Node, Range
 from padseatd.relay.decoder import Rule
 from padseatd.relay.parts import PER_DEGREE_A_SECOND, PER_G, TOUCH_HEIGHT, TOUCH_WIDTH
 
@@ -16,10 +16,11 @@ _ORIENTATIONS = {
 }
 
 
-def motion_rules(axes: dict[int, Range], pad: Description, driver: str) -> list[Rule]:
+def motion_rules(axes: dict[int, Range], pad: Node, upright: bool) -> list[Rule]:
     """None for a driver whose axes we do not know."""
-    side = {0x2006: "-joy-con-left", 0x2007: "-joy-con-right"}.get(pad.product, "")
-    orientation = _ORIENTATIONS.get(driver + side if driver == "nintendo" else driver, ())
+    side = {0x2006: "-joy-con-left", 0x2007: "-joy-con-right"}.get(pad.description.product, "")
+    sideways = pad.driver == "nintendo" and not upright
+    orientation = _ORIENTATIONS.get(pad.driver + side if sideways else pad.driver, ())
     rules = []
     for first, unit in ((e.ABS_X, PER_G), (e.ABS_RX, PER_DEGREE_A_SECOND)):
         for target, source in enumerate(orientation, first):

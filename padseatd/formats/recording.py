@@ -12,7 +12,7 @@ from padseatd.devices.node import Description, Node, Range
 from padseatd.formats import schema
 from padseatd.formats.schema import INTEGER, SECONDS, SWITCH, TEXT, WORD, record, required, row
 from padseatd.protocol.input_event import RawEvent
-from padseatd.roster import gestures, presence, roster, seating, sessions
+from padseatd.roster import battery, gestures, pairing, presence, roster, seating, sessions
 from padseatd.roster.ledger import Ledger
 from padseatd.roster.model import Source, State, Time
 from padseatd.roster.settings import MAX_SEATS, Gestures, Pin, Settings
@@ -74,6 +74,10 @@ def join(ledger: Ledger, device_id: str, key_set: str) -> None:
     gestures.join(ledger, Source(device_id, key_set))
 
 
+def press_pair(ledger: Ledger, device_id: str, before: int, buttons: int, moved: bool) -> None:
+    gestures.press(ledger, Source(device_id), before, buttons, moved)
+
+
 def _since_1_1(value: CoreSchema, before: object) -> CoreSchema:
     """A setting that release 1.0 did not write, and the value that gives that release's rules."""
     return cs.with_default_schema(value, default=before)
@@ -114,12 +118,17 @@ COMMANDS: dict[str, tuple[Callable[..., Any], dict[str, CoreSchema]]] = {
     ),
     "set_captured": (presence.set_captured, {"device_id": TEXT, "captured": SWITCH}),
     "set_battery": (
-        presence.set_battery,
+        battery.set_battery,
         {"device_id": TEXT, "percent": INTEGER, "charging": SWITCH},
     ),
     "silence_keyboards": (presence.silence_keyboards, {"silenced": SWITCH}),
     "configure": (roster.configure, {"settings": _SETTINGS}),
     "join": (join, {"device_id": TEXT, "key_set": TEXT}),
+    "press_pair": (
+        press_pair,
+        {"device_id": TEXT, "before": WORD, "buttons": WORD, "moved": SWITCH},
+    ),
+    "press_rail": (pairing.press, {"device_id": TEXT, "before": WORD, "buttons": WORD}),
     "assign": (seating.assign, {"seat": _ANY_SEAT, "source_id": TEXT}),
     "unassign": (seating.unassign, {"seat": _ANY_SEAT}),
     "swap": (seating.swap, {"first": _ANY_SEAT, "second": _ANY_SEAT}),

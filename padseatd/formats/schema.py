@@ -95,7 +95,9 @@ DEVICE_INFO = record(
     kind=required(one_of("gamepad joystick keyboard mouse touchpad motion other")),
     **dict.fromkeys(["description", "serial", "port"], TEXT),
     **dict.fromkeys(["bus", "vendor", "product"], WORD),
-    **dict.fromkeys(["driver", "node", "layout", "note"], TEXT),
+    **dict.fromkeys(["driver", "node", "layout", "note", "pad_type"], TEXT),
+    buttons=WORD,
+    half=cs.literal_schema(["", "left", "right", "both"]),
     **dict.fromkeys(["nodes", "key_sets"], many(TEXT)),
     cause=one_of("not-a-pad exempt left-alone unmapped unopenable closed"),
 )
@@ -110,8 +112,10 @@ _DEVICE = record(
     info=required(DEVICE_INFO),
     arrival=required(ARRIVAL),
     arrived_at=required(SECONDS),
-    heard_at=MAYBE_SECONDS,
-    **dict.fromkeys(["enabled", "grabbed_elsewhere", "captured", "battery_warned"], SWITCH),
+    **dict.fromkeys(["heard_at", "auto_join_at"], MAYBE_SECONDS),
+    **dict.fromkeys(["enabled", "grabbed_elsewhere", "captured"], SWITCH),
+    **dict.fromkeys(["charging", "battery_warned", "critical_warned"], SWITCH),
+    part_of=TEXT,
     battery=BATTERY,
 )
 _LOSS = record(

@@ -13,7 +13,11 @@ Order = tuple[Rumble | None, int | None]
 class Motor:
     """While a slow pad is busy, newer orders for an effect replace older ones."""
 
-    def __init__(self, run: Callable[[Callable[[Handle], None]], Awaitable[None]]) -> None:
+    def __init__(
+        self, run: Callable[[Callable[[Handle], None]], Awaitable[None]], single: bool = False
+    ) -> None:
+        """`single` is for a Joy-Con, whose one motor hears only one of the two magnitudes."""
+        self._single = single
         self._run = run
         self._orders: dict[str, Order] = {}
         self._loaded: dict[str, tuple[int, Rumble]] = {}
@@ -54,6 +58,8 @@ class Motor:
             return
         if loaded is None and not count:
             return
+        if self._single:
+            rumble = rumble._replace(strong=max(rumble[:2]), weak=max(rumble[:2]))
         # The kernel forgets to stop the motors for an effect that it has just been told to change.
         if rumble != loaded and count != 0:
             slot = handle.upload(rumble, slot)

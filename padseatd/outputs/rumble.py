@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import product
 
 from padseatd.devices.backend import Rumble
 from padseatd.outputs.extras import Extras, ExtrasWriter
@@ -39,7 +40,7 @@ class SeatRumble:
         self._ends: dict[int, float] = {}
         self._felt: set[int] = set()
         self._player = ""
-        self._motor: Motor | None = None
+        self._motors: list[Motor] = []
         self.extras = Extras()
         self._writer: ExtrasWriter | None = None
 
@@ -53,21 +54,19 @@ class SeatRumble:
         self._ends = {effect: end for effect, end in saved.ends.items() if effect in saved.effects}
         self._felt, self.extras = set(self._ends), saved.extras
 
-    def follow(self, player: str, motor: Motor | None, writer: ExtrasWriter | None) -> None:
+    def follow(self, player: str, motors: list[Motor], writer: ExtrasWriter | None) -> None:
         """What is playing goes on for the same player on a new pad, and stops for another."""
         self._writer = writer
         if player != self._player:
             self._player = player
             self._ends.clear()
-        elif motor is self._motor:
+        elif motors == self._motors:
             return
-        if self._motor:
-            for effect in self._effects:
-                self._motor.erase(self._name(effect))
-        self._motor = motor
-        for effect, end in self._ends.items():
-            left = end - time.monotonic()
-            if motor and left > 0:
+        for motor, effect in product(self._motors, self._effects):
+            motor.erase(self._name(effect))
+        self._motors = motors
+        for motor, (effect, end) in product(motors, self._ends.items()):
+            if (left := end - time.monotonic()) > 0:
                 length = 0 if end >= ENDLESS else min(0xFFFF, math.ceil(left * 1000))
                 rest = self._scaled(effect)._replace(length=length, delay=0)
                 motor.play(self._name(effect), rest, 1)
@@ -76,21 +75,21 @@ class SeatRumble:
         self._effects[effect] = rumble
         if self._ends.get(effect, 0) > time.monotonic():
             self._ends[effect] = _end_of(rumble, 1)  # The kernel restarts an effect that changes.
-        if self._motor:
-            self._motor.update(self._name(effect), self._scaled(effect))
+        for motor in self._motors:
+            motor.update(self._name(effect), self._scaled(effect))
         self._changed(effect)
 
     def play(self, effect: int, count: int) -> None:
         if effect in self._effects:
             self._ends[effect] = _end_of(self._effects[effect], count) if count > 0 else 0
-            if self._motor:
-                self._motor.play(self._name(effect), self._scaled(effect), max(0, count))
+            for motor in self._motors:
+                motor.play(self._name(effect), self._scaled(effect), max(0, count))
             self._changed(effect)
 
     def erase(self, effect: int) -> None:
         self._ends.pop(effect, None)
-        if self._effects.pop(effect, None) and self._motor:
-            self._motor.erase(self._name(effect))
+        for motor in self._motors if self._effects.pop(effect, None) else ():
+            motor.erase(self._name(effect))
         self._changed(effect)
 
     def set_gain(self, gain: int) -> None:

@@ -20,6 +20,8 @@ TYPES = {
     "expire_after": "d",
     "seats": "aa{sv}",
     "devices": "aa{sv}",
+    "advice": "aa{sv}",
+    "swaps": "aa{sv}",
     "candidates": "au",
     "swapped": "au",
     "keys": "au",

@@ -27,6 +27,8 @@ class Button(IntFlag):
 
 
 NO_BUTTONS = Button(0)
+ALL_BUTTONS = sum(Button)
+DPAD = Button.DPAD_UP | Button.DPAD_RIGHT | Button.DPAD_DOWN | Button.DPAD_LEFT
 
 
 class Axis(IntEnum):

@@ -24,6 +24,7 @@ class Seat:
     role: str | None
     problem: str | None
     battery: int | None
+    pad_type: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Device:
     trusted_serial: bool
     battery: int | None
     seat: int | None
+    pad_type: str | None = None
 
 
 @dataclass(frozen=True)

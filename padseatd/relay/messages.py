@@ -62,6 +62,8 @@ class Route(NamedTuple):
     """These seats hide what is held just now from the game."""
     parts: tuple[tuple[int, str, str], ...] = ()
     """The seat, kind and key of each motion sensor and touchpad that is forwarded."""
+    merged: tuple[tuple[SourceKey, tuple[SourceKey, ...], bool], ...] = ()
+    """Sources that are made of others: each one's name, members, and whether those are halves."""
 
 
 class AttachPad(NamedTuple):

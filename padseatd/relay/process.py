@@ -6,7 +6,7 @@ import os
 import select
 import signal
 import socket
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import partial
 from io import FileIO
@@ -16,6 +16,7 @@ from padseatd.relay import messages as m
 from padseatd.relay.decoder import Decoder
 from padseatd.relay.dualsense import DualSenseReports
 from padseatd.relay.encoders import ENCODERS, REST, Encoder, MotionReports
+from padseatd.relay.merged import Merged
 from padseatd.relay.parts import DECODERS
 from padseatd.relay.readiness import Readiness
 from padseatd.relay.reports import Reports
@@ -54,6 +55,7 @@ class Relay:
         self._reports = Reports(reports, self._want_room)
         self._feeds: dict[str, Feed] = {}
         self._reading: dict[int, Feed] = {}
+        self._merged: dict[m.SourceKey, Merged] = {}
         self._seats: dict[int, Seat] = {}
         self._pads: dict[tuple[int, str], tuple[int, Encoder]] = {}
         """By seat and encoder."""
@@ -197,10 +199,10 @@ class Relay:
         self._wire()
 
     def _connect_parts(
-        self, seat: int, encoder: Encoder, parts: dict[tuple[int, str], Decoder]
+        self, seat: int, encoder: Encoder, parts: dict[tuple[int, str], list[Decoder]]
     ) -> None:
         for kind, sink in encoder.parts.items():
-            self._seat(seat).connect_part(kind, parts.get((seat, kind)), sink)
+            self._seat(seat).connect_part(kind, parts.get((seat, kind), []), sink)
 
     def _close_stream(self, stream_id: int) -> None:
         for fd, (own_id, seat, stream) in list(self._streams.items()):
@@ -222,18 +224,34 @@ class Relay:
             for key, feed in self._feeds.items()
             for key_set, decoder in feed.sources.items()
         }
+        self._merged = dict(self._merge(live))
+        live |= self._merged
         for source, decoder in live.items():
             decoder.sink, decoder.interest = None, route.interests.get(source, 0)
+        for merged in self._merged.values():
+            merged.listen()
         drivers = {number: live.get(source) for number, source in route.sources.items()}
         for number in drivers.keys() | self._seats.keys():
             self._seat(number).connect(
                 drivers.get(number), hide_held=number in by_gesture, muted=route.muted
             )
-        parts = {(n, kind): live[key, kind] for n, kind, key in route.parts if (key, kind) in live}
+        parts: dict[tuple[int, str], list[Decoder]] = {}
+        for number, kind, key in route.parts:
+            if (key, kind) in live:
+                parts.setdefault((number, kind), []).append(live[key, kind])
         for (number, _), (_, encoder) in self._pads.items():
             self._connect_parts(number, encoder, parts)
         for fd, feed in self._reading.items():
             self._readiness.set_urgent(fd, feed.is_seated)
+
+    def _merge(self, live: dict[m.SourceKey, Decoder]) -> Iterator[tuple[m.SourceKey, Merged]]:
+        """A pair needs both its halves, and a pad any of its links."""
+        for source, keys, halves in self._route.merged:
+            members, merged = [live[key] for key in keys if key in live], self._merged.get(source)
+            if len(members) >= (len(keys) if halves else 1):
+                if merged is None or merged.members != members:
+                    merged = Merged(members, halves, partial(self._reports.gesture, *source))
+                yield source, merged
 
     def _lose(self, feed: Feed) -> None:
         """The outputs come to rest here, before the daemon hears of the loss."""
@@ -249,6 +267,8 @@ class Relay:
         self._pause(feed)
         if feed.fd >= 0:
             os.close(feed.fd)
+        for decoder in feed.decoders:
+            decoder.sink = None  # It may be part of a cycle, and nothing collects those.
         feed.fd, feed.sources, feed.decoders = -1, {}, []
 
     def _want_room(self, fd: int, wanted: bool) -> None:

@@ -67,7 +67,7 @@ class Seat:
         self._live_pad: Encoder | None = None
         """The virtual pad, unless it is muted."""
         self._muted = muted
-        self._parts: dict[str, tuple[Decoder | None, Sink]] = {}
+        self._parts: dict[str, tuple[list[Decoder], Sink]] = {}
 
     def connect(self, source: Decoder | None, hide_held: bool = False, muted: bool = False) -> None:
         earlier, self._source = self._source, source
@@ -87,12 +87,13 @@ class Seat:
             self.set_pad(self._pad)
         self._choose_sink()
 
-    def connect_part(self, kind: str, source: Decoder | None, sink: Sink) -> None:
-        if source:
+    def connect_part(self, kind: str, sources: list[Decoder], sink: Sink) -> None:
+        """A pad with two links has the part twice."""
+        for source in sources:
             source.sink = sink
-        if (source, sink) != self._parts.get(kind):
-            self._parts[kind] = (source, sink)
-            state = (source.buttons, source.axes) if source else (0, AT_REST[kind])
+        if (sources, sink) != self._parts.get(kind):
+            self._parts[kind] = (sources, sink)
+            state = (sources[0].buttons, sources[0].axes) if sources else (0, AT_REST[kind])
             sink(*state, ALL_AXES, _NO_FRAME, 0)
 
     def set_pad(self, pad: Encoder | None) -> None:

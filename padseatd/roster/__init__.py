@@ -6,9 +6,13 @@ event that carries its own patch to the snapshot, so a client that applies the e
 snapshot cannot drift.
 
     presence   devices arrive, leave and change
+    links      a pad that is connected twice is one device
+    pairing    so are two Joy-Cons
+    battery    levels and warnings
     seating    join, leave, assign, swap and their kin
     matching   which seat a device has a claim to, and why
     gestures   button presses become joins, take-overs and leaves
+    explain    what to press, by asking `matching`
     sessions   a game's hold on the roster
     events     what comes of it all
 

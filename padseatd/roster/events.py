@@ -29,6 +29,11 @@ class JoinRefused(NamedTuple):
     device_name: str
 
 
+class LeaveRefused(NamedTuple):
+    cause: str
+    device: str
+
+
 class DeviceLost(NamedTuple):
     device: str
     device_name: str
@@ -57,6 +62,7 @@ class DevicesChanged(NamedTuple):
 
 class SeatsSwapped(NamedTuple):
     swapped: list[int]
+    gesture: bool | None = None
 
 
 class SeatChanged(NamedTuple):
@@ -69,6 +75,7 @@ class LeadChanged(NamedTuple): ...
 class BatteryLow(NamedTuple):
     device: str
     battery: int
+    critical: bool | None = None
 
 
 class SettingsChanged(NamedTuple): ...
@@ -108,7 +115,7 @@ class MemberDetached(NamedTuple):
 
 # fmt: off
 What = (
-    PlayerJoined | PlayerLeft | PlayerDroppedOut | PlayerRejoined | JoinRefused
+    PlayerJoined | PlayerLeft | PlayerDroppedOut | PlayerRejoined | JoinRefused | LeaveRefused
     | DeviceLost | DeviceRegained | DeviceAssigned | DeviceUnassigned | DevicesChanged
     | SeatsSwapped | SeatChanged | LeadChanged | BatteryLow | SettingsChanged
     | SessionOpened | SessionClosed | SessionChanged | PhaseChanged
@@ -132,8 +139,11 @@ class Event:
         return type(self.what).__name__
 
     @property
-    def by_gesture(self) -> bool:
-        return getattr(self.what, "gesture", False)
+    def seats_by_gesture(self) -> list[int]:
+        """The seats that a person's gesture has just changed."""
+        if not getattr(self.what, "gesture", False):
+            return []
+        return self.what.swapped if isinstance(self.what, SeatsSwapped) else [self.seat]
 
     @property
     def details(self) -> dict[str, Any]:

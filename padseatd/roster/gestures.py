@@ -1,9 +1,9 @@
 """Button presses become joins, take-overs and leaves."""
 
-from padseatd.protocol.pad import Button
+from padseatd.protocol.pad import ALL_BUTTONS, DPAD, Button
 from padseatd.roster import matching, seating
 from padseatd.roster.ledger import Hold, Ledger
-from padseatd.roster.model import Source
+from padseatd.roster.model import Device, Source
 
 SEAT_BY_DIRECTION = {
     Button.DPAD_UP: 1,
@@ -11,38 +11,57 @@ SEAT_BY_DIRECTION = {
     Button.DPAD_DOWN: 3,
     Button.DPAD_LEFT: 4,
 }
-DPAD = Button.DPAD_UP | Button.DPAD_RIGHT | Button.DPAD_DOWN | Button.DPAD_LEFT
+LONGEST_TAP = 2.0
+"""Guide is held for longer to switch a pad off, and the kernel releases it as the pad goes."""
 
 
 def interest_of(ledger: Ledger, source: Source) -> int:
     """The roster needs a source's frames only while one of these buttons is down."""
-    gestures, owner = ledger.settings.gestures, ledger.owner_of(source)
-    join = gestures.join if owner is None or owner.dropped_out else 0
+    device = ledger.whole_of(ledger.state.devices[source.device])
+    gestures, owner = ledger.settings.gestures, ledger.owner_of(Source(device.id, source.key_set))
+    buses = [link.info.bus for link in ledger.hardware_of(device)]
+    if not device.is_pair and len(set(buses)) < len(buses):
+        return ALL_BUTTONS  # If both speak, they are two pads, and that must show at once.
+    join = _join_buttons(ledger, device) if owner is None or owner.dropped_out else 0
     return join | gestures.take_over | (gestures.leave if owner else 0)
 
 
 def press(ledger: Ledger, source: Source, before: int, buttons: int, moved: bool = False) -> None:
     """Take one frame: the buttons before and in it, and whether an axis is beyond drift."""
-    device = ledger.state.devices.get(source.device)
-    if device is None or source not in device.sources or ledger.why_ineligible(device):
+    link = ledger.state.devices.get(source.device)
+    if link is None or source not in link.sources:
         return
+    device = ledger.whole_of(link)
+    if (link.part_of and device.is_pair) or ledger.why_ineligible(device):
+        return
+    source, now = Source(device.id, source.key_set), ledger.now.awake
     gestures, owner = ledger.settings.gestures, ledger.owner_of(source)
     hold = ledger.holds.setdefault(source, Hold())
     hold.buttons = buttons
-    fresh = buttons & ~before
+    hold.names = SEAT_BY_DIRECTION.get(Button(buttons & DPAD & ~gestures.take_over))
+    if fresh := buttons & ~before:
+        hold.pressed_at = now
+        hold.spent &= bool(before) and not fresh & gestures.join
 
-    if buttons & gestures.take_over != gestures.take_over:
-        hold.take_over_at = None
-    elif fresh & gestures.take_over:
-        hold.take_over_at = ledger.now.awake + gestures.take_over_hold
+    if not gestures.take_over or buttons & gestures.take_over != gestures.take_over:
+        hold.take_over_at, hold.ripe = None, False
+    else:
+        if fresh & gestures.take_over or (hold.ripe and fresh & DPAD):
+            hold.take_over_at, hold.ripe = now + gestures.take_over_hold, False
+        is_chord = (buttons & (gestures.take_over | DPAD)).bit_count() > 1
+        hold.spent |= is_chord and not ledger.settings.first_edition
 
     if owner is None or moved or buttons != gestures.leave:
         hold.leave_at = None
     elif fresh:
-        hold.leave_at = ledger.now.awake + gestures.leave_hold
+        hold.leave_at = now + gestures.leave_hold
 
-    if owner is None or owner.dropped_out:
-        hold.join_pressed |= fresh & gestures.join
+    if hold.spent:
+        hold.join_pressed = 0
+    elif owner is None or owner.dropped_out:
+        hold.join_pressed |= fresh & _join_buttons(ledger, device)
+    if now - hold.pressed_at > LONGEST_TAP:
+        hold.join_pressed &= gestures.join
     if hold.join_pressed & ~buttons:
         del ledger.holds[source]
         join(ledger, source)
@@ -51,6 +70,8 @@ def press(ledger: Ledger, source: Source, before: int, buttons: int, moved: bool
 def interrupt(ledger: Ledger, source: Source) -> None:
     """Some of the source's frames were lost, so nothing that it seemed to hold counts."""
     ledger.holds.pop(source, None)
+    if link := ledger.state.devices.get(source.device):
+        ledger.holds.pop(Source(link.part_of, source.key_set), None)
 
 
 def join(ledger: Ledger, source: Source) -> None:
@@ -81,18 +102,32 @@ def complete_holds(ledger: Ledger) -> None:
                 seating.leave_by_gesture(ledger, owner)
 
 
+def _join_buttons(ledger: Ledger, device: Device) -> int:
+    gestures = ledger.settings.gestures
+    is_easy = gestures.any_button_joins and not ledger.state.session
+    return (
+        ALL_BUTTONS
+        if is_easy and gestures.join and device.info.kind != "keyboard"
+        else gestures.join
+    )
+
+
 def _take_over(ledger: Ledger, source: Source, hold: Hold) -> None:
-    direction = hold.buttons & DPAD & ~ledger.settings.gestures.take_over
-    named = SEAT_BY_DIRECTION.get(Button(direction))
-    if direction and named is None:
+    gestures, owner = ledger.settings.gestures, ledger.owner_of(source)
+    direction = hold.buttons & DPAD & ~gestures.take_over
+    if direction and hold.names is None:
         decision = matching.Decision("refuse", "a diagonal names no seat", cause="ambiguous")
     else:
-        decision = matching.on_take_over(ledger, source, named)
-    owner = ledger.owner_of(source)
+        decision = matching.on_take_over(ledger, source, hold.names)
+    hold.ripe = not ledger.settings.first_edition
     # With nothing to take over the press is still a Join, and a player's Start is the game's.
-    if decision.action == "nothing" or (owner and decision.action == "refuse"):
+    is_the_games = owner and not (direction and gestures.change_seats)
+    if decision.action == "nothing" or (is_the_games and decision.action == "refuse"):
         return
-    del ledger.holds[source]
-    if owner:
+    hold.spent, hold.join_pressed = True, 0
+    if owner and decision.action == "swap":
+        seating.swap(ledger, owner.seat, decision.seat, gesture=True)
+        return
+    if owner and decision.action != "refuse":
         seating.remove(ledger, owner, "take-over", f"its pad took over seat {decision.seat}")
     seating.carry_out(ledger, source, decision, pressed=True)

@@ -4,8 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from padseatd import errors
-from padseatd.roster.events import Event, What
-from padseatd.roster.model import Device, Link, Player, Source, State, Time
+from padseatd.roster.events import DevicesChanged, Event, SeatChanged, What
+from padseatd.roster.model import (
+    UNKNOWN_BATTERY,
+    Device,
+    DeviceInfo,
+    Link,
+    Player,
+    Source,
+    State,
+    Time,
+)
 from padseatd.roster.settings import Settings
 from padseatd.roster.view import View, changes_between, view_of
 from padseatd.text import excerpt
@@ -18,8 +27,15 @@ class Hold:
     """A gesture in progress on one source."""
 
     buttons: int = 0
+    pressed_at: float = 0.0
     join_pressed: int = 0
+    spent: bool = False
+    """The buttons were meant as a take-over, so letting go of them is no Join."""
     take_over_at: float | None = None
+    names: int | None = None
+    """The seat that the take-over names."""
+    ripe: bool = False
+    """The take-over has had its time, and is still held."""
     leave_at: float | None = None
 
 
@@ -61,6 +77,20 @@ class Ledger:
         self.state.revision += 1
         seat, player_id = (player.seat, player.id) if player else (0, "")
         self.events.append(Event(self.state.revision, what, seat, player_id, reason, changes))
+
+    def device_changed(self, device: Device, what: str) -> None:
+        """Publish a change to the device, if anybody can see it."""
+        if self.has_unpublished_changes:
+            whole = self.whole_of(device)
+            owner = next(iter(self.owners_of(whole)), None)
+            kind = SeatChanged if owner else DevicesChanged
+            self.emit(kind(whole.id), owner, f"{device.info.name} {what}")
+
+    def add_device(self, info: DeviceInfo) -> Device:
+        self.state.arrivals += 1
+        device = Device(f"d{self.state.arrivals}", info, self.state.arrivals, self.now.awake)
+        self.state.devices[device.id] = device
+        return device
 
     def announce(self, what: What, reason: str) -> None:
         """Publish an event that is no transition."""
@@ -123,6 +153,25 @@ class Ledger:
     def device_of(self, player: Player) -> Device | None:
         return self.state.devices[player.source.device] if player.source else None
 
+    def whole_of(self, device: Device) -> Device:
+        return self.state.devices.get(device.part_of, device)
+
+    def hardware_of(self, device: Device) -> list[Device]:
+        """A pair's halves, or else the device and its other links. The newest is first."""
+        parts = [part for part in self.state.devices.values() if part.part_of == device.id]
+        parts.sort(key=lambda part: -part.arrival)
+        return parts if device.is_pair else [device, *parts]
+
+    def last_heard(self, device: Device) -> float:
+        return max(own.heard_at or own.arrived_at for own in self.hardware_of(device))
+
+    def battery_of(self, device: Device) -> int:
+        levels = {own.battery for own in self.hardware_of(device)} - {UNKNOWN_BATTERY}
+        return min(levels, default=UNKNOWN_BATTERY)
+
+    def trusted_serial(self, info: DeviceInfo) -> str:
+        return "" if info.serial in self.state.shared_serials else info.serial
+
     def link_of(self, player: Player | None) -> Link:
         if player is None:
             return "empty"
@@ -152,6 +201,8 @@ class Ledger:
     def why_ineligible(self, device: Device) -> Ineligible | None:
         if not device.info.key_sets:
             return Ineligible(device.info.cause, device.info.note or "it is not a pad")
+        if device.part_of:
+            return Ineligible("part", f"it is part of {device.part_of}")
         if not device.enabled:
             return Ineligible("disabled", "it is disabled")
         if device.grabbed_elsewhere:
@@ -165,6 +216,10 @@ class Ledger:
             note = "keyboards are silent while the screen is locked or another user is active"
             return Ineligible("silenced", note)
         return None
+
+    def forget_holds(self, device: Device) -> None:
+        for source in [source for source in self.holds if source.device == device.id]:
+            del self.holds[source]
 
     def keyboard_fits(self, seat: int) -> bool:
         mode = self.settings.keyboard_mode

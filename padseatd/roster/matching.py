@@ -10,8 +10,8 @@ from padseatd.roster.ledger import Ledger
 from padseatd.roster.model import Device, DeviceInfo, Player, Source
 from padseatd.roster.settings import Pin
 
-Action = Literal["join", "reclaim", "rejoin", "refuse", "nothing"]
-Evidence = Literal["", "serial", "pin", "intent", "take-over", "assigned"]
+Action = Literal["join", "reclaim", "rejoin", "swap", "refuse", "nothing"]
+Evidence = Literal["", "serial", "pin", "intent", "take-over", "assigned", "paired"]
 
 
 @dataclass(frozen=True)
@@ -21,29 +21,39 @@ class Decision:
     seat: int = 0
     evidence: Evidence = ""
     cause: str = ""
-    """For a refusal: ambiguous, full, locked, keyboard or taken."""
+    """For a refusal: ambiguous, full, locked, keyboard, taken, session or half."""
     candidates: tuple[int, ...] = ()
 
 
 LOCKED_OUT = Decision("refuse", "the game has locked the seats", cause="locked")
+KEYBOARD_MISFIT = Decision("refuse", "a keyboard may hold seat 1 only", cause="keyboard")
+NO_PROOF = Decision("nothing", "nothing proves that it has a seat")
 
 
 def on_arrival(ledger: Ledger, source: Source) -> Decision:
-    """What happens with no press: a reclaim on proof, or `auto_join`."""
+    """What happens with no press: a reclaim on proof."""
     device = ledger.state.devices[source.device]
     proof = _by_pin(ledger, device) or _by_serial(ledger, device, source, pressed=False)
-    if proof and proof.action == "reclaim":
-        return proof
-    if ledger.settings.auto_join and device.info.kind != "keyboard":
-        might_be_seated = _lone_seat(ledger, device) or any(
-            _might_own(ledger, device.info, player) for player in ledger.players
-        )
-        if not might_be_seated and (new := _new_player(ledger, device)).action == "join":
-            return Decision("join", f"auto_join is on, and {new.reason}", new.seat)
-    return Decision("nothing", "nothing proves that it has a seat")
+    return proof if proof and proof.action == "reclaim" else NO_PROOF
 
 
-def on_join(ledger: Ledger, source: Source) -> Decision:
+def on_staying(ledger: Ledger, source: Source) -> Decision:
+    """What `auto_join` does with a pad that has stayed for a moment."""
+    device = ledger.state.devices[source.device]
+    if device.info.kind == "keyboard" or ledger.why_ineligible(device) or ledger.owner_of(source):
+        return NO_PROOF
+    might_be_seated = (
+        _lone_seat(ledger, device)
+        or _lost_pair_of(ledger, device)
+        or any(_might_own(ledger, device.info, player) for player in ledger.players)
+    )
+    if not might_be_seated and (new := _new_player(ledger, device)).action == "join":
+        return Decision("join", f"auto_join is on, and {new.reason}", new.seat)
+    return NO_PROOF
+
+
+def on_join(ledger: Ledger, source: Source, sideways: bool = False) -> Decision:
+    """`sideways` is a Joy-Con's SL and SR, which say that it is to play by itself."""
     device = ledger.state.devices[source.device]
     if ineligible := ledger.why_ineligible(device):
         return Decision("nothing", ineligible.note)
@@ -51,6 +61,11 @@ def on_join(ledger: Ledger, source: Source) -> Decision:
         if owner.dropped_out:
             return Decision("rejoin", "Join on the source that the player still owns", owner.seat)
         return Decision("nothing", f"it holds seat {owner.seat}", owner.seat)
+    if seat := _lost_pair_of(ledger, device):
+        if sideways:
+            return Decision("reclaim", "SL and SR on half of the lost pair", seat, "take-over")
+        reason = f"it is half of seat {seat}'s pair; switch on the other, or press SL and SR"
+        return Decision("refuse", reason, cause="half", candidates=(seat,))
     return (
         _by_pin(ledger, device)
         or _by_serial(ledger, device, source, pressed=True)
@@ -62,11 +77,15 @@ def on_join(ledger: Ledger, source: Source) -> Decision:
 
 def on_take_over(ledger: Ledger, source: Source, named: int | None) -> Decision:
     """The take-over gesture, for the seat that the d-pad names or else the lowest lost one."""
-    device = ledger.state.devices[source.device]
-    owner = ledger.owner_of(source)
-    if owner:
+    device, session = ledger.state.devices[source.device], ledger.state.session
+    if owner := ledger.owner_of(source):
         connected = [p for p in ledger.players if ledger.link_of(p) == "connected"]
-        if ledger.state.session or connected != [owner] or named == owner.seat:
+        is_alone = session is None and connected == [owner]
+        if ledger.settings.gestures.change_seats:
+            named = named or (1 if is_alone else owner.seat)
+        elif not is_alone:
+            named = owner.seat
+        if named == owner.seat:
             return Decision("nothing", f"it holds seat {owner.seat}")
     seat = named or next(
         (p.seat for p in ledger.players if p.loss and _fits(ledger, device, p.seat)), None
@@ -76,15 +95,33 @@ def on_take_over(ledger: Ledger, source: Source, named: int | None) -> Decision:
     if seat > ledger.seat_count:
         return Decision("refuse", f"there is no seat {seat}", cause="taken")
     if not _fits(ledger, device, seat):
-        return Decision("refuse", "a keyboard may hold seat 1 only", cause="keyboard")
+        return KEYBOARD_MISFIT
+    if owner and ledger.locked:
+        return LOCKED_OUT
     target = ledger.player_at(seat)
-    if target is None:
-        asked = Decision("join", f"the take-over gesture named empty seat {seat}", seat)
-        return asked if ledger.admits_players else LOCKED_OUT
-    held_by = ledger.device_of(target)
-    if held_by is None:
+    if target and target.source:
+        return _on_seat_in_use(ledger, source, target.seat, target.source)
+    if owner and session:
+        reason = "while a game has a session open, seated players can only swap"
+        return Decision("refuse", reason, cause="session")
+    if target:
         return Decision("reclaim", "the take-over gesture was held", seat, "take-over")
-    silence = ledger.now.awake - (held_by.heard_at or held_by.arrived_at)
+    asked = Decision("join", f"the take-over gesture named empty seat {seat}", seat)
+    return asked if ledger.admits_players else LOCKED_OUT
+
+
+def _on_seat_in_use(ledger: Ledger, source: Source, seat: int, theirs: Source) -> Decision:
+    owner, hold = ledger.owner_of(source), ledger.holds.get(theirs)
+    pad = ledger.state.devices[theirs.device]
+    if owner and hold and hold.names == owner.seat and ledger.settings.gestures.change_seats:
+        if not _fits(ledger, pad, owner.seat):
+            return KEYBOARD_MISFIT
+        if hold.ripe:
+            return Decision("swap", f"seats {owner.seat} and {seat} named each other", seat)
+        if hold.take_over_at is not None:
+            return Decision("nothing", f"seat {seat} is about to agree to a swap")
+    # The gesture itself breaks the silence of a keyboard's other half.
+    silence = ledger.now.awake - ledger.last_heard(pad) if theirs.device != source.device else 0
     if ledger.state.session is None and silence >= ledger.settings.silent_after:
         reason = (
             f"the take-over gesture was held, and the seat's pad was silent for {silence:.0f} s"
@@ -114,7 +151,7 @@ def why_no_claim(ledger: Ledger, source: Source, player: Player) -> str:
         return "its serial differs from that of the lost pad"
     if not _pinned_alike(ledger, mine, theirs):
         return "config pins it and the lost pad differently"
-    if ledger.settings.policy == "serial-only" and not _trusted(ledger, mine):
+    if ledger.settings.policy == "serial-only" and not ledger.trusted_serial(mine):
         return "it has no trusted serial, and reclaim.policy is serial-only"
     return "other seats match as well"
 
@@ -122,7 +159,7 @@ def why_no_claim(ledger: Ledger, source: Source, player: Player) -> str:
 def pin_of(ledger: Ledger, info: DeviceInfo) -> Pin | None:
     if info.kind == "keyboard":
         return None
-    serial = _trusted(ledger, info)
+    serial = ledger.trusted_serial(info)
     pins = ledger.settings.pins
     by_serial = [pin for pin in pins if serial and pin.serial == serial]
     by_port = [pin for pin in pins if info.port and pin.port == info.port]
@@ -151,8 +188,10 @@ def _by_pin(ledger: Ledger, device: Device) -> Decision | None:
 
 def _by_serial(ledger: Ledger, device: Device, source: Source, pressed: bool) -> Decision | None:
     settings = ledger.settings
-    serial = _trusted(ledger, device.info)
-    if not serial or settings.policy == "manual":
+    serial = ledger.trusted_serial(device.info)
+    # Config can ask for serials to be followed under any policy.
+    follows = settings.follow_serial and not settings.first_edition
+    if not serial or (settings.policy == "manual" and not follows):
         return None
     owners = [
         (player, info)
@@ -214,6 +253,13 @@ def _lone_seat(ledger: Ledger, device: Device) -> Decision | None:
     return None
 
 
+def _lost_pair_of(ledger: Ledger, half: Device) -> int:
+    """The seat that waits for this Joy-Con and its mate, or zero."""
+    pairs = {p.seat: p.loss.info for p in ledger.players if p.loss and p.loss.info.half == "both"}
+    serial = ledger.trusted_serial(half.info) if half.info.half else ""
+    return next((n for n, pair in pairs.items() if serial and serial in pair.serial.split("+")), 0)
+
+
 def _new_player(ledger: Ledger, device: Device) -> Decision:
     if not ledger.admits_players:
         return LOCKED_OUT
@@ -238,13 +284,9 @@ def _fits(ledger: Ledger, device: Device, seat: int) -> bool:
     return device.info.kind != "keyboard" or ledger.keyboard_fits(seat)
 
 
-def _trusted(ledger: Ledger, info: DeviceInfo) -> str:
-    return "" if info.serial in ledger.state.shared_serials else info.serial
-
-
 def _serials_rule_out_intent(ledger: Ledger, one: DeviceInfo, other: DeviceInfo) -> bool:
     changed = one.serial and other.serial and one.serial != other.serial
-    return bool(changed or _trusted(ledger, one) or _trusted(ledger, other))
+    return bool(changed or ledger.trusted_serial(one) or ledger.trusted_serial(other))
 
 
 def _pinned_alike(ledger: Ledger, one: DeviceInfo, other: DeviceInfo) -> bool:
@@ -284,7 +326,7 @@ def _might_own(ledger: Ledger, info: DeviceInfo, player: Player) -> bool:
     theirs = _info_of(ledger, player)
     if theirs is None:
         return False
-    mine, other = _trusted(ledger, info), _trusted(ledger, theirs)
+    mine, other = ledger.trusted_serial(info), ledger.trusted_serial(theirs)
     if mine and other:
         return mine == other
     same_product = (info.vendor, info.product) == (theirs.vendor, theirs.product)

@@ -3,14 +3,20 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from padseatd.protocol.pad import ALL_BUTTONS
+
 Kind = Literal["gamepad", "joystick", "keyboard", "mouse", "touchpad", "motion", "other"]
 Link = Literal["empty", "unassigned", "connected", "disabled", "lost"]
 Phase = Literal["setup", "prepared", "running"]
+Half = Literal["", "left", "right", "both"]
 UnmanagedCause = Literal["not-a-pad", "exempt", "left-alone", "unmapped", "unopenable", "closed"]
 """Why a device offers no source."""
 
 WHOLE = ""
 """The key set of a source that is a whole device."""
+
+UPRIGHT, RAIL = "upright", "rail"
+"""A Joy-Con's further key sets, which nobody owns: its share of a pair, and what pairs it."""
 
 UNKNOWN_BATTERY = -1
 
@@ -57,6 +63,11 @@ class DeviceInfo:
     cause: UnmanagedCause = "not-a-pad"
     note: str = ""
     """Why it is left alone, in a word for programs and in a sentence for people."""
+    pad_type: str = ""
+    buttons: int = ALL_BUTTONS
+    """Those that it has."""
+    half: Half = ""
+    """For a Joy-Con that may pair, and for a pair."""
 
 
 @dataclass
@@ -71,7 +82,16 @@ class Device:
     captured: bool = False
     """A client reads it raw, as the mapping wizard does. Its input goes nowhere else."""
     battery: int = UNKNOWN_BATTERY
+    charging: bool = False
     battery_warned: bool = False
+    critical_warned: bool = False
+    auto_join_at: float | None = None
+    part_of: str = ""
+    """The device that stands for it: its pair, or its pad's newest link. Only that is listed."""
+
+    @property
+    def is_pair(self) -> bool:
+        return self.info.half == "both"
 
     @property
     def sources(self) -> list[Source]:

@@ -1,151 +1,142 @@
 """Commands that tell the roster what the hardware did."""
 
-from collections import defaultdict
+from itertools import combinations
 
-from padseatd.roster import events, matching, seating
+from padseatd.roster import events, links, matching, pairing, seating
 from padseatd.roster.ledger import Ledger
-from padseatd.roster.model import UNKNOWN_BATTERY, Device, DeviceInfo, Loss
+from padseatd.roster.model import Device, DeviceInfo, Loss
 
 WAKE_WINDOW = 15.0
 """Buses take a while after waking to notice what went during sleep."""
+AUTO_JOIN_DELAY = 0.5
+"""Some pads show as another model for an instant first."""
 
 MAX_SHARED_SERIALS = 256
-BATTERY_HYSTERESIS = 10
 
 
 def arrive(ledger: Ledger, info: DeviceInfo) -> str:
     """Add a device, give it the seat that it has proof of, and return its id."""
-    state = ledger.state
-    state.arrivals += 1
-    device = Device(f"d{state.arrivals}", info, state.arrivals, ledger.now.awake)
-    state.devices[device.id] = device
-    revision = state.revision
-    for source in device.sources:
-        seating.carry_out(ledger, source, matching.on_arrival(ledger, source), pressed=False)
-    if state.revision == revision:
-        _changed(ledger, device, "appeared")
+    device = ledger.add_device(info)
+    if not links.add_to_its_pad(ledger, device) and not pairing.pair_unasked(ledger, device):
+        for source in device.sources:
+            seating.carry_out(ledger, source, matching.on_arrival(ledger, source), pressed=False)
+    if ledger.settings.auto_join:
+        delay = 0 if ledger.settings.first_edition else AUTO_JOIN_DELAY
+        ledger.whole_of(device).auto_join_at = ledger.now.awake + delay
+        auto_join(ledger)
+    ledger.device_changed(device, "appeared")
     return device.id
+
+
+def auto_join(ledger: Ledger) -> None:
+    """Seat the pads that have stayed for long enough."""
+    for device in list(ledger.state.devices.values()):
+        if device.auto_join_at is not None and device.auto_join_at <= ledger.now.awake:
+            device.auto_join_at = None
+            for source in device.sources:
+                decision = matching.on_staying(ledger, source)
+                seating.carry_out(ledger, source, decision, pressed=False)
 
 
 def depart(ledger: Ledger, device_id: str) -> None:
     device = ledger.require_device(device_id)
-    owners = ledger.owners_of(device)
-    _forget_holds(ledger, device)
+    whole = ledger.whole_of(device)
+    others = [own for own in ledger.hardware_of(whole) if own is not device]
+    if others and not whole.is_pair:
+        links.separate(ledger, whole, others[0])
+        for link in others[1:]:
+            link.part_of = others[0].id
+        del ledger.state.devices[device_id]
+        ledger.device_changed(others[0], "has one link less")
+        return
+    owners, lost_at = ledger.owners_of(whole), _loss_time(ledger, whole)
     for player in owners:
         assert player.source
-        lost_at = _loss_time(ledger, device)
-        player.loss = Loss(device.info, player.source.key_set, ledger.state.arrivals, lost_at)
+        player.loss = Loss(whole.info, player.source.key_set, ledger.state.arrivals, lost_at)
         player.source = None
-    del ledger.state.devices[device_id]
-    name = device.info.name
+    links.separate(ledger, whole, device)
+    ledger.state.devices.pop(device_id, None)
+    reason = f"{device.info.name} went away"
     for player in owners:
-        ledger.emit(events.DeviceLost(device_id, name), player, f"{name} went away")
+        ledger.emit(events.DeviceLost(whole.id, whole.info.name), player, reason)
     if not owners:
-        _changed(ledger, device, "went away")
+        ledger.emit(events.DevicesChanged(whole.id), None, reason)
+    for half in others:  # The one that went may have lingered beside its successor.
+        pairing.pair_unasked(ledger, half)
 
 
 def redescribe(ledger: Ledger, device_id: str, info: DeviceInfo) -> None:
     """Take new facts about a device. Players leave the sources that it no longer offers."""
     device = ledger.require_device(device_id)
-    if info == device.info:
-        return
-    if info.key_sets != device.info.key_sets:
-        _forget_holds(ledger, device)
+    if (info.key_sets, info.half) != (device.info.key_sets, device.info.half):
+        whole = ledger.whole_of(device)
+        others = (own for own in ledger.hardware_of(whole) if own is not device)
+        links.separate(ledger, whole, next(others, device))
     for player in ledger.owners_of(device):
         if player.source and player.source.key_set not in info.key_sets:
             seating.remove(ledger, player, "closed", f"{info.name} was closed")
     device.info = info
-    if ledger.has_unpublished_changes:
-        _changed(ledger, device, "changed")
+    ledger.device_changed(device, "changed")
 
 
 def set_enabled(ledger: Ledger, device_id: str, enabled: bool) -> None:
-    device = ledger.require_device(device_id)
-    if device.enabled != enabled:
-        device.enabled = enabled
-        _forget_holds(ledger, device)
-        _changed(ledger, device, "was enabled" if enabled else "was disabled")
+    _set_flag(ledger, device_id, "enabled", enabled, "was enabled" if enabled else "was disabled")
 
 
 def set_grabbed_elsewhere(ledger: Ledger, device_id: str, grabbed: bool) -> None:
-    device = ledger.require_device(device_id)
-    if device.grabbed_elsewhere != grabbed:
-        device.grabbed_elsewhere = grabbed
-        _forget_holds(ledger, device)
-        if ledger.has_unpublished_changes:
-            what = "was grabbed" if grabbed else "was let go"
-            _changed(ledger, device, f"{what} by another program")
+    what = f"was {'grabbed' if grabbed else 'let go'} by another program"
+    _set_flag(ledger, device_id, "grabbed_elsewhere", grabbed, what)
 
 
 def set_captured(ledger: Ledger, device_id: str, captured: bool) -> None:
-    device = ledger.require_device(device_id)
-    if device.captured != captured:
-        device.captured = captured
-        _forget_holds(ledger, device)
-        if ledger.has_unpublished_changes:
-            _changed(ledger, device, "is being read raw" if captured else "is no longer read raw")
-
-
-def set_battery(ledger: Ledger, device_id: str, percent: int, charging: bool) -> None:
-    device = ledger.require_device(device_id)
-    threshold = ledger.settings.battery_low
-    changed, device.battery = device.battery != percent, percent
-    if charging or percent > threshold + BATTERY_HYSTERESIS:
-        device.battery_warned = False
-    owners = ledger.owners_of(device)
-    low = not charging and UNKNOWN_BATTERY < percent <= threshold
-    if low and owners and not device.battery_warned:
-        device.battery_warned = True
-        reason = f"{device.info.name} has {percent}% left"
-        ledger.emit(events.BatteryLow(device.id, percent), owners[0], reason)
-    elif changed:
-        _changed(ledger, device, f"has {percent}% battery" if percent >= 0 else "has no battery")
+    what = "is being read raw" if captured else "is no longer read raw"
+    _set_flag(ledger, device_id, "captured", captured, what)
 
 
 def hear(ledger: Ledger, last_input: dict[str, float]) -> None:
     """Take the time of each device's latest input, and notice serials that two pads share."""
     state = ledger.state
-    by_serial = defaultdict(list)
     for device in state.devices.values():
         device.heard_at = last_input.get(device.id, device.heard_at)
-        if device.heard_at is not None and device.info.serial:
-            by_serial[device.info.serial].append((device.arrived_at, device.heard_at, device))
-    for serial, twins in by_serial.items():
-        live_together = any(
-            one is not other and min(heard, other_heard) >= max(came, other_came)
-            for came, heard, one in twins
-            for other_came, other_heard, other in twins
-        )
-        if live_together and serial not in state.shared_serials:
-            state.shared_serials = [*state.shared_serials, serial][-MAX_SHARED_SERIALS:]
-            _changed(ledger, twins[0][2], "shares its serial with another pad")
+    heard = [d for d in state.devices.values() if d.heard_at is not None and d.info.serial]
+    for older, newer in combinations(sorted(heard, key=lambda device: device.arrival), 2):
+        if _are_two_pads(ledger, older, newer):
+            state.shared_serials = [*state.shared_serials, older.info.serial][-MAX_SHARED_SERIALS:]
+            if not (whole := ledger.whole_of(older)).is_pair:
+                links.separate(ledger, whole, ledger.hardware_of(whole)[-1])
+            ledger.device_changed(older, "shares its serial with another pad")
 
 
 def silence_keyboards(ledger: Ledger, silenced: bool) -> None:
     ledger.keyboards_silenced = silenced
     for device in ledger.state.devices.values():
         if silenced and device.info.kind == "keyboard":
-            _forget_holds(ledger, device)
+            ledger.forget_holds(device)
     if ledger.has_unpublished_changes:
         reason = f"keyboards are {'silent' if silenced else 'heard'}"
         ledger.emit(events.DevicesChanged(), None, reason)
 
 
+def _set_flag(ledger: Ledger, device_id: str, flag: str, value: bool, what: str) -> None:
+    device = ledger.require_device(device_id)
+    if getattr(device, flag) != value:
+        setattr(device, flag, value)
+        ledger.forget_holds(device)
+        ledger.device_changed(device, what)
+
+
+def _are_two_pads(ledger: Ledger, older: Device, newer: Device) -> bool:
+    """They have one serial, and both have spoken while both were here."""
+    if older.info.serial != ledger.trusted_serial(newer.info):
+        return False
+    if older.info.bus != newer.info.bus and links.is_one_pad(ledger, older.info, newer.info):
+        return False
+    return min(older.heard_at or 0, newer.heard_at or 0) >= newer.arrived_at
+
+
 def _loss_time(ledger: Ledger, device: Device) -> float:
     sleep = ledger.last_sleep
-    if sleep and ledger.now.awake - sleep.ended <= WAKE_WINDOW:
-        last_sign_of_life = device.heard_at or device.arrived_at
-        if last_sign_of_life < sleep.ended:
-            return sleep.began
+    just_woken = sleep is not None and ledger.now.awake - sleep.ended <= WAKE_WINDOW
+    if sleep and just_woken and ledger.last_heard(device) < sleep.ended:
+        return sleep.began
     return ledger.now.total
-
-
-def _forget_holds(ledger: Ledger, device: Device) -> None:
-    for source in device.sources:
-        ledger.holds.pop(source, None)
-
-
-def _changed(ledger: Ledger, device: Device, what: str) -> None:
-    owner = next(iter(ledger.owners_of(device)), None)
-    kind = events.SeatChanged if owner else events.DevicesChanged
-    ledger.emit(kind(device.id), owner, f"{device.info.name} {what}")

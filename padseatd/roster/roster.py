@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
-from padseatd.roster import events, gestures, lead, seating, sessions
+from padseatd.roster import events, gestures, lead, presence, seating, sessions
 from padseatd.roster.events import Event
 from padseatd.roster.ledger import Ledger, Sleep
 from padseatd.roster.model import Player, State, Time
@@ -42,6 +42,7 @@ class Roster:
             ledger.holds.clear()
         self._settle()
         gestures.complete_holds(ledger)
+        presence.auto_join(ledger)
         self._settle()
 
     def take_events(self) -> list[Event]:
@@ -56,6 +57,7 @@ class Roster:
         ledger = self.ledger
         state, now = ledger.state, ledger.now
         times = [*gestures.deadlines(ledger), state.lead_deadline]
+        times += [device.auto_join_at for device in state.devices.values()]
         times.append(state.session.host_deadline if state.session else None)
         for player in state.players:
             if (expiry := self._expiry_of(player)) is not None:
@@ -92,7 +94,9 @@ def check_state(state: State) -> str:
     """What makes a state from outside (a saved one, a recording) impossible, or nothing."""
     players = state.players
     sources = [player.source for player in players if player.source]
-    offered = {source for device in state.devices.values() for source in device.sources}
+    wholes = {device.id: device for device in state.devices.values() if not device.part_of}
+    offered = {source for device in wholes.values() for source in device.sources}
+    parts = [device.part_of for device in state.devices.values() if device.part_of]
     keys = {device.info.key for device in state.devices.values()}
     checks = {
         "a counter is out of range": min(state.revision, state.arrivals) >= 0,
@@ -103,6 +107,10 @@ def check_state(state: State) -> str:
         "two players share an id": len({player.id for player in players}) == len(players),
         "a source has two players": len(set(sources)) == len(sources),
         "a player's device is missing": offered.issuperset(sources),
+        "a device is part of nothing": wholes.keys() >= set(parts),
+        "a pair lacks a half": all(
+            parts.count(device.id) == 2 for device in state.devices.values() if device.is_pair
+        ),
         "a seat is both bound and lost": not any(p.source and p.loss for p in players),
         "a device's id is wrong": all(
             key == device.id == f"d{device.arrival}" and 0 < device.arrival <= state.arrivals

@@ -3,8 +3,8 @@
 from padseatd import errors
 from padseatd.roster import events
 from padseatd.roster.ledger import Ledger, require_text
-from padseatd.roster.matching import Decision, Evidence
-from padseatd.roster.model import Device, Player, Source
+from padseatd.roster.matching import LOCKED_OUT, Decision, Evidence
+from padseatd.roster.model import Player, Source
 from padseatd.text import excerpt
 
 
@@ -31,19 +31,14 @@ def remove(ledger: Ledger, player: Player, cause: str, reason: str) -> None:
 
 
 def assign(ledger: Ledger, seat: int, source_id: str) -> None:
-    player = ledger.require_seat(seat)
     device_id, _, key_set = source_id.partition(":")
-    source = Source(device_id, key_set)
-    owner = ledger.owner_of(source)
-    if owner is not None and owner is player:
+    source, player = Source(device_id, key_set), ledger.require_seat(seat)
+    if player and player.source == source:
         return
-    _require_assignable(ledger, ledger.require_device(device_id), source, seat)
+    require_assignable(ledger, source, seat)
     if player is None:
-        if not ledger.admits_players:
-            ledger.require_unlocked("a new player")
         _admit(ledger, seat, source, "assigned by request", pressed=False)
     else:
-        _require_rebindable(ledger, player)
         _bind(ledger, player, source, "assigned by request", "assigned", pressed=False)
 
 
@@ -57,7 +52,7 @@ def unassign(ledger: Ledger, seat: int) -> None:
         ledger.emit(events.DeviceUnassigned(), player, "unassigned by request")
 
 
-def swap(ledger: Ledger, first: int, second: int) -> None:
+def swap(ledger: Ledger, first: int, second: int, gesture: bool = False) -> None:
     moves = [(ledger.require_seat(first), second), (ledger.require_seat(second), first)]
     ledger.require_unlocked("a swap")
     moving = [(player, seat) for player, seat in moves if player and player.seat != seat]
@@ -67,9 +62,11 @@ def swap(ledger: Ledger, first: int, second: int) -> None:
             _require_keyboard_fits(ledger, seat)
     for player, seat in moving:
         player.seat = seat
+        if gesture and player.source:
+            del ledger.holds[player.source]
     if moving:
-        reason = f"seats {first} and {second} were swapped by request"
-        ledger.emit(events.SeatsSwapped([first, second]), moving[0][0], reason)
+        reason = f"seats {first} and {second} were swapped by {'gesture' if gesture else 'request'}"
+        ledger.emit(events.SeatsSwapped([first, second], gesture or None), moving[0][0], reason)
 
 
 def leave(ledger: Ledger, seat: int) -> None:
@@ -86,6 +83,8 @@ def leave_by_gesture(ledger: Ledger, player: Player) -> None:
         _set_dropped_out(ledger, player, True, "the leave gesture was held", gesture=True)
     elif not ledger.locked:
         remove(ledger, player, "gesture", "the leave gesture was held")
+    elif player.source and not ledger.settings.first_edition:
+        ledger.announce(events.LeaveRefused("locked", player.source.device), LOCKED_OUT.reason)
 
 
 def drop_out(ledger: Ledger, seat: int) -> None:
@@ -153,13 +152,14 @@ def _require_keyboard_fits(ledger: Ledger, seat: int) -> None:
         raise errors.KeyboardNotAllowed(f"keyboard.mode '{mode}' allows no keyboard in seat {seat}")
 
 
-def _require_assignable(ledger: Ledger, device: Device, source: Source, seat: int) -> None:
+def require_assignable(ledger: Ledger, source: Source, seat: int) -> None:
+    device = ledger.require_device(source.device)
     name, info = f"{device.id} ({device.info.name})", device.info
     if info.kind == "keyboard":
         _require_keyboard_fits(ledger, seat)
         if not info.key_sets:
             raise errors.DeviceUnavailable(f"{name} is closed: {info.note}")
-    if not info.key_sets and (ineligible := ledger.why_ineligible(device)):
+    if (device.part_of or not info.key_sets) and (ineligible := ledger.why_ineligible(device)):
         raise errors.UnsupportedDevice(f"{name} cannot take a seat: {ineligible.note}")
     if source not in device.sources:
         offered = " or ".join(map(str, device.sources))
@@ -170,3 +170,7 @@ def _require_assignable(ledger: Ledger, device: Device, source: Source, seat: in
         raise errors.DeviceUnavailable(f"{name} is disabled; enable it first")
     if device.grabbed_elsewhere:
         raise errors.DeviceGrabbed(f"another program has grabbed {name}")
+    if player := ledger.player_at(seat):
+        _require_rebindable(ledger, player)
+    elif not ledger.admits_players:
+        ledger.require_unlocked("a new player")

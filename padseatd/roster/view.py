@@ -22,14 +22,16 @@ def view_of(ledger: "Ledger") -> View:
     state = ledger.state
     seats = [_seat_view(ledger, seat) for seat in range(1, ledger.seat_count + 1)]
     seat_of = {p.source.device: p.seat for p in reversed(ledger.players) if p.source}
+    devices = [device for device in state.devices.values() if not device.part_of]
     return {
         "lead": next((player.seat for player in state.players if player.id == state.lead), 0),
         "joinable": ledger.admits_players and bool(ledger.open_seats),
         "session": _session_view(ledger),
         "gestures": _gestures_view(ledger.settings.gestures),
+        "on_screen": ledger.settings.on_screen,
         "seat_count": len(seats),
         "seats": seats,
-        "devices": [_device_view(ledger, d, seat_of.get(d.id, 0)) for d in state.devices.values()],
+        "devices": [_device_view(ledger, d, seat_of.get(d.id, 0)) for d in devices],
     }
 
 
@@ -37,7 +39,7 @@ def changes_between(old: View, new: View) -> View:
     """The lists hold their changed entries. All else appears whole, if it changed."""
     changes = {
         key: new[key]
-        for key in ("lead", "joinable", "session", "gestures", "seat_count")
+        for key in ("lead", "joinable", "session", "gestures", "on_screen", "seat_count")
         if new[key] != old[key]
     }
     old_devices = {device["id"]: device for device in old["devices"]}
@@ -66,7 +68,8 @@ def _seat_view(ledger: "Ledger", seat: int) -> View:
         "selection": shown.selection,
         "role": shown.role,
         "problem": ledger.problem_of(player) if player else "",
-        "battery": device.battery if device else UNKNOWN_BATTERY,
+        "battery": ledger.battery_of(device) if device else UNKNOWN_BATTERY,
+        "pad_type": known.info.pad_type if known else "",
     }
 
 
@@ -79,7 +82,7 @@ def _device_view(ledger: "Ledger", device: Device, seat: int) -> View:
         "name": info.name,
         "kind": info.kind,
         "node": info.node,
-        "nodes": list(info.nodes),
+        "nodes": [node for own in ledger.hardware_of(device) for node in own.info.nodes],
         "bus": info.bus,
         "vendor": info.vendor,
         "product": info.product,
@@ -91,9 +94,10 @@ def _device_view(ledger: "Ledger", device: Device, seat: int) -> View:
         "eligible": not ineligible,
         "cause": ineligible.cause if ineligible else "",
         "note": ineligible.note if ineligible else "",
-        "trusted_serial": bool(info.serial) and info.serial not in ledger.state.shared_serials,
-        "battery": device.battery,
+        "trusted_serial": bool(ledger.trusted_serial(info)),
+        "battery": ledger.battery_of(device),
         "seat": seat,
+        "pad_type": info.pad_type,
     }
 
 

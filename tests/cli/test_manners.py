@@ -14,7 +14,16 @@ from padseatd.cli import parser
 from tests.cli.running import seated
 
 COMMANDS = parser.commands_of(parser.build())
-OFFLINE = {"run", "doctor", "replay", "check-config", "install", "uninstall", "completion"}
+OFFLINE = {
+    "notify",
+    "run",
+    "doctor",
+    "replay",
+    "check-config",
+    "install",
+    "uninstall",
+    "completion",
+}
 
 
 def example_of(name):

@@ -17,8 +17,8 @@ def shown(pad, seat):
     ("leds", "patterns"),
     [
         (DUALSENSE, "00000 00100 01010 10101 11011"),
-        (DUALSHOCK3, "0000 1000 0100 0010 0001"),
-        (NINTENDO, "0000 1000 1100 1110 1111"),
+        (DUALSHOCK3, "1111 1000 0100 0010 0001"),
+        (NINTENDO, "0101 1000 1100 1110 1111"),
     ],
 )
 def test_numbered_leds_follow_their_console_and_differ_for_every_seat(tmp_path, leds, patterns):
@@ -53,7 +53,7 @@ def test_a_wired_360_pads_ring_takes_a_command(tmp_path):
     pad = pad_under(tmp_path / "1-2/1-2:1.0")
     write(tmp_path / "1-2/leds/xpad3")
     commands = [shown(pad, seat)["xpad3", "brightness"] for seat in range(6)]
-    assert commands == ["0", "6", "7", "8", "9", "10"]
+    assert commands == ["13", "6", "7", "8", "9", "10"]
 
 
 @pytest.fixture

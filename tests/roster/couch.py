@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import count
 
 from padseatd.errors import PadseatError
-from padseatd.protocol.pad import Button
-from padseatd.roster import gestures, presence, sessions
+from padseatd.protocol.pad import ALL_BUTTONS, DPAD, Button
+from padseatd.roster import gestures, pairing, presence, sessions
 from padseatd.roster.explain import explain
 from padseatd.roster.model import WHOLE, DeviceInfo, Source, Time
 from padseatd.roster.roster import Roster, configure
@@ -36,16 +36,25 @@ def pad(serial="", model="Wing", **facts):
 
 
 A, B, C = pad("serial-a"), pad("serial-b"), pad("serial-c", "Brick", vendor=0x5678)
-A_ON_CABLE = pad("serial-a", "Wing (USB)")
+A_ON_CABLE = pad("serial-a", "Wing (USB)", bus=3)
 PLAIN = pad()
+NO_DPAD = ALL_BUTTONS & ~DPAD
+LEFT = pad("serial-l", "Joy-Con (L)", half="left", buttons=NO_DPAD)
+RIGHT = pad("serial-r", "Joy-Con (R)", half="right", buttons=NO_DPAD)
 MOUSE = pad(model="Mouse", kind="mouse", key_sets=())
 KEYBOARD = pad(model="Keys", kind="keyboard")
 SPLIT_KEYBOARD = replace(KEYBOARD, key_sets=("left", "right"))
 CLOSED_KEYBOARD = replace(KEYBOARD, key_sets=(), note="no session asked for keyboards")
 
 
+DEFAULTS = {"follow_serial": True, "lone_seat_yields": True}
+
+
 class Couch:
+    """R10's two options would hide the rules beneath them, so tests ask for `DEFAULTS`."""
+
     def __init__(self, state=None, **settings):
+        settings = dict.fromkeys(DEFAULTS, False) | settings
         self.now = Time(awake=100.0, total=500.0)
         ids = count(1)
         self.roster = Roster(Settings(**settings), self.now, lambda: f"id{next(ids)}", state)
@@ -131,6 +140,19 @@ class Couch:
     def tap(self, source, buttons=Button.SOUTH):
         self.hold(source, buttons, 0)
 
+    def rail(self, *halves, buttons=pairing.SHOULDER):
+        """Hold L or R, or else these buttons, on each Joy-Con, and let go."""
+        for before, now in ((0, int(buttons)), (int(buttons), 0)):
+            for half in halves:
+                self.wait(MOMENT)
+                self.run(pairing.press, half, before, now)
+
+    def pair(self, left=LEFT, right=RIGHT):
+        """Return the ids of the halves and of the pair."""
+        halves = self.plug(left), self.plug(right)
+        self.rail(*halves)
+        return *halves, self.state.devices[halves[0]].part_of
+
     def take_over(self, source, direction=0):
         self.hold(source, Button.START | direction, 2)
 
@@ -184,6 +206,10 @@ class Couch:
 
     def device(self, device_id):
         return next(device for device in self.snapshot["devices"] if device["id"] == device_id)
+
+    @property
+    def listed(self):
+        return [device["id"] for device in self.snapshot["devices"]]
 
     def news(self):
         """Name and seat of each event since the last call."""

@@ -22,10 +22,58 @@ from tests.roster.couch import (
 
 
 @pytest.mark.parametrize("button", Button, ids=lambda button: button.name)
-def test_g1_only_south_and_start_join(couch, button):
+def test_g1_any_button_joins(couch, button):
     a = couch.plug(A)
     couch.tap(a, button)
+    assert couch.seats == {1: a}
+
+
+@pytest.mark.parametrize("button", Button, ids=lambda button: button.name)
+@pytest.mark.parametrize("why", ["session", "config", "keyboard"])
+def test_g1_only_south_and_start_join_with_a(why, button):
+    couch = Couch(gestures=Gestures(any_button_joins=why != "config"))
+    if why == "session":
+        couch.open()
+    a = couch.plug(KEYBOARD if why == "keyboard" else A)
+    couch.tap(a, button)
     assert couch.seats == ({1: a} if button in (Button.SOUTH, Button.START) else {})
+
+
+def test_g1_no_button_joins_if_join_is_turned_off():
+    couch = Couch(gestures=Gestures(join=0))
+    couch.tap(couch.plug(A), Button.EAST)
+    assert couch.seats == {}
+
+
+def test_g1_holding_guide_to_switch_a_pad_off_does_not_join(couch):
+    couch.hold(couch.plug(A), Button.GUIDE, 6)
+    assert couch.seats == {}
+
+
+START, UP, RIGHT = Button.START, Button.DPAD_UP, Button.DPAD_RIGHT
+
+
+@pytest.mark.parametrize("seconds", [0.5, 2], ids=["half-made", "refused"])
+@pytest.mark.parametrize("first", [START, UP, START | UP])
+@pytest.mark.parametrize("release", [[], [START], [UP], [UP, UP | RIGHT, RIGHT]])
+def test_g1_letting_go_of_a_take_over_joins_nobody(couch, seconds, first, release):
+    a, b = couch.join(A), couch.plug(B)
+    couch.frame(b, first)
+    couch.frame(b, START | UP)
+    couch.wait(seconds)
+    for buttons in [*release, 0]:
+        couch.frame(b, buttons)
+    assert couch.seats == {1: a}
+    couch.tap(b, Button.EAST)
+    assert couch.seats == {1: a, 2: b}
+
+
+def test_g1_a_stuck_dpad_keeps_nobody_from_joining(couch):
+    a = couch.plug(A)
+    couch.buttons[a] = int(UP)
+    for buttons in (UP | START, UP, UP | Button.SOUTH, UP):
+        couch.frame(a, buttons)
+    assert couch.seats == {1: a}
 
 
 def test_g1_join_takes_effect_on_release_and_repeats_do_not_count(couch):
@@ -68,9 +116,18 @@ def test_g1_a_hold_ends_with_its_device(couch):
     assert couch.seats == {1: "lost"}
 
 
-def test_g1_auto_join_seats_pads_on_arrival_and_nothing_else():
+def stay(couch, info):
+    device = couch.plug(info)
+    couch.wait(0.5)
+    return device
+
+
+def test_g1_auto_join_seats_pads_that_stay_and_nothing_else():
     couch = Couch(auto_join=True, keyboard_always=True)
-    _, _, a, b = map(couch.plug, (KEYBOARD, MOUSE, A, B))
+    passing = couch.plug(C)
+    couch.wait(0.375)
+    couch.unplug(passing)
+    _, _, a, b = (stay(couch, info) for info in (KEYBOARD, MOUSE, A, B))
     assert couch.seats == {1: a, 2: b}
 
 
@@ -86,24 +143,24 @@ def test_g1_auto_join_seats_pads_on_arrival_and_nothing_else():
 )
 def test_g1_auto_join_waits_when_a_lost_seat_might_be_the_pads_own(lost, new, settings):
     couch = Couch(auto_join=True, **settings)
-    couch.unplug(couch.plug(lost))
-    couch.plug(new)
+    couch.unplug(stay(couch, lost))
+    stay(couch, new)
     assert couch.seats == {1: "lost"}
 
 
 @pytest.mark.parametrize("new", [B, pad(model="Brick")], ids=["other serial", "other model"])
 def test_g1_auto_join_seats_a_pad_that_is_plainly_not_the_lost_one(new):
     couch = Couch(auto_join=True)
-    couch.unplug(couch.plug(A))
-    device = couch.plug(new)
+    couch.unplug(stay(couch, A))
+    device = stay(couch, new)
     assert couch.seats == {1: "lost", 2: device}
 
 
 def test_g1_auto_join_obeys_the_lock():
     couch = Couch(auto_join=True)
-    a = couch.plug(A)
+    a = stay(couch, A)
     couch.lock()
-    couch.plug(B)
+    stay(couch, B)
     assert couch.seats == {1: a}
 
 
@@ -155,7 +212,7 @@ def test_g2_a_lone_player_can_leave_by_gesture_only_under_a_session(couch):
 
 def test_g2_all_gestures_are_configurable():
     shoulders = Button.LEFT_SHOULDER | Button.RIGHT_SHOULDER
-    couch = Couch(gestures=Gestures(Button.NORTH, Button.GUIDE, 1, shoulders, 0.5))
+    couch = Couch(gestures=Gestures(Button.NORTH, Button.GUIDE, 1, shoulders, 0.5, False))
     a, b, c = couch.join_all(A, B, C)
     assert couch.seats == {}
     couch.tap(a, Button.NORTH)

@@ -1,19 +1,27 @@
-"""O1, O6 and S9, held across random histories."""
+"""O1, O6, R13 and S9, held across random histories."""
 
+import math
+import re
 from copy import deepcopy
 from dataclasses import replace
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
 
 from padseatd import errors
 from padseatd.protocol.pad import Button
-from padseatd.roster import presence, seating, sessions
+from padseatd.roster import battery, pairing, presence, seating, sessions
 from padseatd.roster.explain import explain
 from padseatd.roster.roster import check_state
-from padseatd.roster.settings import Pin
+from padseatd.roster.settings import Gestures, Pin
 from padseatd.roster.view import view_of
 from tests.roster.couch import (
     A_ON_CABLE,
@@ -21,9 +29,11 @@ from tests.roster.couch import (
     HOST,
     HOUR,
     KEYBOARD,
+    LEFT,
     MEMBER,
     MOUSE,
     PLAIN,
+    RIGHT,
     SPLIT_KEYBOARD,
     TOKEN,
     USER,
@@ -80,7 +90,7 @@ class WatchedCouch(Couch):
     def _check(self):
         events, self.events = self.events, []
         for event in events:
-            step = 0 if event.name == "JoinRefused" else 1
+            step = 0 if event.name.endswith("Refused") else 1
             assert event.revision == self.mirror["revision"] + step
             assert event.details["reason"].strip()
             assert_nothing_secret_in(event)
@@ -123,7 +133,8 @@ def one_of(*values):
     return st.sampled_from(values)
 
 
-PADS = (A, A_ON_CABLE, B, C, PLAIN, pad(port="usb-1"))
+GRIP = (replace(LEFT, port="usb-2", bus=3), replace(RIGHT, port="usb-2", bus=3))
+PADS = (A, A_ON_CABLE, B, C, PLAIN, pad(port="usb-1"), LEFT, RIGHT, *GRIP)
 INFOS = one_of(*PADS, KEYBOARD, SPLIT_KEYBOARD, CLOSED_KEYBOARD, MOUSE)
 PICKS = st.integers(0, 7)
 SEATS = one_of(1, 2, 3, 4, 0, 9)
@@ -151,6 +162,11 @@ CONFIGS = st.fixed_dictionaries(
         "follow_serial": st.booleans(),
         "lone_seat_yields": st.booleans(),
         "keyboard_always": st.booleans(),
+        "gestures": one_of(
+            Gestures(),
+            Gestures(any_button_joins=False, change_seats=False),
+            Gestures(Button.EAST, Button.GUIDE | Button.DPAD_UP, 0.5),
+        ),
     }
 )
 FLAGS = ("hot_join", "drop_out_on_leave", "keyboard", "mute_virtual_pads", "keep_when_empty")
@@ -179,8 +195,8 @@ DEVICE_CALLS = one_of(
     (presence.set_grabbed_elsewhere, False),
     (presence.set_captured, True),
     (presence.set_captured, False),
-    (presence.set_battery, 10, False),
-    (presence.set_battery, 90, True),
+    (battery.set_battery, 10, False),
+    (battery.set_battery, 90, True),
 )
 ROSTER_CALLS = one_of(
     (presence.silence_keyboards, True),
@@ -214,7 +230,7 @@ class Evening(RuleBasedStateMachine):
     def unplug(self, pick, returns):
         device = self.couch.state.devices.get(self.device(pick))
         self.couch.unplug(self.device(pick))
-        if device and returns:
+        if device and returns and not device.is_pair:
             self.couch.join(device.info)
 
     @rule(pick=PICKS, buttons=BUTTONS, seconds=one_of(0, 2, 5))
@@ -224,6 +240,11 @@ class Evening(RuleBasedStateMachine):
     @rule(pick=PICKS, buttons=BUTTONS, moved=st.booleans())
     def frame(self, pick, buttons, moved):
         self.couch.frame(self.source(pick), buttons, moved)
+
+    @rule(picks=st.lists(PICKS, min_size=1, max_size=2), sideways=st.booleans())
+    def rail(self, picks, sideways):
+        buttons = pairing.SL_AND_SR if sideways else pairing.SHOULDER
+        self.couch.rail(*map(self.device, picks), buttons=buttons)
 
     @rule(seconds=one_of(2, 5, 10, 60, 3 * HOUR), asleep=st.booleans())
     def pass_time(self, seconds, asleep):
@@ -235,7 +256,8 @@ class Evening(RuleBasedStateMachine):
 
     @rule(pick=PICKS, key_sets=one_of((), ("",), ("left", "right")))
     def redescribe(self, pick, key_sets):
-        if device := self.couch.state.devices.get(self.device(pick)):
+        device = self.couch.state.devices.get(self.device(pick))
+        if device and not device.is_pair and not (device.info.half and len(key_sets) > 1):
             self.couch.run(presence.redescribe, device.id, replace(device.info, key_sets=key_sets))
 
     @rule(pick=PICKS, call=DEVICE_CALLS)
@@ -285,14 +307,76 @@ class Evening(RuleBasedStateMachine):
         assert_nothing_secret_in(entries)
         assert self.couch.snapshot == before
 
+    @invariant()
+    def advice_gives_the_seat_that_it_promises(self):
+        couch = self.couch
+        if (couch.roster.next_deadline() or math.inf) < couch.now.awake + 3:
+            return  # Something is about to change by itself.
+        entries = couch.run(explain)
+        promises = [(entry["device"], entry) for entry in entries if entry["device"]]
+        for entry in (entry for entry in entries if not entry["device"]):
+            promises += [(source, entry) for source in pads_addressed(couch, entry)]
+        for source, entry in promises:
+            for advice in entry["advice"]:
+                trial = fork(couch)
+                if couch.buttons.get(source):
+                    trial.frame(source, 0)
+                if trial.seats == couch.seats:
+                    trial.hold(source, chord_of(advice), advice["hold"])
+                    # The press itself can show that two pads share a serial, which nobody knew.
+                    if trial.state.shared_serials == couch.state.shared_serials:
+                        assert trial.seats.get(advice["seat"]) == source, (entry, advice)
+            for mine in entry.get("swaps", ()):
+                theirs = couch.seats[mine["seat"]]
+                (answer,) = [
+                    a for a in couch.explanation(theirs)["swaps"] if a["seat"] == entry["seat"]
+                ]
+                trial = fork(couch)
+                if not any(couch.buttons.values()):
+                    trial.frame(source, chord_of(mine))
+                    trial.hold(theirs, chord_of(answer), answer["hold"])
+                    assert (trial.seats[mine["seat"]], trial.seats[entry["seat"]]) == (
+                        source,
+                        theirs,
+                    )
+            for seat in re.findall(r"padseatctl assign (\d) d", " ".join(entry["remedies"])):
+                trial = fork(couch)
+                trial.run(seating.assign, int(seat), source)
+                assert trial.seats[int(seat)] == source
 
-def test_o1_o6_and_s9_hold_across_random_histories():
+
+def chord_of(advice):
+    return sum(Button[name.upper()] for name in advice["buttons"])
+
+
+def fork(couch):
+    trial = Couch()
+    trial.roster.ledger, trial.now = deepcopy(couch.roster.ledger), couch.now
+    trial.roster.ledger.new_id, trial.buttons = lambda: "trial", dict(couch.buttons)
+    return trial
+
+
+def pads_addressed(couch, entry):
+    """The pads that a waiting seat's advice speaks to."""
+    anybody = "any pad" in entry["remedies"][0]
+    return [
+        device["id"]
+        for device in couch.snapshot["devices"]
+        if device["eligible"]
+        and device["kind"] == "gamepad"
+        and device["sources"] == [device["id"]]
+        if anybody or not device["seat"]
+    ]
+
+
+def test_o1_o6_r13_and_s9_hold_across_random_histories():
     run_state_machine_as_test(
         Evening,
         settings=settings(
             derandomize=True,
             database=None,
             deadline=None,
+            phases=[Phase.generate],  # Shrinking takes longer than a test may.
             max_examples=200,
             stateful_step_count=40,
             suppress_health_check=list(HealthCheck),

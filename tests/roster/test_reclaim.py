@@ -88,8 +88,8 @@ def test_r3_arrival_does_not_reclaim_without_exactly_one_matching_seat(couch):
 
 def test_r3_arrival_does_not_reclaim_without_trust_in_the_serial(couch):
     first, twin = couch.join(A), couch.plug(A)
-    couch.tap(first, Button.EAST)
-    couch.tap(twin, Button.EAST)
+    couch.frame(first, 0, moved=True)
+    couch.frame(twin, 0, moved=True)
     couch.unplug(twin, first)
     couch.plug(A)
     assert couch.seats == {1: "lost"}

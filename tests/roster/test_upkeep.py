@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from padseatd import errors
-from padseatd.roster import presence, seating, sessions
+from padseatd.roster import battery, presence, seating, sessions
 from padseatd.roster.model import Source, State
 from padseatd.roster.roster import check_state
 from tests.roster.couch import HOST, PLAIN, A, B, C, Couch
@@ -14,20 +14,30 @@ from tests.roster.couch import HOST, PLAIN, A, B, C, Couch
 
 def warnings_after(couch, device, *levels, charging=False):
     for level in levels:
-        couch.run(presence.set_battery, device, level, charging)
+        couch.run(battery.set_battery, device, level, charging)
     return [event.details["battery"] for event in couch.all("BatteryLow")]
 
 
 def test_a_seat_shows_the_battery_of_its_present_pad(couch):
     a = couch.join(A)
-    couch.run(presence.set_battery, a, 80, False)
+    couch.run(battery.set_battery, a, 80, False)
     assert couch.seat(1, "battery") == couch.device(a)["battery"] == 80
     couch.unplug(a)
     assert couch.seat(1, "battery") == -1
 
 
-def test_a_low_battery_warns_once_even_if_its_level_wavers(couch):
-    assert warnings_after(couch, couch.join(A), 16, 15, 17, 14, 5) == [15]
+def test_a_battery_warns_once_at_low_and_once_at_critical_even_if_its_level_wavers(couch):
+    assert warnings_after(couch, couch.join(A), 16, 15, 17, 14, 5, 7, 4, 0) == [15, 5]
+    assert [event.details.get("critical") for event in couch.all("BatteryLow")] == [None, True]
+
+
+def test_a_battery_that_is_critical_at_once_warns_once(couch):
+    assert warnings_after(couch, couch.join(A), 5, 9, 4) == [5]
+
+
+def test_the_critical_warning_can_be_turned_off():
+    couch = Couch(battery_critical=0)
+    assert warnings_after(couch, couch.join(A), 15, 5, 0) == [15]
 
 
 def test_a_battery_warns_again_after_a_charge(couch):

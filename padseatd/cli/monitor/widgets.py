@@ -57,6 +57,9 @@ class Rows(Static):
 class Card(Static):
     _shown: tuple[Text, ...] = ()
 
+    def render(self) -> Text:
+        return self._shown[2] if self._shown else Text()
+
     def show(self, seat: Seat, pad: PadState | None, is_lead: bool, width: int) -> None:
         """`pad` is None if input cannot be had. `width` includes the border."""
         state = state_of(seat)
@@ -70,7 +73,7 @@ class Card(Static):
             for mood in (*_MOODS.values(), "warn"):
                 self.set_class(mood == _MOODS.get(state, "warn"), mood)
         if shown[2:] != self._shown[2:]:
-            self.update(shown[2], layout=False)
+            self.refresh()  # Unlike `update`, this does not lay the screen out again.
         self._shown = shown
 
 

@@ -7,7 +7,6 @@ import subprocess
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
-from math import inf
 from pathlib import Path
 
 from padseatd.client import Axis
@@ -29,7 +28,6 @@ class Kind:
     has_guide: bool = True
     counts_pads: bool = True
     inverted: Axis | None = None
-    rumbles_below_js: float = inf
 
 
 SDL = f"python3 -I {PROBES.parents[1]}/rig/sdl_game.py"
@@ -49,7 +47,6 @@ KINDS = {
         "chromium --headless --no-zygote --no-sandbox --disable-gpu --no-first-run"
         " --disable-background-networking --disable-component-update --remote-debugging-port=0"
         f" --enable-logging=stderr --user-data-dir=$(mktemp -d) {PAGE}",
-        rumbles_below_js=4,  # It checks the js number against its number of slots.
     ),
 }
 OTHERS = {

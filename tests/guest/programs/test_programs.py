@@ -2,6 +2,7 @@
 
 import os
 import signal
+from dataclasses import replace
 
 import pytest
 
@@ -23,7 +24,7 @@ def seat_players(couch, seats):
     couch.virtual_pads(0)
     fillers = {}
     while "event10" not in fillers:
-        filler = Uinput.create(os.open("/dev/uinput", os.O_RDWR), PLACEHOLDER)
+        filler = Uinput.create(os.open("/dev/uinput", os.O_RDWR), replace(PLACEHOLDER, ranges=()))
         fillers[os.path.basename(system.event_node(filler.syspath))] = filler
     for name in ("event8", "event9"):
         fillers.pop(name).destroy()
@@ -86,8 +87,7 @@ def test_seat_n_is_player_n(couch, name, seats):
 
     sweep(program, pads[-1], seats)
     if program.kind.rumbles:
-        js = [int(next(p.glob("js*")).name[2:]) for p in couch.virtual_pads(seats).values()]
-        pad = pads[max(i for i, n in enumerate(js) if n < program.kind.rumbles_below_js)]
+        pad = pads[-1]
         for each in pads:
             each.rumbles.clear()
         pad.press(Button.NORTH)

@@ -1,0 +1,26 @@
+"""`devices`: what is plugged in, and what we make of it."""
+
+from argparse import Namespace
+from dataclasses import asdict
+
+from padseatd.cli.main import with_client
+from padseatd.cli.output import print_json, table
+from padseatd.client import Client
+
+
+@with_client
+async def devices(client: Client, arguments: Namespace) -> None:
+    listed = [asdict(device) for device in await client.list_devices()]
+    for entry in listed if arguments.identity else ():
+        description = await client.describe(entry["id"])
+        entry |= {key: description[key] or None for key in ("serial", "serial_doubt", "port")}
+    if arguments.json:
+        print_json(listed)
+        return
+    columns = ["id", "kind", "seat", "node", "name"]
+    columns += ["serial", "port"] if arguments.identity else ["note"]
+    rows = [[entry[column] for column in columns] for entry in listed]
+    for row, entry in zip(rows, listed, strict=True):
+        if not arguments.identity and entry["kind"] not in ("gamepad", "joystick", "keyboard"):
+            row[-1] = None
+    print(table([column.upper() for column in columns], rows))

@@ -1,0 +1,23 @@
+"""What is printed on the buttons of each type of pad."""
+
+_POSITIONS = [
+    *("south", "east", "west", "north", "left_shoulder", "right_shoulder"),
+    *("select", "start", "guide"),
+]
+_PRINTED = {
+    "xbox360": "A B X Y LB RB Back Start Guide",
+    "xboxone": "A B X Y LB RB View Menu Xbox",
+    "dualshock3": "Cross Circle Square Triangle L1 R1 Select Start PS",
+    "dualshock4": "Cross Circle Square Triangle L1 R1 Share Options PS",
+    "dualsense": "Cross Circle Square Triangle L1 R1 Create Options PS",
+    "switch-pro": "B A Y X L R Minus Plus Home",
+    "joy-con-pair": "B A Y X L R Minus Plus Home",
+    # Held sideways.
+    "joy-con-left": "Down Right Left Up SL SR Capture Minus",
+    "joy-con-right": "A X B Y SL SR Home Plus",
+}
+
+
+def labels_of(pad_type: str) -> dict[str, str]:
+    """By the button's name in the config. Empty if we do not know what is printed."""
+    return dict(zip(_POSITIONS, _PRINTED.get(pad_type, "").split(), strict=False))
