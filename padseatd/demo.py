@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -13,10 +14,13 @@ from padseatd import errors, files
 from padseatd.cli.output import event_line, seat_table
 from padseatd.client import Axis, Button, FrameClient, Snapshot
 from padseatd.config import load as config_file
+from padseatd.devices.models import MODELS
 from padseatd.testing import SimulatedDaemon, SimulatedPad
 
 PATIENCE = 20.0
 SERIALS = ("a8:c9:fb:00:00:01", "a8:c9:fb:00:00:02")
+_WIRELESS = MODELS["dualsense"]
+ON_A_CABLE = replace(_WIRELESS, description=replace(_WIRELESS.description, bus=3, version=0x8111))
 
 
 class Story:
@@ -57,6 +61,20 @@ class Story:
         pads[2] = plug("xbox360")
         pads[2].tap(Button.SOUTH)
         self._expect(lambda state: state.seat(3).available)
+
+        self._say("Player 1 plugs in a cable, and the Bluetooth link ends. Nothing is lost.")
+        wireless, pads[0] = pads[0], plug(ON_A_CABLE, serial=SERIALS[0], battery=75, charging=True)
+        wireless.unplug()
+        self._expect(lambda state: state.seat(1).device == pads[0].id)
+
+        self._say("Players 1 and 2 change places. Each holds Start and names the other's seat.")
+        chords = (Button.START | Button.DPAD_RIGHT, Button.START | Button.DPAD_UP)
+        for pad, chord in zip(pads, chords, strict=False):
+            pad.press(chord)
+        self._expect(lambda state: state.seat(1).device == pads[1].id)
+        for pad, chord in zip(pads, chords, strict=False):
+            pad.release(chord)
+        pads[:2] = pads[1], pads[0]
 
         self._say("Player 2 drops out for a while, then presses South to rejoin.")
         self._seats.submit(client.drop_out(2)).result()

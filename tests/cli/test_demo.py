@@ -11,7 +11,8 @@ pytestmark = pytest.mark.slow
 def test_the_demo_tells_its_story_and_ends(start):
     status, out, err = start("--demo", module="padseatd").finish()
     assert (status, err) == (0, "")
-    assert (out.count("PlayerJoined"), out.count("DeviceRegained")) == (4, 4)
+    assert (out.count("PlayerJoined"), out.count("DeviceLost")) == (4, 4)
+    assert out.count("DeviceRegained") == 5 and "swapped by gesture" in out
     assert "JoinRefused" in out and "PlayerRejoined" in out
     assert [line.split()[1] for line in out.splitlines()[-4:]] == ["connected"] * 4
 

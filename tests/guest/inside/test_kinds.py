@@ -13,7 +13,8 @@ from tests.guest.inside.test_games import expect
 from tests.guest.inside.test_service import crash, restarted
 from tests.guest.rig import system
 from tests.guest.rig.couch import Reader
-from tests.guest.rig.motion_pads import DualShock4, Switch
+from tests.guest.rig.motion_pads import DualShock4
+from tests.guest.rig.switch import Switch
 from tests.guest.rig.system import Game
 from tests.guest.rig.uhid import BLUETOOTH, USB, DualSense
 from tests.waiting import eventually

@@ -72,7 +72,6 @@ def test_2_a_lone_bluetooth_pad_is_always_seat_1_and_shows_it(couch):
 
 
 def test_3_with_follow_serial_a_new_link_takes_over_from_a_lingering_one(couch):
-    couch.configure("[reclaim]\nfollow_serial = true")
     old = couch.join(couch.plug(GenericPad(A)), 1)
     new = couch.plug(GenericPad(A))
     couch.until_seated(new, 1)
@@ -83,6 +82,7 @@ def test_3_with_follow_serial_a_new_link_takes_over_from_a_lingering_one(couch):
 
 
 def test_3_without_follow_serial_there_is_no_guess_and_explain_names_the_way_out(couch):
+    couch.configure("[reclaim]\nfollow_serial = false\nlone_seat_yields = false")
     old = couch.join(couch.plug(GenericPad(A)), 1)
     new = couch.plug(GenericPad(A))
     couch.unplug(old)
@@ -144,7 +144,8 @@ def test_6_pads_of_one_receiver_are_never_guessed(couch):
 
 @pytest.mark.parametrize("follow_serial", [True, False])
 def test_7_from_bluetooth_to_a_cable(couch, follow_serial):
-    couch.configure(f"[reclaim]\nfollow_serial = {str(follow_serial).lower()}")
+    if not follow_serial:
+        couch.configure("[reclaim]\nfollow_serial = false")
     couch.unplug(couch.join(couch.plug(DualSense(A, BLUETOOTH)), 1))
     wired = couch.plug(DualSense(A))
     if not follow_serial:

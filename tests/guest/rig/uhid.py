@@ -104,6 +104,35 @@ class GenericPad(HidDevice):
         self.input(self._sticks() + self._hat_and_buttons())
 
 
+class WirelessXboxOne(HidDevice):
+    """Over Bluetooth, under hid-microsoft. Its battery is the HID layer's own."""
+
+    DESCRIPTOR = bytes.fromhex(
+        "0501 0905 a101 8501 0930 0931 0932 0935 1500 26ff00 7508 9504 8102"  # sticks
+        "0502 09c5 09c4 9502 8102 0501 0939 2507 7504 9501 8142 8103"  # triggers, and a hat
+        "0509 1901 290f 2501 7501 950f 8102 9501 8103"  # buttons
+        "0600ff 8503 0901 26ff00 7508 9508 9102 8504 0506 0920 9501 8102 c0"  # rumble, battery
+    )
+    BITS = {Button.SOUTH: 0, Button.WEST: 3, Button.START: 11, Button.GUIDE: 12}  # noqa: RUF012
+
+    def __init__(self, serial):
+        self.rumbles = []
+        super().__init__(
+            "Xbox Wireless Controller", BLUETOOTH, 0x045E, 0x0B13, self.DESCRIPTOR, serial
+        )
+        self.report()
+
+    def report(self):
+        bits = sum(1 << bit for button, bit in self.BITS.items() if self.buttons & button)
+        self.input(b"\x01" + self._sticks() + b"\0\0\x08" + bits.to_bytes(2, "little"))
+
+    def report_battery(self, percent):
+        self.input(bytes([4, -(-percent * 255 // 100)]))
+
+    def output(self, report):
+        self.rumbles.append(tuple(report[4:6]))
+
+
 class SecurityKey(HidDevice):
     """It has a hidraw node and nothing else."""
 
