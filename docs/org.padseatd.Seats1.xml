@@ -274,6 +274,8 @@
     <property name="Battery" type="i" access="read"/>
     <property name="Seat" type="u" access="read"/>
     <property name="PadType" type="s" access="read"/>
+    <property name="Rule" type="s" access="read"/>
+    <property name="Guessed" type="b" access="read"/>
   </interface>
   <interface name="org.padseatd.Seats1.Session">
     <method name="Prepare">

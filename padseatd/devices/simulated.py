@@ -42,6 +42,9 @@ class SimulatedDevice:
     def ranges(self) -> dict[int, Range]:
         return self.node.description.axes
 
+    def positions(self) -> dict[int, int]:
+        return {code: self.values.get((EV_ABS, code), 0) for code in self.node.description.axes}
+
     def state(self) -> list[RawEvent]:
         description = self.node.description
         controls = [(EV_KEY, code) for code in description.keys]

@@ -50,6 +50,8 @@ class Device:
     battery: int | None
     seat: int | None
     pad_type: str | None = None
+    rule: str | None = None
+    guessed: bool = False
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,10 @@ class DeviceInfo:
     cause: UnmanagedCause = "not-a-pad"
     note: str = ""
     """Why it is left alone, in a word for programs and in a sentence for people."""
+    rule: str = ""
+    """Which rule gave the verdict."""
+    guessed: bool = False
+    """Its layout is only a convention that it fits."""
     pad_type: str = ""
     buttons: int = ALL_BUTTONS
     """Those that it has."""

@@ -98,6 +98,8 @@ def _device_view(ledger: "Ledger", device: Device, seat: int) -> View:
         "battery": ledger.battery_of(device),
         "seat": seat,
         "pad_type": info.pad_type,
+        "rule": info.rule,
+        "guessed": info.guessed,
     }
 
 
