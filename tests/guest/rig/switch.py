@@ -20,7 +20,7 @@ GRIP = 0x200E
 
 
 class Switch(HidDevice):
-    """Controls are named as when it is upright. The driver talks only to one that keeps reporting."""
+    """Controls are named as when upright. The driver talks only to a pad that keeps reporting."""
 
     DESCRIPTOR = bytes.fromhex(
         "0501 0905 a101 0600ff 1500 26ff00 7508 9530 8530 0920 8102 8521 0921 8102"
