@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from padseatd.protocol.colours import SEAT_LIGHTS, Colour
+
 # The lit LEDs for a pad that waits for a seat, which must not look switched off, and then
 # for seats 1 to 8. The first four are each console's own.
 _DUALSENSE = ["", "3", "24", "135", "1245", "12345", "15", "234", "1234"]
@@ -13,30 +15,22 @@ _NUMBERED = {
     r".*::sony([1-4])": _DUALSHOCK3,
     r".*:green:player-([1-4])": _NINTENDO,
 }
-_COLOURS = [
-    (16, 16, 16),
-    (0, 0, 128),
-    (128, 0, 0),
-    (0, 128, 0),
-    (96, 0, 64),
-    (128, 48, 0),
-    (0, 96, 96),
-    (96, 96, 0),
-    (96, 96, 96),
-]
 _XPAD_PLAYER_1, _XPAD_ROTATE, _XPAD_ALTERNATE = 6, 10, 13
 
 
-def led_writes(input_device: Path, seat: int) -> list[tuple[Path, str]]:
+def led_writes(
+    input_device: Path, seat: int, light: Colour | None = None
+) -> list[tuple[Path, str]]:
     """The attributes to write, and their values, for the pad to show the seat."""
+    light = light or SEAT_LIGHTS[seat]
     parent, writes = (input_device / "device").resolve(), []
     for led in sorted(parent.glob("leds/*")):
         colour = led.name.rpartition(":")[2]
         if colour in ("red", "green", "blue"):
-            level = _COLOURS[seat][("red", "green", "blue").index(colour)]
+            level = light[("red", "green", "blue").index(colour)]
             writes.append((led / "brightness", str(level)))
         elif led.name.endswith(":rgb:indicator"):
-            writes.append((led / "multi_intensity", " ".join(map(str, _COLOURS[seat]))))
+            writes.append((led / "multi_intensity", " ".join(map(str, light))))
             writes.append((led / "brightness", "255"))
         for pattern, lit in _NUMBERED.items():
             if match := re.fullmatch(pattern, led.name):

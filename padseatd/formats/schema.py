@@ -99,7 +99,7 @@ DEVICE_INFO = record(
     guessed=SWITCH,
     buttons=WORD,
     half=cs.literal_schema(["", "left", "right", "both"]),
-    **dict.fromkeys(["nodes", "key_sets"], many(TEXT)),
+    **dict.fromkeys(["nodes", "key_sets", "capabilities"], many(TEXT)),
     cause=one_of("not-a-pad exempt left-alone unmapped unopenable closed"),
 )
 SESSION_OPTION_KEYS = {

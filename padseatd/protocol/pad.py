@@ -26,6 +26,18 @@ class Button(IntFlag):
     DPAD_RIGHT = 1 << 14
 
 
+class ExtraButton(IntFlag):
+    """Those that only some pads have. The values are the bits of a version 2 record."""
+
+    CAPTURE = 1 << 0
+    RIGHT_PADDLE_1 = 1 << 1
+    LEFT_PADDLE_1 = 1 << 2
+    RIGHT_PADDLE_2 = 1 << 3
+    LEFT_PADDLE_2 = 1 << 4
+    TOUCHPAD = 1 << 16
+
+
+NO_EXTRA_BUTTONS = ExtraButton(0)
 NO_BUTTONS = Button(0)
 ALL_BUTTONS = sum(Button)
 DPAD = Button.DPAD_UP | Button.DPAD_RIGHT | Button.DPAD_DOWN | Button.DPAD_LEFT

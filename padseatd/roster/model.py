@@ -70,6 +70,7 @@ class DeviceInfo:
     pad_type: str = ""
     buttons: int = ALL_BUTTONS
     """Those that it has."""
+    capabilities: tuple[str, ...] = ()
     half: Half = ""
     """For a Joy-Con that may pair, and for a pair."""
 

@@ -1,0 +1,22 @@
+"""The colours of the seats, as a pad's light shows them."""
+
+Colour = tuple[int, int, int]
+
+SEAT_LIGHTS: list[Colour] = [
+    (16, 16, 16),
+    (0, 0, 128),
+    (128, 0, 0),
+    (0, 128, 0),
+    (96, 0, 64),
+    (128, 48, 0),
+    (0, 96, 96),
+    (96, 96, 0),
+    (96, 96, 96),
+]
+"""For a pad that waits for a seat, and then for seats 1 to 8. They are dim, to spare batteries."""
+
+
+def colour_of(seat: int) -> str:
+    """At full brightness, for a screen."""
+    light = SEAT_LIGHTS[seat]
+    return "#" + bytes(level * 255 // max(light) for level in light).hex()
