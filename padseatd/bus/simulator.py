@@ -80,7 +80,8 @@ def inspect(call: Call, device: str) -> dict[str, Any]:
         "open": simulated.is_open,
         "grabbed": simulated.grabbed,
         "shown_seat": simulated.shown_seat,
-        "playing": [effects[slot] for slot in sorted(simulated.playing & effects.keys())],
+        "playing": [effects[slot] for slot in simulated.playing if slot in effects],
+        "played": list(simulated.played),
         "hidden": sorted(f.path for f in files if f.group == simulated.node.key and f.hidden),
     }
 

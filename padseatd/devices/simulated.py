@@ -2,8 +2,11 @@
 
 import asyncio
 import errno
+import math
 import os
 import socket
+import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,6 +14,7 @@ from itertools import count
 
 from padseatd.devices.backend import Battery, DeviceFile, Grab, Handle, Rumble
 from padseatd.devices.node import Description, Node, Range
+from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, RawEvent
 
 PARTS = {
@@ -32,8 +36,15 @@ class SimulatedDevice:
     is_open: bool = False
     grabbed: bool = False
     shown_seat: int = 0
+    light: Colour | None = None
     effects: dict[int, Rumble] = field(default_factory=dict)
-    playing: set[int] = field(default_factory=set)
+    ends: dict[int, float] = field(default_factory=dict)
+    """When each effect stops playing."""
+    played: deque[Rumble] = field(default_factory=lambda: deque(maxlen=256))
+
+    @property
+    def playing(self) -> list[int]:
+        return [slot for slot, end in sorted(self.ends.items()) if end > time.monotonic()]
 
     @property
     def fd(self) -> int:
@@ -62,17 +73,22 @@ class SimulatedDevice:
         if slot < 0:
             slot = next(free for free in count() if free not in self.effects)
         self.effects[slot] = rumble
+        if slot in self.playing:
+            self.play(slot, 1)  # The kernel restarts an effect that changes.
         return slot
 
     def play(self, slot: int, count: int) -> None:
-        (self.playing.add if count else self.playing.discard)(slot)
+        _, _, length, delay = self.effects[slot]
+        lasts = count * (length + delay) / 1000 if length or not count else math.inf
+        self.ends[slot] = time.monotonic() + lasts
+        self.played += [self.effects[slot]] if count else []
 
     def erase(self, slot: int) -> None:
-        self.playing.discard(slot)
+        self.ends.pop(slot, None)
         del self.effects[slot]
 
-    def show_seat(self, seat: int) -> None:
-        self.shown_seat = seat
+    def show_seat(self, seat: int, light: Colour | None = None) -> None:
+        self.shown_seat, self.light = seat, light
 
     def battery(self) -> Battery | None:
         return self.charge

@@ -29,6 +29,7 @@ TYPES = {
     "properties": "au",
     "effects": "au",
     "playing": "a(qqqq)",
+    "played": "a(qqqq)",
     "axes": "a(uiiiii)",
     "state": "a(qqi)",
     "events": "a(qqi)",

@@ -47,5 +47,8 @@ class SimulatedPad(Controls):
         self._simulator("Update", "sa{sv}", self.id, conditions)
 
     def outputs(self) -> dict[str, Any]:
-        """What the daemon does to it: `open`, `grabbed`, `shown_seat`, `playing`, `hidden`."""
+        """What the daemon does to it: `open`, `grabbed`, `shown_seat` and `hidden`.
+
+        `playing` has the effects that run now, and `played` the latest that were started.
+        """
         return dict(self._simulator("Inspect", "s", self.id)[0])

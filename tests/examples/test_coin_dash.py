@@ -85,7 +85,7 @@ def test_a_round_from_lobby_to_win_with_rumble(daemon, player):
     player.game.coins = [pygame.Vector2(160, 300)]
     pad.move(Axis.LEFT_X, 1)
     player.sees("Player 1 wins!")
-    eventually(lambda: pad.outputs()["playing"] == [[13107, 45874, 120, 0]], pad.outputs)
+    eventually(lambda: [13107, 45874, 120, 0] in pad.outputs()["played"], pad.outputs)
     player.game.coins = []
     player.start(pad)
     assert player.runner(1).score == 0
