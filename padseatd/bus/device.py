@@ -27,11 +27,12 @@ def disable(call: Call) -> None:
 
 @interface.method(returns="a{sv} description", action=READ_INPUT)
 def describe(call: Call) -> dict[str, Any]:
-    node = call.controller(call.target).node
+    controller = call.controller(call.target)
+    node = controller.node
     return {
         **description_to_dict(node.description),
         "serial": escape_controls(identity.canonical_serial(node.uniq or node.usb_serial)),
-        "serial_doubt": identity.serial_doubt(node),
+        "serial_doubt": controller.serial_doubt,
         "port": escape_controls(identity.port_of(node)),
     }
 

@@ -7,6 +7,8 @@ from padseatd.cli.main import with_client
 from padseatd.cli.output import print_json, table
 from padseatd.client import Client
 
+_GUESSED = "its layout is a guess; 'padseatctl map' mends a wrong one"
+
 
 @with_client
 async def devices(client: Client, arguments: Namespace) -> None:
@@ -18,9 +20,11 @@ async def devices(client: Client, arguments: Namespace) -> None:
         print_json(listed)
         return
     columns = ["id", "kind", "seat", "node", "name"]
-    columns += ["serial", "port"] if arguments.identity else ["note"]
+    columns += ["serial", "port"] if arguments.identity else ["note", "rule"]
+    for entry in listed:
+        if entry["kind"] not in ("gamepad", "joystick", "keyboard"):
+            entry["note"] = None
+        elif entry["guessed"]:
+            entry["note"] = "; ".join(filter(None, [entry["note"], _GUESSED]))
     rows = [[entry[column] for column in columns] for entry in listed]
-    for row, entry in zip(rows, listed, strict=True):
-        if not arguments.identity and entry["kind"] not in ("gamepad", "joystick", "keyboard"):
-            row[-1] = None
     print(table([column.upper() for column in columns], rows))

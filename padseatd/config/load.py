@@ -21,7 +21,7 @@ MAX_KEY_PARTS = 16
 _REMEDIES = {
     "missing": "is missing; add it",
     "dict_type": "must be a table; write its name in [brackets] and its keys below",
-    "tuple_type": "must be a list of tables; start each with [[pin]]",
+    "tuple_type": "must be a list of tables; start each with [[{key}]]",
 }
 _TEXT_OR_COMMENT = re.compile(
     r'''"""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)|"(?:\\[^\n]|[^"\\\n])*"?'''
@@ -106,7 +106,8 @@ def _describe(details: ErrorDetails) -> str:
     key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p[:60]}" for p in location)[1:]
     if details["type"] == "extra_forbidden":
         return f"{key}: unknown key; {_nearest_key(location)}"
-    message = _REMEDIES.get(details["type"], details["msg"].removeprefix("Value error, "))
+    remedy = _REMEDIES.get(details["type"], "").format(key=key)
+    message = remedy or details["msg"].removeprefix("Value error, ")
     return f"{key}: {message}" if key else message
 
 
@@ -129,7 +130,9 @@ def _nearest_key(location: tuple[int | str, ...]) -> str:
 
 
 def _header(table: str) -> str:
-    return {"": "above the first [table]", "pin": "under [[pin]]"}.get(table, f"under [{table}]")
+    if table in ("pin", "pad"):
+        return f"under [[{table}]]"
+    return f"under [{table}]" if table else "above the first [table]"
 
 
 def _sections() -> dict[str, list[str]]:

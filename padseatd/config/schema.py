@@ -5,6 +5,8 @@ from typing import Annotated, Literal, get_args
 
 from padseatd.config import values as v
 from padseatd.devices import identity
+from padseatd.devices.node import Node
+from padseatd.devices.tuning import Tuning
 from padseatd.protocol.names import PAD_KINDS
 from padseatd.roster import settings
 from padseatd.roster.model import WHOLE
@@ -124,6 +126,32 @@ class Pin:
 
 
 @dataclass(frozen=True)
+class Pad:
+    match: v.Words
+    dead_zone: v.DeadZone = None
+    left_dead_zone: v.DeadZone = None
+    right_dead_zone: v.DeadZone = None
+    invert: v.StickAxes = None
+    nintendo_letters: v.UnsetSwitch = None
+    buttons: v.ButtonMoves = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not any(map(str.strip, self.match)):
+            raise ValueError('match is empty; give it ids such as "054c:0ce6", a serial or a name')
+
+    def over(self, earlier: Tuning) -> Tuning:
+        """What this entry does not name stays as earlier ones have it."""
+        sides = {"left": self.left_dead_zone, "right": self.right_dead_zone}
+        zones = {side: self.dead_zone if own is None else own for side, own in sides.items()}
+        return Tuning(
+            earlier.dead_zones | {side: zone for side, zone in zones.items() if zone is not None},
+            earlier.inverted if self.invert is None else self.invert,
+            earlier.nintendo_letters if self.nintendo_letters is None else self.nintendo_letters,
+            earlier.moves | self.buttons,
+        )
+
+
+@dataclass(frozen=True)
 class Config:
     seats: Annotated[int, v.whole_number(1, MAX_SEATS)] = _DEFAULT.seats
     virtual_pads: Annotated[VirtualPads, v.choice(*get_args(VirtualPads))] = "auto"
@@ -138,6 +166,7 @@ class Config:
     keyboard: Keyboard = field(default_factory=Keyboard)
     devices: Devices = field(default_factory=Devices)
     pin: tuple[Pin, ...] = ()
+    pad: tuple[Pad, ...] = ()
 
     def __post_init__(self) -> None:
         first_use: dict[str, int] = {}
@@ -146,6 +175,13 @@ class Config:
                 raise ValueError(f"pin[{number}].seat: there are {self.seats} seats; raise 'seats'")
             if (first := first_use.setdefault(pin.serial or pin.port, number)) != number:
                 raise ValueError(f"pin[{number}]: pin[{first}] names the same pad; remove one")
+
+    def tuning_for(self, node: Node) -> Tuning | None:
+        tuning = None
+        for pad in self.pad:
+            if identity.pattern_for(node, pad.match):
+                tuning = pad.over(tuning or Tuning())
+        return tuning
 
     @property
     def roster_settings(self) -> settings.Settings:

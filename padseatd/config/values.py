@@ -10,7 +10,9 @@ from typing import Annotated, Any
 
 from evdev import ecodes
 
-from padseatd.devices.layout import Half
+from padseatd.devices.layout import EXTRAS, MAX_DEAD_ZONE, Control, Half
+from padseatd.devices.tuning import Moves
+from padseatd.protocol.input_event import EV_KEY
 from padseatd.protocol.pad import Button
 from padseatd.text import excerpt, suggestion
 
@@ -47,6 +49,8 @@ KEY_TARGETS: dict[str, tuple[str, Half]] = {
     },
 }
 """What a keyboard key can be: a control of the standard pad, or one direction of a stick."""
+_MOVABLE = [*_BUTTONS, "left_trigger", "right_trigger", *EXTRAS]
+_STICK_AXES = ("left_x", "left_y", "right_x", "right_y")
 
 
 def name_of(text: str) -> str:
@@ -158,13 +162,49 @@ def key_map(value: Any) -> dict[str, list[int]]:
     return keys
 
 
+def _dead_zone(value: Any) -> int:
+    """Games give a dead zone as a fraction, and people as a percentage."""
+    number = re.fullmatch(r"([0-9]{1,3}|[0-9]{0,3}\.[0-9]+) *(%?)", str(value).strip())
+    percent = float(number[1]) if number else math.nan
+    if number and percent < 1 and not number[2]:
+        percent *= 100
+    if not 0 <= percent <= MAX_DEAD_ZONE:
+        remedy = f"write a percentage from 0 to {MAX_DEAD_ZONE}, such as 15"
+        raise ValueError(f"{excerpt(value)} will not do; {remedy}")
+    return round(percent)
+
+
+def _stick_axes(value: Any) -> tuple[str, ...]:
+    indices = _look_up("a stick's axis", {axis: n for n, axis in enumerate(_STICK_AXES)})(value)
+    return tuple(_STICK_AXES[index] for index in indices)
+
+
+def _moves(value: Any) -> Moves:
+    if not isinstance(value, dict):
+        raise ValueError('must be a table of buttons and what they do, such as paddle1 = "south"')
+    moves: Moves = {}
+    for button, action in value.items():
+        code = ecodes.ecodes.get(button.upper()) if button.startswith(("btn_", "key_")) else None
+        code = int(button) if re.fullmatch(r"[0-9]{1,3}", button) else code
+        if code is None and button not in _MOVABLE:
+            raise ValueError(f"{excerpt(button)} is not a button; {suggestion(button, _MOVABLE)}")
+        if (name := name_of(str(action))) not in (actions := [*KEY_TARGETS, "none"]):
+            remedy = suggestion(name, actions)
+            raise ValueError(f"{button}: {excerpt(action)} is not a pad control; {remedy}")
+        moves[button if code is None else Control(EV_KEY, code)] = KEY_TARGETS.get(name)
+    return moves
+
+
 Seconds = Annotated[float, _seconds]
 Hold = Annotated[float, _hold]
 Expiry = Annotated[float | None, _expiry]
 Switch = Annotated[bool, _switch]
 UnsetSwitch = Annotated[bool | None, _switch]
-"""Its default depends on another key."""
+"""Its default depends on another key or entry."""
 Words = Annotated[tuple[str, ...], _words]
 Buttons = Annotated[int, lambda value: sum(_buttons(value))]
 Keys = Annotated[list[int], key_codes]
 KeyMap = Annotated[dict[str, list[int]], key_map]
+DeadZone = Annotated[int | None, _dead_zone]
+StickAxes = Annotated[tuple[str, ...] | None, _stick_axes]
+ButtonMoves = Annotated[Moves, _moves]

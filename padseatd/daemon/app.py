@@ -21,7 +21,7 @@ from padseatd.daemon.hiding import Hider, Hiding
 from padseatd.daemon.raw_input import Captures, frames_in
 from padseatd.daemon.recorder import Recorder
 from padseatd.daemon.routing import Routing
-from padseatd.devices import mappings, sdl_mapping
+from padseatd.devices import mappings, overrides, sdl_mapping
 from padseatd.devices.backend import Backend
 from padseatd.devices.classify import Classifier
 from padseatd.formats import saved_state
@@ -89,7 +89,6 @@ class Daemon:
         self.bus_id = saved.bus_id
         self.overrides = dict(saved.overrides)
         """The kind of pads that each of these bus connections wants. The last one counts."""
-        self._builtin = mappings.builtin_mappings(paths.runtime)
         self._effect_saver = Reconciler(self._save_effects)
         self._reloading = asyncio.Lock()
         self._running = False
@@ -198,8 +197,6 @@ class Daemon:
 
     async def start(self) -> None:
         self.dispatcher.refresh()
-        for problem in self._builtin.problems:
-            log.warning(problem)
         await self.discovery.start()
         self._running = True
         self._choose_outputs(replace=False)  # A running game keeps the pads that it has.
@@ -221,8 +218,7 @@ class Daemon:
             for made in self.virtual_pads.pads:
                 made.pad.beat()
             for controller in self.discovery.controllers.values():
-                if controller.has_battery and beats % BATTERY_BEATS == 0:
-                    controller.battery.request()
+                controller.beat(read_battery=beats % BATTERY_BEATS == 0)
             beats += 1
             await asyncio.sleep(min(HEARTBEAT, notify.watchdog_time() / 2 or math.inf))
 
@@ -371,12 +367,11 @@ class Daemon:
 
     def _classifier(self) -> Classifier:
         user = mappings.user_mappings(self.paths.config.parent, self.paths.saved_mappings)
-        for problem in user.problems:
+        tables, problems = overrides.read_tables(self.paths.config.parent)
+        for problem in user.problems + problems:
             log.warning(problem)
         devices = self.config.devices
-        return Classifier(
-            user, self._builtin, self.config.gestures.join, devices.exempt, devices.adopt
-        )
+        return Classifier(user, self.config.gestures.join, devices.exempt, devices.adopt, tables)
 
     async def _save_effects(self) -> None:
         self.save()

@@ -19,25 +19,30 @@ from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.daemon.grab import Grab
 from padseatd.daemon.part import Part
 from padseatd.devices import identity, joy_cons
-from padseatd.devices.backend import Backend, Handle
+from padseatd.devices.backend import UNREPORTED, Backend, Handle
 from padseatd.devices.classify import Classifier, Verdict
-from padseatd.devices.layout import rules_for, without_unreported_axes
-from padseatd.devices.node import Node
+from padseatd.devices.layout import Layout, rules_for, without_unreported_axes
+from padseatd.devices.node import Description, Node
 from padseatd.devices.pad_types import pad_type_of
+from padseatd.devices.rest import Rests
 from padseatd.devices.slow_device import SlowDevice
 from padseatd.outputs.extras import Extras, ExtrasWriter
 from padseatd.outputs.motor import Motor
-from padseatd.protocol.input_event import RawEvent
+from padseatd.protocol.input_event import EV_ABS, RawEvent
 from padseatd.relay import messages
 from padseatd.relay.decoder import Rule
 from padseatd.relay.link import RelayLink
 from padseatd.roster import battery, gestures, presence
-from padseatd.roster.model import RAIL, WHOLE, Device, DeviceInfo
+from padseatd.roster.model import RAIL, UPRIGHT, WHOLE, Device, DeviceInfo
 from padseatd.system.helper_client import RETRY, HelperAway
 from padseatd.tasks import Reconciler, spawn
 from padseatd.text import escape_controls
 
 log = logging.getLogger(__name__)
+
+LOOK_PERIOD = 1.0
+SERIAL_WAITS = (0.05, 0.1, 0.25, 0.6, 2.0)
+"""Between the attempts to read a serial that comes late."""
 
 
 @dataclass
@@ -83,9 +88,13 @@ class Controller:
         self._ledger = context.dispatcher.ledger
         self._on_update = on_update
         self._open: SlowDevice | None = None
-        self._gone = self._stale = self._overflowed = False
+        self._gone = self._stale = self._overflowed = self._serial_is_new = False
         self._seat_shown: int | None = None
         self._roster_facts = self._read_roster_facts()
+        self._rests = Rests()
+        self._look = Reconciler(self._look_at_axes)
+        if identity.may_get_serial(node):
+            spawn(self._await_serial())
 
     @property
     def device(self) -> Device | None:
@@ -107,6 +116,13 @@ class Controller:
     def is_seated(self) -> bool:
         device = self.device
         return device is not None and bool(self._ledger.owners_of(self._ledger.whole_of(device)))
+
+    @property
+    def serial_doubt(self) -> str:
+        return identity.serial_doubt(self.node, self._context.classifier.tables)
+
+    def has_quirk(self, name: str) -> bool:
+        return bool(self._context.classifier.tables.quirk(self.node.description, name))
 
     def is_escape(self, buttons: int) -> bool:
         return buttons.bit_count() == len((self.bindings or {}).get(ESCAPE, ()))
@@ -131,6 +147,17 @@ class Controller:
         if (facts := self._read_roster_facts()) != self._roster_facts:
             self._roster_facts = facts
             self.update.request()
+            # A pad that has joined has reported its axes, which it may not have when we opened it.
+            if self.is_seated and self.verdict.layout and self.verdict.layout.evidence != "driver":
+                self._rests.forget()
+                self._look.request()
+
+    def beat(self, read_battery: bool) -> None:
+        """Catch up with what drivers do not announce."""
+        if self.has_battery and read_battery:
+            self.battery.request()
+        if self.has_quirk("forget_lights"):
+            self.leds.request()
 
     def resynchronise(self, overflowed: bool = False) -> None:
         """Ask the kernel for the device's state, and have the relay go on from there."""
@@ -182,14 +209,16 @@ class Controller:
         if self.failure or (bindings is None and verdict.untouchable):
             return None
         try:
-            self.node, handle, state = await asyncio.to_thread(self._open_node)
+            description, handle, state = await asyncio.to_thread(self._open_node)
         except OSError as error:
             if error.errno in (errno.ENODEV, errno.ENOENT):
                 raise
             self.failure = f"{self.node.path} cannot be opened: {error.strerror}"
             log.warning(f"{self.node.description.name}: {self.failure}")
             return None
+        self.node = replace(self.node, description=description)
         self._attach(handle)
+        self._note_rests({code: value for kind, code, value in state if kind == EV_ABS})
         return state
 
     def _apply(self, state: list[RawEvent] | None) -> None:
@@ -227,12 +256,21 @@ class Controller:
         if verdict.layout:
             half = joy_cons.half_of(verdict.layout) if context.config.devices.pair_joy_cons else ""
             further = joy_cons.pair_bindings(half) if half else {}
-            return verdict, {WHOLE: verdict.layout.bindings, **further}
+            if half:
+                further[UPRIGHT] = self._tuned(Layout(UPRIGHT, further[UPRIGHT])).bindings
+            return verdict, {WHOLE: self._tuned(verdict.layout).bindings, **further}
         if verdict.kind == "keyboard" and self._ledger.wants_keyboards:
             keyboard = context.config.keyboard
             key_sets = device.info.key_sets if device and seated else keyboard.key_sets
             return verdict, keyboard_bindings(keyboard, key_sets)
         return verdict, {} if device and device.captured else None
+
+    def _tuned(self, layout: Layout) -> Layout:
+        """The layout as this one pad needs it: at rest when untouched, and as config wants it."""
+        config, layout = self._context.config, self._rests.fit(layout)
+        if tuning := config.tuning_for(self.node):
+            return tuning.apply(layout, self.node.description.keys, config.gestures.join)
+        return layout
 
     def _read_roster_facts(self) -> tuple[bool, ...]:
         """All that `_wanted` takes from the roster."""
@@ -241,6 +279,11 @@ class Controller:
 
     def _tell_roster(self, rebound: bool) -> None:
         dispatcher, device, info = self._context.dispatcher, self.device, self._info()
+        # Only an arrival can prove a lost seat its own, so a serial that comes late makes one.
+        if device and self._serial_is_new and not self.is_seated:
+            dispatcher.run(presence.depart, device.id)
+            device = None
+        self._serial_is_new = False
         if device is None:
             dispatcher.run(presence.arrive, info)
         elif info != device.info:
@@ -274,7 +317,7 @@ class Controller:
             name=escape_controls(description.name.strip()),
             kind=verdict.kind,
             description=description.digest if description.name else "",
-            serial=identity.serial_of(node),
+            serial=identity.serial_of(node, self._context.classifier.tables),
             port=identity.port_of(node),
             bus=description.bus,
             vendor=description.vendor,
@@ -286,17 +329,21 @@ class Controller:
             key_sets=key_sets_of(self.bindings),
             cause=cause,
             note=note,
+            rule=escape_controls(
+                self._tuned(verdict.layout).rule if verdict.layout else verdict.rule
+            ),
+            guessed=bool(verdict.layout and verdict.layout.evidence == "guess"),
             pad_type="keyboard" if self.is_keyboard else pad_type,
             buttons=buttons_of(self.bindings),
             half=half if RAIL in (self.bindings or ()) else "",
         )
 
-    def _open_node(self) -> tuple[Node, Handle, list[RawEvent]]:
+    def _open_node(self) -> tuple[Description, Handle, list[RawEvent]]:
         """In a thread."""
         node, handle = self.node, self._context.backend.open(self.node)
         try:
             description = replace(node.description, ranges=tuple(sorted(handle.ranges().items())))
-            return replace(node, description=description), handle, handle.state()
+            return description, handle, handle.state()
         except OSError:
             handle.close()
             raise
@@ -322,6 +369,28 @@ class Controller:
             self._context.dispatcher.run(presence.set_grabbed_elsewhere, device.id, rival)
         return rival and self.is_seated
 
+    async def _look_at_axes(self) -> None:
+        with suppress(OSError):  # It has gone.
+            if self._open and self._note_rests(await self._open.call(lambda h: h.positions())):
+                self.update.request()
+
+    def _note_rests(self, positions: dict[int, int]) -> bool:
+        """Whether the pad must now be read differently."""
+        self._rests.look(positions, self.node.description)
+        verdict, bindings = self._wanted()
+        if verdict.layout and self._rests.is_unsure(verdict.layout):
+            self._look.request_in(LOOK_PERIOD)
+        return bindings != self.bindings
+
+    async def _await_serial(self) -> None:
+        with suppress(OSError):  # It has gone.
+            for wait in SERIAL_WAITS:
+                await asyncio.sleep(wait)
+                if uniq := (await asyncio.to_thread(self._context.backend.probe, self.key)).uniq:
+                    self.node, self._serial_is_new = replace(self.node, uniq=uniq), True
+                    self.update.request()
+                    return
+
     # LEDs and the battery are in sysfs, and need not queue behind a slow effect upload.
 
     async def _show_seat(self) -> None:
@@ -337,8 +406,8 @@ class Controller:
 
     async def _read_battery(self) -> None:
         if self._open and not self.is_keyboard:
-            with suppress(OSError, ValueError):  # It has not reported a level yet.
+            with suppress(OSError):  # It has gone.
                 charge = await asyncio.to_thread(self._open.handle.battery)
                 self.has_battery |= charge is not None
-                if charge and (device := self.device):
+                if charge and charge != UNREPORTED and (device := self.device):
                     self._context.dispatcher.run(battery.set_battery, device.id, *charge)

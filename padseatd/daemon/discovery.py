@@ -16,6 +16,7 @@ from padseatd.daemon.controller import Context, Controller
 from padseatd.devices.backend import DeviceFile
 from padseatd.devices.classify import OWN_PHYS
 from padseatd.devices.node import Node
+from padseatd.devices.sysfs import usb_device_of
 from padseatd.roster import presence
 from padseatd.tasks import Reconciler
 
@@ -133,7 +134,7 @@ class Discovery:
             return controller.is_managed if controller.judged else None
         if file.owner and file.owner not in group.nodes:
             return False if file.owner in group.ignored else None
-        pads = self._pads_of(group)
+        pads = self._pads_of(group) or ([] if file.owner else self._pads_beside(group))
         if any(pad.is_managed for pad in pads):
             return not file.owner or self._kind_of(group.nodes[file.owner]) in _HIDDEN_PARTS
         undecided = not all(pad.judged for pad in pads) or (group.had_pad and not pads)
@@ -236,3 +237,13 @@ class Discovery:
 
     def _pads_of(self, group: Group) -> list[Controller]:
         return [controller for controller in self._controllers_of(group) if controller.is_pad]
+
+    def _pads_beside(self, group: Group) -> list[Controller]:
+        """Those on other interfaces of its USB device, if games can read them through this one."""
+        usb_device = usb_device_of(group.path)
+        return [
+            pad
+            for pad in self.controllers.values()
+            if usb_device and pad.is_pad and usb_device_of(pad.key) == usb_device
+            if pad.has_quirk("vendor_interfaces")
+        ]

@@ -23,6 +23,10 @@ class Battery(NamedTuple):
     charging: bool
 
 
+UNREPORTED = Battery(-1, False)
+"""There is a battery, and its level is not known yet."""
+
+
 class Handle(Protocol):
     """An open device. Every method may block, and may raise OSError."""
 
@@ -31,6 +35,9 @@ class Handle(Protocol):
         """Non-blocking. It yields input events with monotonic timestamps."""
 
     def ranges(self) -> dict[int, Range]: ...
+
+    def positions(self) -> dict[int, int]:
+        """The value of every axis. Unlike `state`, this disturbs nothing."""
 
     def state(self) -> list[RawEvent]:
         """The value of every key and axis. This discards the key events that `fd` holds."""

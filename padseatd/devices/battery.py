@@ -2,19 +2,26 @@
 
 from pathlib import Path
 
-from padseatd.devices.backend import Battery
+from padseatd.devices.backend import UNREPORTED, Battery
 
 _LEVELS = {"Critical": 5, "Low": 15, "Normal": 50, "High": 75, "Full": 100}
 
 
 def read_battery(input_device: Path) -> Battery | None:
-    for supply in input_device.glob("device/power_supply/*"):
-        status = (supply / "status").read_text().strip()
-        charging = status in ("Charging", "Full")
-        if (supply / "capacity").exists():
-            capacity = max(0, min(100, int((supply / "capacity").read_text())))
-            # A pad that has yet to report is not a pad that is about to die.
-            return None if (capacity, status) == (0, "Unknown") else Battery(capacity, charging)
-        if percent := _LEVELS.get((supply / "capacity_level").read_text().strip()):
-            return Battery(percent, charging)
-    return None
+    supply = next(input_device.glob("device/power_supply/*"), None)
+    if supply is None:
+        return None
+    status, capacity = _attribute(supply, "status"), _attribute(supply, "capacity")
+    percent = _LEVELS.get(_attribute(supply, "capacity_level"))
+    # A pad that has yet to report is not a pad that is about to die.
+    if capacity.isdecimal() and (int(capacity) or status not in ("", "Unknown")):
+        percent = min(100, int(capacity))
+    return UNREPORTED if percent is None else Battery(percent, status in ("Charging", "Full"))
+
+
+def _attribute(supply: Path, name: str) -> str:
+    """Each driver has only some, and may fail to answer before the pad has reported."""
+    try:
+        return (supply / name).read_text().strip()
+    except OSError:
+        return ""

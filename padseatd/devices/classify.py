@@ -1,18 +1,17 @@
 """What a node is, whether we manage it, and by which layout."""
 
-import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
 
 from evdev import ecodes as e
 
-from padseatd.devices import driver_layouts, identity, sdl_mapping
+from padseatd.devices import driver_layouts, known_pads, sdl_mapping
+from padseatd.devices.identity import pattern_for
 from padseatd.devices.layout import Binding, Layout
 from padseatd.devices.mappings import Mappings
 from padseatd.devices.node import Description, Node
-from padseatd.devices.tables import has_ids, is_named, table
+from padseatd.devices.tables import Tables
 from padseatd.roster.model import Kind, UnmanagedCause
 
 OWN_PHYS = "padseatd/"
@@ -51,6 +50,8 @@ class Verdict:
     """Present exactly if we manage the device as a pad."""
     cause: UnmanagedCause = "not-a-pad"
     note: str = ""
+    rule: str = "its capabilities"
+    """What decided it, for people to look up."""
     untouchable: bool = True
     """No mapping could change the verdict, so there is no need even to open the node."""
 
@@ -58,10 +59,10 @@ class Verdict:
 @dataclass(frozen=True)
 class Classifier:
     user: Mappings
-    builtin: Mappings
     join_buttons: int
     exempt: tuple[str, ...] = ()
     adopt: tuple[str, ...] = ()
+    tables: Tables = field(default_factory=Tables)
 
     @cached_property
     def judge(self) -> Callable[[Node], Verdict]:
@@ -73,37 +74,62 @@ class Classifier:
         return replace(self, join_buttons=0, exempt=(), adopt=("*",))._judge(node)
 
     def _judge(self, node: Node) -> Verdict:
-        description = node.description
-        is_pad = has_pad_buttons(description)
-        if not is_pad or self._is_also_keyboard(node):
-            kind = "keyboard" if is_pad else _kind_without_pad_buttons(description)
-            if kind == "keyboard" and _selects(self.exempt, node):
-                return Verdict("other", cause="exempt", note="config exempts it")
-            return Verdict(kind, note="it has no buttons" if kind == "joystick" else "")
-        quirks, adopted = table("quirks"), _selects(self.adopt, node)
-        specialist = _is_specialist(description)
-        phantom = _is_called(description, "phantom_names") and not (adopted or specialist)
-        layout = next(self._layouts(node, adopted, known_only=phantom), None)
+        if rule := self.tables.quirk(node.description, "scale_names"):
+            return Verdict("other", rule=rule)
+        is_pad = has_pad_buttons(node.description)
+        if is_pad and not self._is_also_keyboard(node):
+            verdict = self._judge_pad(node)
+        else:
+            verdict = Verdict("keyboard") if is_pad else self._judge_other(node.description)
+            if verdict.kind != "keyboard":
+                return verdict
+        if pattern := pattern_for(node, self.exempt):
+            kind = "other" if verdict.kind == "keyboard" else verdict.kind
+            return Verdict(
+                kind, None, "exempt", "config exempts it", f"devices.exempt has {pattern}"
+            )
+        return verdict
+
+    def _judge_pad(self, node: Node) -> Verdict:
+        description, adopted = node.description, bool(pattern_for(node, self.adopt))
+        quirk, specialist = partial(self.tables.quirk, description), self._specialist(description)
+        phantom = "" if adopted or specialist else self._phantom(description)
+        layout = next(self._layouts(node, adopted, known_only=bool(phantom)), None)
         kind = "joystick" if specialist else self._pad_kind(description, layout)
-        if has_ids(description, quirks["mirrors"]):
-            return Verdict(kind, cause="left-alone", note="it is Steam's mirror of another pad")
-        if _selects(self.exempt, node):
-            return Verdict(kind, cause="exempt", note="config exempts it")
-        if has_ids(description, quirks["valve"]) and not adopted:
-            note = "Valve's hardware is left to Steam, unless config adopts it"
-            return Verdict(kind, cause="left-alone", note=note)
-        if specialist and not adopted:
-            note = "wheels, flight sticks and instruments are left alone, unless config adopts them"
-            return Verdict(kind, cause="left-alone", note=note)
+        if rule := quirk("mirrors"):
+            return Verdict(kind, None, "left-alone", "it is Steam's mirror of another pad", rule)
+        for rule, note in (
+            (quirk("valve"), "Valve's hardware is left to Steam"),
+            (quirk("wii_names"), "Wii Remotes are left to Dolphin"),
+            (quirk("analogue_keyboards", "analogue_keyboard_names"), "keyboards are left alone"),
+            (specialist, "wheels, flight sticks and instruments are left alone"),
+        ):
+            if rule and not adopted:
+                return Verdict(kind, None, "left-alone", f"{note}, unless config adopts it", rule)
         if layout:
-            return Verdict(kind, layout, untouchable=False)
+            return Verdict(kind, layout, rule=layout.rule, untouchable=False)
         if phantom:
-            return Verdict("other", note="its name says that it is no pad; config can adopt it")
-        if kind == "joystick" and _has_cockpit_axes(description):
+            note = "its name says that it is no pad; config can adopt it"
+            return Verdict("other", note=note, rule=phantom)
+        # Home-made arcade sticks declare these as well, so a name or a mapping outweighs them.
+        if kind == "joystick" and _COCKPIT_AXES & {*description.axes} and not quirk("arcade_names"):
             note = "it has a flight stick's or wheel's axes; a mapping or config can adopt it"
             return Verdict(kind, cause="left-alone", note=note)
         note = "no usable mapping is known; 'padseatctl map' makes one"
-        return Verdict(kind, cause="unmapped", note=note, untouchable=False)
+        return Verdict(kind, None, "unmapped", note, "no layout fits", untouchable=False)
+
+    def _judge_other(self, description: Description) -> Verdict:
+        kind, rule = _kind_without_pad_buttons(description), ""
+        if kind == "keyboard":
+            rule = self.tables.quirk(description, "false_keyboards")
+        elif (
+            kind in ("joystick", "motion")
+            and e.INPUT_PROP_ACCELEROMETER not in description.properties
+        ):
+            rule = self._phantom(description)
+        if rule:
+            return Verdict("other", rule=rule)
+        return Verdict(kind, note="it has no buttons" if kind == "joystick" else "")
 
     def _is_also_keyboard(self, node: Node) -> bool:
         """Some known Bluetooth pads declare every key. On anything else, people may type."""
@@ -111,17 +137,18 @@ class Classifier:
         if not description.keys >= _LETTERS:
             return False
         return description.bus != e.BUS_BLUETOOTH or not (
-            has_ids(description, table("quirks")["pads_that_declare_keys"])
+            self.tables.quirk(description, "pads_that_declare_keys")
             or any(self._layouts(node, adopted=False, known_only=True))
         )
 
     def _layouts(self, node: Node, adopted: bool, known_only: bool) -> Iterator[Layout]:
-        description = node.description
+        description, entries = node.description, self.tables.layouts
         for layouts in (
             self.user.layouts_for(description),
-            driver_layouts.known_layouts(description, node.driver),
-            self.builtin.layouts_for(description),
-            [] if known_only else driver_layouts.fallback_layouts(description),
+            driver_layouts.known_layouts(entries, description, node.driver),
+            known_pads.layouts_for(description),
+            [] if known_only else known_pads.layouts_from_other_bus(description),
+            [] if known_only else driver_layouts.fallback_layouts(entries, description),
             [_guess(description)] if adopted else [],
         ):
             for layout in layouts:
@@ -129,16 +156,26 @@ class Classifier:
                     yield layout
 
     def _pad_kind(self, description: Description, layout: Layout | None) -> Kind:
-        quirks = table("quirks")
-        if is_named(description, quirks["arcade_names"]):
+        if self.tables.quirk(description, "arcade_names"):
             return "joystick"
         is_gamepad = (
             layout
             or _GAMEPAD_BUTTONS & description.keys
-            or self.builtin.knows(description)
-            or is_named(description, quirks["gamepad_names"])
+            or known_pads.knows(description)
+            or self.tables.quirk(description, "gamepad_names")
         )
         return "gamepad" if is_gamepad else "joystick"
+
+    def _specialist(self, description: Description) -> str:
+        """The rule that makes it a wheel, a flight stick or an instrument, or nothing."""
+        if _WHEEL_EFFECTS & description.effects:
+            return "its force feedback is a wheel's"
+        names = () if self.tables.quirk(description, "gamepad_names") else ("specialist_names",)
+        return self.tables.quirk(description, "specialists", *names)
+
+    def _phantom(self, description: Description) -> str:
+        quirk = self.tables.quirk
+        return "" if quirk(description, "gamepad_names") else quirk(description, "phantom_names")
 
 
 def has_pad_buttons(description: Description) -> bool:
@@ -159,41 +196,18 @@ def has_pad_buttons(description: Description) -> bool:
     )
 
 
-def _is_specialist(description: Description) -> bool:
-    return (
-        _is_called(description, "specialist_names")
-        or has_ids(description, table("quirks")["specialists"])
-        or bool(_WHEEL_EFFECTS & description.effects)
-    )
-
-
-def _is_called(description: Description, names: str) -> bool:
-    quirks = table("quirks")
-    is_gamepad = is_named(description, quirks["gamepad_names"])
-    return is_named(description, quirks[names]) and not is_gamepad
-
-
-def _has_cockpit_axes(description: Description) -> bool:
-    """Home-made arcade sticks declare these as well, so a name or a mapping outweighs them."""
-    is_arcade = is_named(description, table("quirks")["arcade_names"])
-    return not is_arcade and not _COCKPIT_AXES.isdisjoint(description.axes)
-
-
 def _kind_without_pad_buttons(description: Description) -> Kind:
     keys, axes = description.keys, set(description.axes)
     if e.INPUT_PROP_ACCELEROMETER in description.properties:
         return "motion"
     if not keys and not description.relative and axes & {e.ABS_X, e.ABS_RX, e.ABS_THROTTLE}:
-        if _is_called(description, "phantom_names"):
-            return "other"
         # Pedals and accelerometers have the same three axes, but only pedals are plugged in.
         rotation_only = axes == {e.ABS_RX, e.ABS_RY, e.ABS_RZ}
         return "joystick" if description.bus in _PLUGGED_BUSES and not rotation_only else "motion"
     if e.BTN_TOOL_FINGER in keys and e.BTN_TOOL_PEN not in keys and e.ABS_X in axes:
         return "other" if e.INPUT_PROP_DIRECT in description.properties else "touchpad"
     if keys >= _LETTERS:
-        false = e.ABS_X in axes or has_ids(description, table("quirks")["false_keyboards"])
-        return "other" if false else "keyboard"
+        return "other" if e.ABS_X in axes else "keyboard"
     if e.BTN_LEFT in keys and description.relative >= {e.REL_X, e.REL_Y}:
         return "mouse"
     return "other"
@@ -202,24 +216,5 @@ def _kind_without_pad_buttons(description: Description) -> Kind:
 def _guess(description: Description) -> Layout:
     inputs = sdl_mapping.inputs_of(description)
     bindings = (Binding(inputs[name], target) for target, name in _GUESS.items() if name in inputs)
-    return Layout("guessed from the order of its buttons", tuple(bindings))
-
-
-def _selects(patterns: tuple[str, ...], node: Node) -> bool:
-    """A pattern is a vendor:product pair, a serial or a name, and may hold wildcards."""
-    description = node.description
-    facts = [description.ids, description.name, node.uniq or node.usb_serial]
-    return any(
-        fact == pattern or fnmatchcase(fact, pattern)
-        for pattern in map(_plain, patterns)
-        for fact in map(_plain, facts)
-        if fact
-    )
-
-
-def _plain(text: str) -> str:
-    """Names hold runs of spaces that nobody can see, and tools print ids in several ways."""
-    text = " ".join(identity.canonical_serial(text).split())
-    if ids := re.fullmatch(r"(?:0x)?([0-9a-f]{1,4}):(?:0x)?([0-9a-f]{1,4})", text):
-        return f"{ids[1]:0>4}:{ids[2]:0>4}"
-    return text
+    name, rule = "guessed from the order of its buttons", "devices.adopt has it, and no layout fits"
+    return Layout(name, tuple(bindings), evidence="guess", rule=rule)

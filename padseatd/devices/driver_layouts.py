@@ -1,58 +1,78 @@
-"""The layouts of data/layouts.toml."""
+"""The layouts of layouts.toml."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from evdev import ecodes
 
-from padseatd.devices.layout import Binding, Control, Half, Layout
+from padseatd.devices.layout import EXTRAS, Binding, Control, Half, Layout
 from padseatd.devices.node import Description
-from padseatd.devices.tables import has_ids, table
+from padseatd.devices.tables import has_ids, is_named
 from padseatd.protocol.input_event import EV_ABS, EV_KEY
 
-
-def known_layouts(description: Description, driver: str) -> Iterator[Layout]:
-    for name, entry in table("layouts").items():
-        chosen = driver in entry.get("drivers", ()) or has_ids(description, entry.get("ids", []))
-        if chosen and _fits(entry, description):
-            yield _layout(name, description)
+Entries = dict[str, dict[str, Any]]
 
 
-def fallback_layouts(description: Description) -> Iterator[Layout]:
-    for name, entry in table("layouts").items():
-        if entry.get("fallback") and _fits(entry, description):
-            yield _layout(name, description)
+def known_layouts(entries: Entries, description: Description, driver: str) -> Iterator[Layout]:
+    for name, entry in entries.items():
+        reasons = {
+            f"its driver, {driver}": driver in entry.get("drivers", ()),
+            "its ids": has_ids(description, entry.get("ids", [])),
+            "its name": any(is_named(description, words) for words in entry.get("names", ())),
+        }
+        reason = next(filter(reasons.get, reasons), "")
+        if reason and _fits(entry, description):
+            layout = _layout(entries, name, description, f"is for {reason}")
+            # Many makers share some ids, but a driver is sure of its controls.
+            yield replace(layout, evidence="driver") if "drivers" in entry else layout
 
 
-def _fits(entry: dict[str, Any], description: Description) -> bool:
-    return all(c.exists_on(description) for c in _controls(entry["has"])) and not any(
-        c.exists_on(description) for c in _controls(entry.get("lacks", ""))
-    )
-
-
-def _layout(name: str, description: Description) -> Layout:
-    bindings = []
-    for target, choices in _inherited(name).items():
-        for choice in [choices] if isinstance(choices, str) else choices:
-            if present := [c for c in _controls(choice) if c.exists_on(description)]:
-                bindings += [Binding(control, target) for control in present]
-                break
-    return Layout(name, tuple(bindings))
-
-
-def _inherited(name: str) -> dict[str, str | list[str]]:
-    entry = table("layouts")[name]
-    return {**(_inherited(entry["like"]) if "like" in entry else {}), **entry.get("controls", {})}
+def fallback_layouts(entries: Entries, description: Description) -> Iterator[Layout]:
+    for name, entry in entries.items():
+        if has_ids(description, entry.get("fallback", [])) and _fits(entry, description):
+            layout = _layout(entries, name, description, "is a convention that its controls fit")
+            yield replace(layout, evidence="guess")
 
 
 @cache
-def _controls(text: str) -> tuple[Control, ...]:
+def controls_in(text: str) -> tuple[Control, ...]:
+    """Raises KeyError for a word that is no kernel code."""
     controls = []
-    for word in text.split():
+    for word in text.upper().split():
         name = word.strip("+-~")
-        half: Half = "+" if word[0] == "+" else "-" if word[0] == "-" else ""
-        code = int(name) if name.isdigit() else ecodes.ecodes[name]
+        code = int(name) if name.isdecimal() else ecodes.ecodes[name]
         kind = EV_ABS if name.startswith("ABS_") else EV_KEY
-        controls.append(Control(kind, code, half, word.endswith("~")))
+        controls.append(Control(kind, code, _half(word), word.endswith("~")))
     return tuple(controls)
+
+
+def _fits(entry: dict[str, Any], description: Description) -> bool:
+    return all(c.exists_on(description) for c in controls_in(entry.get("has", ""))) and not any(
+        c.exists_on(description) for c in controls_in(entry.get("lacks", ""))
+    )
+
+
+def _layout(entries: Entries, name: str, description: Description, reason: str) -> Layout:
+    bindings: list[Binding] = []
+    spares: list[Binding] = []
+    for target, choices in _inherited(entries, name).items():
+        into = spares if target in EXTRAS else bindings
+        for choice in [choices] if isinstance(choices, str) else choices:
+            if present := [c for c in controls_in(choice) if c.exists_on(description)]:
+                into += [Binding(c, target.lstrip("+-"), _half(target)) for c in present]
+                if not target.endswith("_trigger"):
+                    break
+                into = spares
+    return Layout(name, tuple(bindings), tuple(spares), rule=f"layouts.toml: {name} {reason}")
+
+
+def _inherited(entries: Entries, name: str) -> dict[str, str | list[str]]:
+    entry = entries[name]
+    earlier = _inherited(entries, entry["like"]) if "like" in entry else {}
+    return {**earlier, **entry.get("controls", {})}
+
+
+def _half(word: str) -> Half:
+    return "+" if word[0] == "+" else "-" if word[0] == "-" else ""

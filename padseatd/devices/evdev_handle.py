@@ -39,6 +39,9 @@ class EvdevHandle:
     def ranges(self) -> dict[int, Range]:
         return {code: Range(*axis_of(self.fd, code)[1:]) for code in self._node.description.axes}
 
+    def positions(self) -> dict[int, int]:
+        return {code: axis_of(self.fd, code)[0] for code in self._node.description.axes}
+
     def state(self) -> list[RawEvent]:
         description = self._node.description
         keys = [(EV_KEY, code) for code in description.keys]

@@ -7,13 +7,16 @@ from typing import Literal, NamedTuple
 from padseatd.devices.node import Description, Range
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, RawEvent
 from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis, Button
-from padseatd.relay.decoder import Rule
+from padseatd.relay.decoder import DEAD_ZONE, Rule
 
 Half = Literal["", "+", "-"]
 
 TARGETS: dict[str, Button | Axis] = {
     name.lower(): member for enum in (Button, Axis) for name, member in enum.__members__.items()
 }
+MAX_DEAD_ZONE = 90
+EXTRAS = ("paddle1", "paddle2", "paddle3", "paddle4", "misc1", "touchpad")
+"""SDL's names for buttons that the standard pad has no place for."""
 
 
 class Control(NamedTuple):
@@ -34,12 +37,19 @@ class Binding(NamedTuple):
     """A key of `TARGETS`."""
     half: Half = ""
     """For a stick: drive only that half of it."""
+    dead_zone: int = 0
+    """For a stick: the percentage of its travel, in any direction, that counts as rest."""
 
 
 @dataclass(frozen=True)
 class Layout:
     name: str
     bindings: tuple[Binding, ...]
+    spares: tuple[Binding, ...] = ()
+    """Not in use: the `EXTRAS`, and a trigger's further choices."""
+    evidence: Literal["driver", "mapping", "guess"] = "mapping"
+    rule: str = ""
+    """Why it was chosen, for people."""
 
     @property
     def buttons(self) -> int:
@@ -52,13 +62,16 @@ class Layout:
 def rules_for(bindings: Iterable[Binding], description: Description) -> list[Rule]:
     """Work the bindings out for the decoder. An axis with an empty range drives nothing."""
     rules = []
-    for control, name, half in bindings:
+    for control, name, half, dead_zone in bindings:
         span = Range(0, 1) if control.type == EV_KEY else description.axes[control.code]
         if span.minimum != span.maximum:
             target = TARGETS[name]
             response = _response(control, span, target, half)
             is_button = isinstance(target, Button)
             rules.append((control.type, control.code, is_button, int(target), *response))
+            if dead_zone and name.endswith(("_x", "_y")):
+                radius = AXIS_MAX * dead_zone // 100
+                rules.append((*control[:2], False, DEAD_ZONE + target // 2, radius, 0, 0, 0))
     return rules
 
 

@@ -1,11 +1,7 @@
-"""Collections of SDL mappings: the user's files, and the table that is built into SDL."""
+"""The user's files of SDL mappings."""
 
 import os
-import subprocess
-import sys
-from collections.abc import Iterator
-from contextlib import suppress
-from importlib.util import find_spec
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from padseatd import files
@@ -19,20 +15,6 @@ MAX_PROBLEMS = 20
 """For one file. The wrong kind of file must not fill the journal."""
 DRIVER_BIT = 0x80
 """In the version's high byte. Sony's and Nintendo's drivers set it when they renumber a pad."""
-
-# SDL would open every input device, keyboards too, so it may open no descriptor at all.
-_LIST_SDL_TABLE = """import ctypes, resource, sys
-sdl = ctypes.CDLL(sys.argv[1])
-resource.setrlimit(resource.RLIMIT_NOFILE, (0, 0))
-sdl.SDL_Init(0x2000)
-sdl.SDL_GameControllerMappingForIndex.restype = ctypes.c_char_p
-for index in range(sdl.SDL_GameControllerNumMappings()):
-    sys.stdout.buffer.write(sdl.SDL_GameControllerMappingForIndex(index) + b"\\n")"""
-_SDL_HINTS = {
-    "SDL_GAMECONTROLLER_USE_BUTTON_LABELS": "0",
-    "SDL_JOYSTICK_DISABLE_UDEV": "1",
-    "SDL_JOYSTICK_HIDAPI": "0",
-}
 
 
 class Mappings:
@@ -70,20 +52,20 @@ class Mappings:
         except files.FileError as error:
             self.problems.append(str(error))
 
-    def knows(self, description: Description) -> bool:
-        return sdl_mapping.model_of(sdl_mapping.guid_of(description)) in self.lines
-
     def layouts_for(self, description: Description) -> Iterator[Layout]:
-        """The usable ones, best first: the same version, the same name, the latest file."""
-        guid, crc = sdl_mapping.guid_of(description), sdl_mapping.name_crc(description.name)
-        candidates = [
-            mapping
-            for mapping in self.lines.get(sdl_mapping.model_of(guid), [])
-            if mapping.crc in (0, crc) and not (mapping.guid[13] ^ guid[13]) & DRIVER_BIT
-        ]
-        for mapping in sorted(candidates, key=lambda m: (m.guid != guid, not m.crc)):
-            if layout := sdl_mapping.layout_of(mapping, description, self.origin):
-                yield layout
+        lines = self.lines.get(sdl_mapping.model_of(sdl_mapping.guid_of(description)), [])
+        return usable_layouts(((self.origin, mapping) for mapping in lines), description)
+
+
+def usable_layouts(
+    lines: Iterable[tuple[str, Mapping]], description: Description
+) -> Iterator[Layout]:
+    """Of one model's mappings and their origins, best first: the same version, the same name."""
+    guid, crc = sdl_mapping.guid_of(description), sdl_mapping.name_crc(description.name)
+    for origin, mapping in sorted(lines, key=lambda line: (line[1].guid != guid, not line[1].crc)):
+        fits = mapping.crc in (0, crc) and not (mapping.guid[13] ^ guid[13]) & DRIVER_BIT
+        if fits and (layout := sdl_mapping.layout_of(mapping, description, origin)):
+            yield layout
 
 
 def user_mappings(config_dir: Path, *saved: Path) -> Mappings:
@@ -105,31 +87,3 @@ def save_mapping(path: Path, line: str) -> None:
     if len(data) > MAX_FILE_BYTES:
         raise files.FileError(f"{path} is full; remove lines that you no longer need")
     files.write_atomically(path, data, mode=0o644, durable=True)
-
-
-def builtin_mappings(cache_dir: Path | None = None) -> Mappings:
-    """SDL's table, read in a child process so that SDL never lives in the daemon."""
-    mappings = Mappings("SDL")
-    try:
-        mappings.add_text(_sdl_table(cache_dir), "SDL's table")
-        mappings.problems.clear()  # Not the user's to mend.
-    except (OSError, subprocess.SubprocessError, files.FileError) as error:
-        mappings.problems.append(f"SDL's mapping table cannot be read: {type(error).__name__}")
-    return mappings
-
-
-def _sdl_table(cache_dir: Path | None) -> str:
-    cache = cache_dir / "sdl-mappings.txt" if cache_dir else None
-    if cache and cache.exists():
-        return files.read_text(cache, MAX_FILE_BYTES, errors="replace")
-    package = find_spec("sdl2dll")
-    shipped = (
-        Path(package.origin).parent / "dll/libSDL2-2.0.so" if package and package.origin else None
-    )
-    library = str(shipped) if shipped and shipped.exists() else "libSDL2-2.0.so.0"
-    command = [sys.executable, "-I", "-S", "-c", _LIST_SDL_TABLE, library]
-    listing = subprocess.run(command, env=_SDL_HINTS, capture_output=True, check=True, timeout=60)
-    if cache:
-        with suppress(files.FileError):
-            files.write_atomically(cache, listing.stdout)
-    return listing.stdout.decode(errors="replace")

@@ -5,7 +5,7 @@ import struct
 from dataclasses import dataclass
 from typing import cast
 
-from padseatd.devices.layout import Binding, Control, Half, Layout
+from padseatd.devices.layout import EXTRAS, Binding, Control, Half, Layout
 from padseatd.devices.node import Description
 from padseatd.protocol.input_event import EV_ABS, EV_KEY
 from padseatd.text import escape_controls, excerpt, suggestion
@@ -40,6 +40,7 @@ _REMARKS = {"platform", "hint", "crc", "type", "face", "sdk>=", "sdk<="}
 _BY_LABEL = {"a": "b", "b": "a", "x": "y", "y": "x"}
 _INPUT = re.compile(r"[+-]?a[0-9]{1,3}~?|[+-]?b[0-9]{1,3}|h[0-3]\.[1248]")
 _HAT_DIRECTIONS: dict[int, tuple[int, Half]] = {1: (1, "-"), 2: (0, "+"), 4: (1, "+"), 8: (0, "-")}
+_DPAD = {"dpad_up": "h0.1", "dpad_right": "h0.2", "dpad_down": "h0.4", "dpad_left": "h0.8"}
 _FIRST_JOYSTICK_BUTTON, _KEY_MAX, _ABS_MAX = 288, 767, 63
 
 
@@ -125,21 +126,38 @@ def inputs_of(description: Description) -> dict[str, Control]:
 
 
 def layout_of(mapping: Mapping, description: Description, origin: str) -> Layout | None:
-    """None if the mapping names a control that the device lacks."""
-    inputs, bindings = inputs_of(description), []
+    """None if the mapping gives the standard pad a control that the device lacks."""
+    inputs, bindings, spares = inputs_of(description), [], []
     for field in mapping.fields.split(","):
         output, _, text = field.partition(":")
-        control = inputs.get(text.strip("+-~"))
-        if control is None:
-            return None
-        if "a" in text:
+        control, target = inputs.get(text.strip("+-~")), SDL_NAMES.get(output.lstrip("+-"))
+        if control and "a" in text:
             control = control._replace(half=_half(text), inverted=text.endswith("~"))
-        if target := SDL_NAMES.get(output.lstrip("+-")):
+        if control and target:
             half = _half(output) if target.endswith(("_x", "_y")) else ""
             if text[0] == "h" and target.endswith(("_x", "_y")):
                 half = half or "+"  # Like a button, a hat at rest leaves the stick centred.
             bindings.append(Binding(control, target, half))
-    return Layout(f"{origin}: {mapping.name}", tuple(bindings))
+        elif target:
+            return None
+        elif control and output in EXTRAS:
+            spares.append(Binding(control, output))
+    bindings += _idle_hat(description, inputs, bindings + spares)
+    rule = f"{origin}'s mapping for {mapping.guid.hex()}"
+    return Layout(f"{origin}: {mapping.name}", tuple(bindings), tuple(spares), rule=rule)
+
+
+def _idle_hat(
+    description: Description, inputs: dict[str, Control], bindings: list[Binding]
+) -> list[Binding]:
+    """Many pads can move their d-pad between a stick and the hat, and a mapping knows one mode."""
+    used = {binding.control[:2] for binding in bindings}
+    hat = [Binding(inputs[name], target) for target, name in _DPAD.items() if name in inputs]
+    is_idle = all(
+        control[:2] not in used and description.axes[control.code][:2] in ((-1, 1), (0, 0))
+        for control, *_ in hat
+    )
+    return hat if is_idle else []
 
 
 def _split(field: str) -> tuple[str, str]:

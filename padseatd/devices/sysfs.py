@@ -31,12 +31,16 @@ def read_node(key: str) -> Node:
     on_adapter = _optional_text(f"{parent}/bInterfaceProtocol") == _WIRELESS_XBOX_PROTOCOL
     if is_hid and has_pad_buttons(description):
         on_adapter = _has_twin(key, [path for path in _children(dirname(key)) if path != key])
+    uniq, phys = _text(f"{key}/uniq"), _text(f"{key}/phys")
+    if is_hid:  # Some drivers do not copy these to their input devices.
+        uniq = uniq or _fact(_optional_text(f"{parent}/uevent"), "HID_UNIQ")
+        phys = phys or _fact(_text(f"{parent}/uevent"), "HID_PHYS")
     return Node(
         key=key,
         path=f"/dev/input/{event}",
         description=description,
-        uniq=_text(f"{key}/uniq"),
-        phys=_text(f"{key}/phys") or (_hid_phys(parent) if is_hid else ""),
+        uniq=uniq,
+        phys=phys,
         driver=_driver_of(parent),
         parent=parent if is_hid else "",
         usb_serial=_optional_text(f"{dirname(interface)}/serial") if interface else "",
@@ -47,6 +51,12 @@ def read_node(key: str) -> Node:
 def is_hid_device(path: str) -> bool:
     """By name, since a device that is being unplugged loses its subsystem before its nodes."""
     return _HID_NAME.fullmatch(basename(path)) is not None
+
+
+def usb_device_of(path: str) -> str:
+    """The USB device on one of whose interfaces the path is, or nothing."""
+    match = re.match(r"(.*)/\d+-[\d.]+:\d+\.\d+/", path)
+    return match[1] if match else ""
 
 
 def _description(key: str) -> Description:
@@ -89,9 +99,9 @@ def _driver_of(device: str) -> str:
     return basename(_link(f"{device}/driver"))
 
 
-def _hid_phys(parent: str) -> str:
-    lines = _text(f"{parent}/uevent").split("\n")
-    return next((line[len("HID_PHYS=") :] for line in lines if line.startswith("HID_PHYS=")), "")
+def _fact(uevent: str, name: str) -> str:
+    facts = (line.partition("=") for line in uevent.split("\n"))
+    return next((value for key, _, value in facts if key == name), "")
 
 
 def _children(folder: str) -> list[str]:

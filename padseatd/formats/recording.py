@@ -7,7 +7,7 @@ from typing import IO, Any
 from pydantic_core import CoreSchema, SchemaSerializer, SchemaValidator, ValidationError
 from pydantic_core import core_schema as cs
 
-from padseatd.devices.layout import Binding, Control
+from padseatd.devices.layout import MAX_DEAD_ZONE, Binding, Control
 from padseatd.devices.node import Description, Node, Range
 from padseatd.formats import schema
 from padseatd.formats.schema import INTEGER, SECONDS, SWITCH, TEXT, WORD, record, required, row
@@ -79,7 +79,7 @@ def press_pair(ledger: Ledger, device_id: str, before: int, buttons: int, moved:
 
 
 def _since_1_1(value: CoreSchema, before: object) -> CoreSchema:
-    """A setting that release 1.0 did not write, and the value that gives that release's rules."""
+    """Something that release 1.0 did not write, and the value that gives that release's rules."""
     return cs.with_default_schema(value, default=before)
 
 
@@ -173,7 +173,8 @@ _NODE = record(
     **dict.fromkeys(["uniq", "phys", "driver", "parent", "usb_serial"], TEXT),
     on_adapter=SWITCH,
 )
-_BINDING = row(Binding, row(Control, schema.number(1, 0xFFFF), WORD, _HALF, SWITCH), TEXT, _HALF)
+_CONTROL = row(Control, schema.number(1, 0xFFFF), WORD, _HALF, SWITCH)
+_BINDING = row(Binding, _CONTROL, TEXT, _HALF, _since_1_1(schema.number(0, MAX_DEAD_ZONE), 0))
 _EVENTS = cs.list_schema(cs.tuple_schema([WORD, WORD, INTEGER]))
 _LINES: dict[str, tuple[type[Entry], dict[str, CoreSchema]]] = {
     "padseatd-recording": (

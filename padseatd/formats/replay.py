@@ -99,7 +99,7 @@ class _Player:
 
     def _watch(self, pad: recording.Pad) -> None:
         key, description = pad.node.key, pad.node.description
-        for control, target, _ in pad.bindings:
+        for control, target, *_ in pad.bindings:
             if target not in TARGETS or not control.exists_on(description):
                 raise BadRecording(f"the pad has no control for {excerpt(target)}")
 

@@ -1,6 +1,7 @@
 """Turns one source's kernel events into standard pad states."""
 
 from collections.abc import Callable
+from math import hypot
 from time import monotonic_ns
 
 from padseatd.protocol.input_event import (
@@ -20,6 +21,9 @@ Event type, event code, whether the target is a button, the target (a button's b
 index), and the response: centre, gain above it, gain below it (both 16.16 fixed point), offset.
 """
 
+DEAD_ZONE = len(Axis)
+"""As a rule's target, this and the next are the sticks' dead zones. The centre is the radius."""
+
 Sink = Callable[[int, list[int], int, memoryview, int], None]
 """Takes buttons, the decoder's live axes, the last `Axis` that moved, and the frame's place."""
 
@@ -30,7 +34,7 @@ DRIFT = 12000
 AT_REST = 6000
 """Within the dead zone that games give an Xbox pad's sticks."""
 
-_PLAIN, _STICK, _TRIGGER, _BUTTON, _SHARED, _DROPPED = range(6)
+_PLAIN, _STICK, _TRIGGER, _BUTTON, _SHARED, _ZONED, _DROPPED = range(7)
 _FIRST_KEY, _BACK_TO_VALUE = WORDS - 2, 1 - WORDS
 
 
@@ -43,6 +47,8 @@ class Decoder:
         "_by_key",
         "_inputs",
         "_moved",
+        "_radii",
+        "_raw_axes",
         "_table",
         "_targets_of",
         "axes",
@@ -64,7 +70,13 @@ class Decoder:
         self._inputs: dict[int, int] = {}
         by_target: dict[tuple[bool, int], list[tuple[int, ...]]] = {}
         self._by_key: dict[int, list[Rule]] = {}
+        self._raw_axes = [0] * len(Axis)
+        self._radii: dict[int, int] = {}
+        """By the x axis of each stick that has a dead zone."""
         for rule in rules:
+            if not rule[2] and rule[3] >= DEAD_ZONE:
+                self._radii[2 * (rule[3] - DEAD_ZONE)] = rule[4]
+                continue
             key = event_key(rule[0], rule[1])
             by_target.setdefault((rule[2], rule[3]), []).append((key, *rule[4:]))
             self._by_key.setdefault(key, []).append(rule)
@@ -79,6 +91,8 @@ class Decoder:
         """A control that alone drives one target is decoded inline."""
         _, _, is_button, target, centre, above, below, offset = self._by_key[key][0]
         targets = self._targets_of[key]
+        if any(not button and axis & ~1 in self._radii for button, axis, _ in targets):
+            return (_ZONED, 0, 0, 0, 0)
         if len(targets) > 1 or len(targets[0][2]) > 1 or offset:
             return (_SHARED, 0, 0, 0, 0)
         kind = _BUTTON if is_button else _TRIGGER if target in self.TRIGGERS else _STICK
@@ -132,6 +146,12 @@ class Decoder:
                     if axes == earlier:
                         continue
                     target = ALL_AXES
+                elif kind == _ZONED:
+                    earlier = axes[:]
+                    buttons = self._combine_zoned(key, value, buttons)
+                    if axes == earlier:
+                        continue
+                    target = ALL_AXES
                 else:
                     return False
                 if target > moved:
@@ -165,6 +185,21 @@ class Decoder:
                 total = 0 if sum(parts) == AXIS_MIN + AXIS_MAX else sum(parts)
                 lowest = 0 if target in self.TRIGGERS else AXIS_MIN
                 self.axes[target] = max(lowest, min(AXIS_MAX, total))
+        return buttons
+
+    def _combine_zoned(self, key: int, value: int, buttons: int) -> int:
+        """A stick keeps its direction, and its travel starts at the edge of the dead zone."""
+        axes, raw = self.axes, self._raw_axes
+        for x in self._radii:
+            axes[x : x + 2] = raw[x : x + 2]
+        buttons = self._combine(key, value, buttons)
+        raw[:] = axes
+        for x, radius in self._radii.items():
+            reach = min(hypot(raw[x], raw[x + 1]), AXIS_MAX)
+            scale = (
+                (reach - radius) * AXIS_MAX / (AXIS_MAX - radius) / reach if reach > radius else 0
+            )
+            axes[x : x + 2] = round(raw[x] * scale), round(raw[x + 1] * scale)
         return buttons
 
     def _report(self, before: int, buttons: int) -> None:

@@ -16,7 +16,7 @@ from padseatd.client import Client, Snapshot
 from padseatd.client.background import BackgroundLoop
 from padseatd.devices.classify import Classifier
 from padseatd.devices.layout import Layout
-from padseatd.devices.mappings import Mappings, builtin_mappings
+from padseatd.devices.mappings import Mappings
 from padseatd.devices.models import MODELS
 from padseatd.devices.node import Node, description_to_dict
 from padseatd.protocol import names
@@ -162,7 +162,7 @@ def layout_of(node: Node) -> Layout | None:
 
 @cache
 def _classifier() -> Classifier:
-    return Classifier(Mappings("user"), builtin_mappings(), Button.SOUTH | Button.START)
+    return Classifier(Mappings("user"), Button.SOUTH | Button.START)
 
 
 def _model(name: str) -> Node:

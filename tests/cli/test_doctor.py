@@ -5,14 +5,12 @@ import io
 import json
 import os
 from dataclasses import replace
-from functools import cache
 
 import pytest
 
 from padseatd.cli.doctor import command
 from padseatd.cli.doctor.daemon import DaemonView
 from padseatd.client import Device
-from padseatd.devices.mappings import builtin_mappings
 from padseatd.devices.models import MODELS
 from padseatd.devices.simulated import PARTS
 from tests.cli.fake_machine import INPUT, PADSEATD, PLAYER, FakeMachine
@@ -25,12 +23,10 @@ DUALSENSE = Device(
     *(["d1"], True, True, True, None, None, True, None, 1),
 )
 UP, DOWN = DaemonView(devices=(DUALSENSE,)), DaemonView(failure="padseatd is not running")
-sdl_table = cache(builtin_mappings)
 
 
 @pytest.fixture
-def bare(tmp_path, monkeypatch):
-    monkeypatch.setattr(command, "builtin_mappings", sdl_table)
+def bare(tmp_path):
     return FakeMachine(tmp_path / "pc")
 
 
@@ -140,13 +136,33 @@ def test_an_ordinary_user_is_told_what_was_not_checked(pc):
     [
         ("inputplumber", "InputPlumber", "warning"),
         ("joycond", "joycond", "warning"),
-        ("hhd", "Handheld Daemon", "warning"),
         ("steam", "Steam", "note"),
     ],
 )
 def test_other_pad_managers_are_spotted(pc, name, title, level):
     pc.run(700, name)
     assert only(found(pc), "rivals", level).message.startswith(f"{title} is running")
+
+
+def test_handheld_daemon_may_take_a_seat_for_its_own_pad(pc):
+    pc.run(700, "hhd")
+    running, seat = found(pc)
+    assert only([running], "rivals", "warning").message.startswith("Handheld Daemon is running")
+    assert "045e:028e" in only([seat], "rivals", "warning").message
+
+
+@pytest.mark.parametrize(("product", "count"), [("0337", 1), ("2069", 1), ("2009", 0)])
+def test_pads_that_sdl_reads_through_libusb_are_named(pc, product, count):
+    for name, text in {"idVendor": "057e", "idProduct": product, "product": "WUP-028"}.items():
+        pc.write(f"sys/bus/usb/devices/1-2/{name}", f"{text}\n")
+    pc.write("sys/bus/usb/devices/1-2:1.0/bInterfaceClass", "03\n")
+    named = [(f.check, f"WUP-028 (057e:{product})" in f.message) for f in found(pc)]
+    assert named == [("libusb", True)] * count
+
+
+def test_a_faulty_table_beside_the_config_is_named(pc):
+    pc.write("etc/padseatd/quirks.toml", 'specialist = "1234:5678"')
+    assert "did you mean 'specialists'?" in only(found(pc), "tables", "warning").message
 
 
 def test_steam_input_is_known_by_its_mirrors(pc):

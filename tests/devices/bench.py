@@ -32,7 +32,7 @@ class Bench:
 
     def check(self, pad):
         """Every control reaches its ends, moves nothing else, and comes back to rest."""
-        wiring = [f"k{code}" for code in pad.face.split()]
+        wiring = [code if code == "." else f"k{code}" for code in pad.face.split()]
         wiring += f"{pad.sticks} {pad.triggers} {pad.dpad}".split()
         for target, word in zip(FACE + STICKS + TRIGGERS + DPAD, wiring, strict=True):
             if word != ".":

@@ -5,10 +5,9 @@ A wiring lists the kernel code behind each standard control, in the order of `FA
 """
 
 from dataclasses import dataclass, replace
-from functools import cache
 
 from padseatd.devices.classify import Classifier
-from padseatd.devices.mappings import Mappings, builtin_mappings
+from padseatd.devices.mappings import Mappings
 from padseatd.devices.node import Description, Node, Range
 from padseatd.protocol.pad import Button
 
@@ -45,11 +44,8 @@ def mappings_of(*files):
     return mappings
 
 
-builtin = cache(builtin_mappings)
-
-
 def classifier_with(*files, join=Button.SOUTH | Button.START, **lists):
-    return Classifier(mappings_of(*files), builtin(), join, **lists)
+    return Classifier(mappings_of(*files), join, **lists)
 
 
 def judge(node, *files, **config):
@@ -90,6 +86,16 @@ def _android(name, ids, keys, driver, ranges, layout="xbox-bluetooth", face=XBOX
 def _numbered(name, ids, keys="304-317", **more):
     node = device(name, ids, keys, HID_AXES, "hid-generic")
     return Pad(node, "numbered-hid", NUMBERED_FACE, "0 1 2 5", "k310 k311", **more)
+
+
+def _8bitdo(ids, layout, triggers="k312 k313", face="305 304 308 307 314 315"):
+    node = device("8BitDo pad", ids, "304-318", ANDROID_AXES, "hid-generic")
+    return Pad(node, layout, face, "0 1 2 5", triggers)
+
+
+def _gamecube(product, layout, sticks, triggers):
+    node = device("GameCube Controller Adapter", f"3:79:{product}:110", "288-303", EIGHT_AXES)
+    return Pad(node, layout, "289 288 290 291 . 297", sticks, triggers, "k300 k302 k303 k301")
 
 
 def _nintendo(name, ids, keys, axes, hat=""):
@@ -169,7 +175,39 @@ PADS = {
     "dual action": Pad(
         device("Logitech Dual Action", "3:46d:c216:110", "288-299", HID_AXES, "hid-generic"),
         "SDL: Logitech Dual Action", "289 290 288 291 296 297", "0 1 2 5", "k294 k295"),
-    "licensed switch pad": _numbered("PDP CO.,LTD. Faceoff Wired Pro Controller", "3:e6f:180:111"),
+    "licensed switch pad": replace(
+        _numbered("PDP CO.,LTD. Faceoff Wired Pro Controller", "3:e6f:180:111"),
+        layout="community: Faceoff Pro Nintendo Switch Controller"),
+    "licensed switch pad without ids": Pad(
+        device("Lic2 Pro Controller", "5:0:0:0", "304-319", "16-17", "hid-generic",
+               {"0-1 3-4": WORD}),
+        "switch-pro-generic", "304 305 306 307 312 313", "0 1 3 4", "k310 k311"),
+    "8bitdo sn30 pro": _8bitdo("5:2dc8:6101:100", "community: 8BitDo SN30 Pro"),
+    "8bitdo pro 3, known on a cable": _8bitdo("5:2dc8:6009:100", "community: 8BitDo Pro 3", "10 9"),
+    "8bitdo pro 2, in no list": _8bitdo("5:2dc8:6103:100", "8bitdo-nintendo-letters"),
+    "8bitdo ultimate 2c": _8bitdo(
+        "5:2dc8:301b:1", "SDL: 8BitDo Ultimate 2C Wireless", "10 9", XBOX_FACE),
+    "8bitdo m30": Pad(
+        device("8BitDo M30 gamepad", "5:2dc8:651:100", "304-318", ANDROID_AXES),
+        "community: 8BitDo M30", "304 305 307 308 . 315", "0 1 . .", "k313 k311"),
+    "8bitdo micro, d-pad on the hat": Pad(
+        device("8BitDo Micro gamepad", "5:2dc8:9020:100", "304-318", ANDROID_AXES),
+        "community: 8BitDo Micro", "305 304 308 307 314 315", "0 1 2 5", "k312 k313"),
+    "gamecube adapter": _gamecube("1844", "gamecube-adapter", "0 1 5 2", "3 4"),
+    "gamecube adapter, four ports": _gamecube(
+        "1846", "community: Nintendo GameCube Adapter", "0 1 5~ 2~", "k292 k293"),
+    "n64 pad for the switch": Pad(
+        _nintendo("N64 Controller", "5:57e:2019:8001", "304-316", "0-1", "16-17"),
+        "nintendo-64", "304 305 . . . 315", "0 1 . .", "k312 k313", needs_driver=True),
+    "wii u pro": Pad(
+        device("Nintendo Wii Remote Pro Controller", "5:57e:330:1", f"{SONY_KEYS} 544-547", "",
+               "wiimote", {"0-1 3-4": Range(-1024, 1024, 4, 100)}),
+        "kernel", KERNEL_FACE, "0 1 3 4", "k312 k313", DPAD_KEYS),
+    "retroid pocket": Pad(
+        device("Retroid Pocket Gamepad", "3:2020:3001:1", f"278 {XBOX_KEYS} 544-547",
+               ranges={"0-5": Range(-1408, 1408), "20-21": Range(0, 1552)}),
+        "retroid", KERNEL_FACE, "0 1 3 4", "20 21", DPAD_KEYS),
+    "unknown licensed pad": _numbered("Acme Pad", "3:1234:5678:1"),
     "unknown arcade stick": _numbered("Acme Fight Box", "3:1234:5678:1", "304-316",
                                       kind="joystick"),
     "unknown pad with a Z stick": Pad(
@@ -201,6 +239,22 @@ LEFT_ALONE = {
         device("Thrustmaster T.Flight Hotas X", keys="288-299", axes=HID_AXES), "joystick"),
     "guitar": (_numbered("Guitar Hero for PS3", "3:12ba:100:110", "304-316").node, "joystick"),
     "drums": (_xpad("Harmonix Rock Band Drumkit", "3:1bad:3:1").node, "joystick"),
+    **{name: (_xpad(name, f"3:{ids}:1").node, "joystick") for name, ids in {
+        "CRKD LP Blueberry Burst Pro Edition (Xbox)": "351:1000", "Generic X-Box pad": "351:2000",
+        "CRKD SG": "3651:1000", "Ardwiino Controller": "1209:2882",
+        "Saitek Aviator Stick AV8R02": "738:cb29"}.items()},
+    **{f"analogue keyboard {ids}": (_xpad("Generic X-Box pad", f"3:{ids}:1").node, "gamepad")
+       for ids in ("31e3:1100", "3eb:ff01", "3eb:ff02", "16d0:1103", "16d0:13ea")},
+    "wii remote": (
+        device("Nintendo Wii Remote", "5:57e:306:600",
+               "103 105-106 108 257-258 304-305 316 407 412", driver="wiimote"), "gamepad"),
+    "wii classic controller": (
+        device("Nintendo Wii Remote Classic Controller", "5:57e:330:600",
+               "103 105-106 108 304-305 307-308 310-313 316 407 412", "18-23", "wiimote"),
+        "gamepad"),
+    "balance board": (
+        device("Nintendo Wii Remote Balance Board", "5:57e:306:600", "304", "16-19", "wiimote"),
+        "other"),
     "pedals": (device("VRS DirectForce Pro Pedals", axes="0-2"), "joystick"),
     "motion node": (device("Pro Controller (IMU)", axes="0-5", properties="6"), "motion"),
     "laptop accelerometer": (device("ST LIS3LV02DL", "19:0:0:0", axes="0-2"), "motion"),

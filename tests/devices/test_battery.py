@@ -1,6 +1,6 @@
 import pytest
 
-from padseatd.devices.backend import Battery
+from padseatd.devices.backend import UNREPORTED, Battery
 from padseatd.devices.battery import read_battery
 from tests.devices.fake_sysfs import pad_under, write
 
@@ -17,14 +17,20 @@ HID = "0005:057E:2009.0004"
         (f"nintendo_switch_controller_battery_{HID}", "Charging", "High", Battery(75, True)),
         ("steam-controller-FC123-battery", "Discharging", 0, Battery(0, False)),
         ("gip0.0", "Discharging", "Critical", Battery(5, False)),
-        ("xpadneo_battery_0", "Unknown", "Unknown", None),
+        ("xpadneo_battery_0", "Unknown", "Unknown", UNREPORTED),
         (f"hid-{HID}-battery", "Discharging", 255, Battery(100, False)),
-        (f"hid-{HID}-battery", "Unknown", 0, None),
+        (f"hid-{HID}-battery", "Unknown", 0, UNREPORTED),
     ],
 )
 def test_battery_by_driver(tmp_path, supply, status, level, wanted):
     attribute = "capacity" if isinstance(level, int) else "capacity_level"
     write(tmp_path / "power_supply" / supply, status=status, **{attribute: level})
+    assert read_battery(pad_under(tmp_path)) == wanted
+
+
+@pytest.mark.parametrize(("capacity", "wanted"), [(62, Battery(62, False)), (0, UNREPORTED)])
+def test_steams_and_the_wiis_batteries_have_no_status(tmp_path, capacity, wanted):
+    write(tmp_path / "power_supply/wiimote_battery_00:1e:35:3b:7e:6d", capacity=capacity)
     assert read_battery(pad_under(tmp_path)) == wanted
 
 

@@ -47,8 +47,8 @@ def test_a_pad_reads_the_same_without_its_driver_name(name):
 @pytest.mark.parametrize("name", PADS)
 def test_south_and_start_join(name):
     pad = PADS[name]
-    south, *_, start = map(int, pad.face.split())
-    assert [players_after_tap(pad.node, code) for code in (south, start)] == [1, 1]
+    south, *_, start = pad.face.split()
+    assert [players_after_tap(pad.node, int(code)) for code in (south, start)] == [1, 1]
 
 
 def players_after_tap(node, code):
@@ -166,6 +166,36 @@ def test_layouts_go_by_user_then_driver_then_sdl_then_convention():
     ]
     names = [verdict.layout.name for verdict in verdicts]
     assert names == ["user: Mine", "kernel", "SDL: PS5 Controller", "kernel"]
+
+
+@pytest.mark.parametrize(
+    ("name", "evidence", "rule"),
+    [
+        ("xbox 360", "driver", "layouts.toml: xpad is for its driver, xpad"),
+        ("8bitdo sn30 pro", "mapping", "community's mapping for 05000000c82d00000161"),
+        ("8bitdo pro 3, known on a cable", "guess", "which is on another bus"),
+        ("unknown licensed pad", "guess", "numbered-hid is a convention"),
+    ],
+)
+def test_a_layout_says_how_sure_it_is_and_why(name, evidence, rule):
+    verdict = judge(PADS[name].node)
+    assert (verdict.layout.evidence, rule in verdict.rule) == (evidence, True)
+
+
+def test_a_verdict_names_the_entry_that_gave_it():
+    assert judge(LEFT_ALONE["CRKD SG"][0]).rule == "quirks.toml: specialists has 3651:[16]000"
+    assert judge(XBOX, exempt=("045e:*",)).rule == "devices.exempt has 045e:*"
+
+
+def test_an_xbox_pads_line_for_a_cable_is_no_evidence_for_bluetooth():
+    node = device("Acme Pad", "5:45e:2ea:1", "304-318", "0-2 5 9-10 16-17")
+    assert judge(node).layout.name == "xbox-bluetooth"
+
+
+def test_the_c_buttons_of_an_n64_pad_are_the_right_stick():
+    node = PADS["n64 pad for the switch"].node
+    taps = map(Bench(node, judge(node).layout).tap, (308, 306, 314, 307))
+    assert list(taps) == [{axis: end} for axis in ("right_x", "right_y") for end in (-32768, 32767)]
 
 
 @pytest.mark.parametrize("fields", ["a:b0,b:b11", "a:b0,leftx:a6", "a:b0,dpup:h1.1", "x:b0"])

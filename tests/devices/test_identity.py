@@ -65,6 +65,33 @@ def test_a_bluetooth_address_is_trusted_whatever_the_name(name):
     assert identity.serial_of(replace(changed(WIRELESS, name=name), uniq=MAC)) == MAC
 
 
+@pytest.mark.parametrize(
+    ("name", "uniq"),
+    [
+        ("Sunshine PS5 (virtual) pad", "3c:71:5e:9d:20:b0"),
+        ("Wolf DualSense (virtual) pad", MAC),
+        ("Wireless Controller", "02:00:00:00:00:1f"),
+        ("Wireless Controller", "C0:13:37:DA:DB:AB"),
+    ],
+)
+def test_an_address_that_software_made_up_is_not_trusted(name, uniq):
+    assert identity.serial_of(replace(changed(WIRELESS, name=name), uniq=uniq)) == ""
+
+
+@pytest.mark.parametrize(
+    ("vendor", "uniq", "trusted"),
+    [
+        (0x2341, "HIDAF", False),
+        (0x1234, "CHIDJB", False),
+        (0x2341, "NES/SNES to USB", False),
+        (0x16C0, "example.org:stick", False),
+        (0x2E8A, "E6614103E7452D2F", True),
+    ],
+)
+def test_of_a_hobby_board_only_its_chips_number_is_trusted(vendor, uniq, trusted):
+    assert bool(identity.serial_of(replace(changed(WIRED, vendor=vendor), uniq=uniq))) == trusted
+
+
 def test_only_usb_has_ports():
     assert identity.port_of(replace(WIRED, phys="usb-0000:00:14.0-1.2/input3")) == (
         "usb-0000:00:14.0-1.2"

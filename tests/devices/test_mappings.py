@@ -4,7 +4,7 @@ from padseatd import files
 from padseatd.devices import mappings, sdl_mapping
 from padseatd.devices.node import Range
 from tests.devices.bench import Bench
-from tests.devices.catalogue import PADS, builtin, changed, device, mappings_of
+from tests.devices.catalogue import PADS, changed, device, mappings_of
 
 NODE = device("Acme Pad", keys="103 288-295 704", axes="0-2 5 16-17 40")
 GUID = "03000000341200007856000001000000"
@@ -71,6 +71,22 @@ def test_a_hat_drives_buttons_or_a_stick():
     pad = bench("dpup:h0.1,dpdown:h0.4,+leftx:h0.2,-leftx:h0.8")
     assert [pad.axis(17, v) for v in (-1, 1, 0)] == [{"dpad_up": True}, {"dpad_down": True}, {}]
     assert [pad.axis(16, v) for v in (-1, 1, 0)] == [{"left_x": -32768}, {"left_x": 32767}, {}]
+
+
+def test_a_hat_that_the_mapping_leaves_unused_is_the_d_pad():
+    pad = bench("a:b0,dpup:-a1")
+    assert [pad.axis(17, -1), pad.axis(17, 0)] == [{"dpad_up": True}, {}]
+    assert [pad.axis(1, 0), pad.axis(1, 128)] == [{"dpad_up": True}, {}]
+    assert bench("leftx:h0.2").axis(17, -1) == {}
+
+
+def test_an_unused_pair_of_triggers_on_a_hats_codes_is_no_d_pad():
+    node = device("Acme Pad", keys="288", ranges={"20-21": Range(0, 1552)})
+    assert bench("a:b0", node).axis(20, 0) == {}
+
+
+def test_a_paddle_that_the_device_lacks_does_not_spoil_a_mapping():
+    assert chosen(line("Mine", "a:b0,paddle1:b99")) == "Mine"
 
 
 def test_a_hat_at_rest_leaves_a_whole_stick_centred():
@@ -172,9 +188,3 @@ def test_files_over_the_limit_are_neither_read_nor_written(tmp_path):
     loaded = mappings.user_mappings(tmp_path)
     assert len(loaded) == 0
     assert loaded.problems == [f"{path}: is larger than the limit of 4194304 bytes"]
-
-
-def test_sdls_table_is_read_and_cached(tmp_path):
-    assert len(mappings.builtin_mappings(tmp_path)) == len(builtin()) > 250
-    (tmp_path / "sdl-mappings.txt").write_text(line("Cached"))
-    assert len(mappings.builtin_mappings(tmp_path)) == 1

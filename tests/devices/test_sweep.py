@@ -1,11 +1,14 @@
 """Captures of real nodes and the community's mappings, where they lie beside the checkout."""
 
 import json
+import re
+import struct
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from padseatd.devices import known_pads, sdl_mapping
 from padseatd.devices.mappings import Mappings
 from padseatd.devices.node import Description, Node, Range
 from tests.devices.bench import Bench
@@ -22,12 +25,11 @@ KNOWN = {
     "hori-alpha-ps5": (305, 304, 313),  # Numbered as a DualSense under hid-generic.
     "joycon-l": (546, 544, 314),  # Sideways: the arrows left and up, and Minus.
     "snes-usb-0079-0011": (290, 291, 297),  # SDL's own line; the community's is a six-button pad.
-    "wiimote": (305, 257, 407),  # SDL's own line.
 }
 LEFT_ALONE = {
     *("steam-controller", "steam-deck", "steam-virtual-pad", "switch-pro-usb-generic"),
     *("guitar-hero-ps3", "g27-wheel", "driving-force-wheel", "saitek-st290", "extreme-3d"),
-    *("hotas-x", "vrs-pedals", "fanatec-handbrake", "oddor-handbrake"),
+    *("hotas-x", "vrs-pedals", "fanatec-handbrake", "oddor-handbrake", "wiimote"),
 }
 
 
@@ -93,3 +95,34 @@ def test_the_communitys_mappings_change_no_kind_and_adopt_nothing(nodes):
     for name, kind, node in nodes:
         verdict = classifier.judge(node)
         assert (verdict.kind, bool(verdict.layout)) == (kind, bool(judge(node).layout)), name
+
+
+def node_for(mapping):
+    """A device with just the controls that the mapping names."""
+    counts = {kind: [-1] for kind in "abh"}
+    for kind, number in re.findall(r":[+-]?([abh])(\d+)", mapping.fields):
+        counts[kind].append(int(number))
+    keys = [*range(304, 320), *range(704, 767), *range(1, 288)][: max(counts["b"]) + 1]
+    axes = [(code, BYTE) for code in [*range(16), *range(24, 63)][: max(counts["a"]) + 1]]
+    axes += [(16 + code, HAT) for code in range(2 * max(counts["h"]) + 2)]
+    bus, _, vendor, _, product, _, version, _ = struct.unpack("<8H", mapping.guid)
+    name, ids = "Acme", (vendor, product, version)
+    if sdl_mapping.model_of(mapping.guid) == mapping.guid:
+        name, ids = mapping.guid[4:].rstrip(b"\0").decode(), (0, 0, 0)
+    return Node("key", "path", Description(name, bus, *ids, frozenset(keys), tuple(axes)))
+
+
+@pytest.mark.slow
+def test_every_pad_of_the_communitys_list_gets_a_layout_unless_it_is_valves():
+    lines = (DATA / "gamecontrollerdb.txt").read_text("utf-8").splitlines()
+    without = []
+    for mapping in filter(None, map(sdl_mapping.parse, lines)):
+        if mapping.crc:  # The list does not give the name that it is the checksum of.
+            continue
+        node = node_for(mapping)
+        own = sdl_mapping.layout_of(mapping, node.description, "")
+        known = known_pads.layouts_for(node.description)
+        assert {*own.bindings} in [{*layout.bindings} for layout in known], mapping.name
+        if not judge(node).layout and node.description.vendor != 0x28DE:
+            without.append(mapping.name)
+    assert without == []

@@ -73,6 +73,19 @@ def test_a_bluetooth_pad_takes_nothing_from_its_adapter(usb, uniq):
     assert (node.usb_serial, identity.serial_of(node), identity.port_of(node)) == ("", uniq, "")
 
 
+def test_a_wii_u_pro_has_its_parents_address(tmp_path):
+    uevent = f"HID_PHYS=00:1a:7d:da:71:13\nHID_UNIQ={MAC}"
+    parent = bound(tmp_path / "0005:057E:0330.0004", "wiimote", "hid", uevent=uevent)
+    assert identity.serial_of(read(parent, PADS["wii u pro"].node.description)) == MAC
+
+
+def test_interfaces_belong_to_their_own_usb_device_and_not_to_its_hub():
+    hub = "/sys/devices/pci0000:00/0000:00:14.0/usb1/1-2"
+    paths = [f"{hub}/1-2.3/1-2.3:1.0/input/input9", f"{hub}/1-2.3/1-2.3:1.2/0003:37D7:2501.0005"]
+    assert [*map(sysfs.usb_device_of, paths)] == [f"{hub}/1-2.3"] * 2
+    assert sysfs.usb_device_of("/sys/devices/virtual/misc/uhid/0003:37D7:2501.0005") == ""
+
+
 def test_a_uinput_device_has_no_parent(tmp_path):
     node = read(tmp_path / "virtual", phys="padseatd/seat1")
     assert (node.driver, node.parent, node.phys) == ("", "", "padseatd/seat1")

@@ -25,6 +25,7 @@ EVERY_KEY = 'virtual_pad_kind = "dualsense"\n' + re.sub(
     (DATA / "config-1.toml").read_text(),
     flags=re.M,
 )
+EVERY_KEY += '\n[[pad]]\nmatch = "*"\ndead_zone = 20\n'
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def test_the_example_shows_every_key_at_its_default():
     assert load(EXAMPLE) == Config()
     assert Config().roster_settings == Settings()
     example = tomllib.loads(EXAMPLE.read_text())
-    for key in DEFAULTS.keys() - {"pin"}:
+    for key in DEFAULTS.keys() - {"pin", "pad"}:
         table, _, name = key.rpartition(".")
         assert name in (example[table] if table else example)
 
@@ -62,9 +63,43 @@ def test_the_examples_pins_work_once_uncommented(read):
     assert [pin.seat for pin in read(text).pin] == [1, 2]
 
 
+def test_the_examples_pads_work_once_uncommented(read):
+    entries = EXAMPLE.read_text().partition("ids or name.\n")[2]
+    worn, elite = read(re.sub(r"^# ?", "", entries, flags=re.M)).pad
+    assert (worn.left_dead_zone, worn.invert, elite.nintendo_letters) == (20, ("right_y",), True)
+    assert elite.buttons == {"paddle1": ("south", ""), "guide": None}
+
+
+@pytest.mark.parametrize("written", ["15", '"15%"', '"15 %"', "0.15", "15.0", '".15"'])
+def test_a_dead_zone_is_a_percentage_or_a_fraction(read, written):
+    assert read(f'[[Pad]]\nMatch = "*"\nDead-Zone = {written}').pad[0].dead_zone == 15
+
+
+@pytest.mark.parametrize(
+    ("entry", "fault"),
+    [
+        ("dead_zone = 10", "pad[1].match: is missing"),
+        ("match = []", "pad[1]: match is empty"),
+        ('match = "*"\ndead_zone = 95', "pad[1].dead_zone: '95' will not do"),
+        ('match = "*"\ndeadzone = 9', "did you mean 'dead_zone'?"),
+        ('match = "*"\ninvert = "righty"', "did you mean 'right_y'?"),
+        ('match = "*"\nbuttons.padle1 = "south"', "did you mean 'paddle1'?"),
+        ('match = "*"\nbuttons.guide = "sout"', "guide: 'sout' is not a pad control"),
+    ],
+)
+def test_a_fault_in_a_pad_entry_is_named(read, entry, fault):
+    with pytest.raises(FileError, match=re.escape(fault)):
+        read(f"[[pad]]\n{entry}")
+
+
+def test_a_pad_entry_with_single_brackets_is_told_so(read):
+    with pytest.raises(FileError, match=re.escape("start each with [[pad]]")):
+        read('[pad]\nmatch = "*"')
+
+
 def test_the_manual_names_every_key():
     manual = (ROOT / "docs/config.md").read_text()
-    assert [key for key in DEFAULTS.keys() - {"pin"} if f"`{key}`" not in manual] == []
+    assert [key for key in DEFAULTS.keys() - {"pin", "pad"} if f"`{key}`" not in manual] == []
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,6 @@ from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.machine import Input, Machine
 from padseatd.cli.output import EXIT_FAILED, paint, print_json, table
 from padseatd.devices.classify import Classifier
-from padseatd.devices.mappings import Mappings, builtin_mappings
 from padseatd.text import escape_controls
 
 _COLOURS = {"ok": "green", "note": "bold", "warning": "yellow", "error": "red"}
@@ -29,10 +28,9 @@ class Report:
 def examine(machine: Machine, daemon: DaemonView) -> Report:
     config, config_findings = settings.read_config(machine)
     mappings, mapping_findings = settings.read_mappings(machine)
-    # SDL's table takes a moment to load, and matters only if the daemon cannot be asked.
-    builtin = builtin_mappings() if daemon.failure and machine.inputs else Mappings("SDL")
+    tables, table_findings = settings.read_overrides(machine)
     devices = config.devices
-    classifier = Classifier(mappings, builtin, config.gestures.join, devices.exempt, devices.adopt)
+    classifier = Classifier(mappings, config.gestures.join, devices.exempt, devices.adopt, tables)
     found, listed = pads.find(machine, daemon, classifier), order.orders(machine)
 
     mode = config.virtual_pads
@@ -43,13 +41,14 @@ def examine(machine: Machine, daemon: DaemonView) -> Report:
     }.get(mode, any(pad.managed for pad in found))
 
     findings = [*installation.check(machine, daemon, mode != "off")]
-    findings += [*config_findings, *mapping_findings, *pads.check(found)]
+    findings += [*config_findings, *mapping_findings, *table_findings, *pads.check(found)]
     if hiding:
         findings += pads.check_hiding(machine, found)
     elif daemon.bus == "system" and not any(device.seat for device in machine.inputs):
         findings += pads.check_left_hidden(machine)
     findings += programs.check_holders(machine, found, hiding)
-    findings += programs.check_rivals(machine)
+    findings += programs.check_rivals(machine, tables)
+    findings += pads.check_libusb(machine, tables)
     findings += pads.check_decoys(machine, classifier)
     findings += order.check(machine, listed, expects_seats, config.virtual_pad_kind)
     return Report(findings, listed)

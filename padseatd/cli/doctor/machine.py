@@ -9,7 +9,7 @@ from pathlib import Path
 
 from padseatd.devices import sysfs
 from padseatd.devices.classify import OWN_PHYS, has_pad_buttons
-from padseatd.devices.node import Node
+from padseatd.devices.node import Description, Node
 from padseatd.system.hiding import GROUP
 
 _ACL = "system.posix_acl_access"
@@ -110,6 +110,17 @@ class Machine:
             with suppress(OSError, ValueError):
                 found.append(self._input(link.resolve()))
         return sorted(found, key=lambda device: number_of(device.node.path))
+
+    @cached_property
+    def usb_devices(self) -> list[Description]:
+        """With or without a driver."""
+        found = []
+        for path in sorted(self._list("/sys/bus/usb/devices", "*")):
+            with suppress(ValueError):  # It is an interface.
+                vendor, product = (int(self.text(path / f), 16) for f in ("idVendor", "idProduct"))
+                name = self.text(path / "product").strip() or "a pad"
+                found.append(Description(name, vendor=vendor, product=product))
+        return found
 
     @cached_property
     def processes(self) -> list[Process]:

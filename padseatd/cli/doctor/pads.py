@@ -11,6 +11,7 @@ from padseatd.cli.doctor.machine import Input, Machine
 from padseatd.cli.pads import PAD_KINDS, is_pad
 from padseatd.devices import identity
 from padseatd.devices.classify import Classifier, has_pad_buttons
+from padseatd.devices.tables import Tables
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,14 @@ class Pad:
 def find(machine: Machine, daemon: DaemonView, classifier: Classifier) -> list[Pad]:
     """The daemon's word counts. Without it, the pads are judged as it would judge them."""
     inputs = {device.node.path: device for device in machine.inputs if not device.is_ours}
-    pads = []
+    pads, tables = [], classifier.tables
     for device in filter(is_pad, daemon.devices):
         local = inputs.get(device.node)
         doubt = "" if device.trusted_serial else "it has no trusted serial"
         if doubt and local:
-            doubt = identity.serial_doubt(local.node) or "another pad has had the same serial"
+            doubt = (
+                identity.serial_doubt(local.node, tables) or "another pad has had the same serial"
+            )
         paths = tuple(local.paths if local else device.nodes)
         parts = tuple(node for node in device.nodes if node not in paths)
         label = f"{device.name} ({device.node})"
@@ -48,7 +51,7 @@ def find(machine: Machine, daemon: DaemonView, classifier: Classifier) -> list[P
             family = (i.node for i in inputs.values() if node.parent == (i.node.parent or None))
             parts = tuple(n.path for n in family if not has_pad_buttons(n.description))
             cause = "" if verdict.layout else verdict.cause
-            facts = (not cause, cause, verdict.note, identity.serial_doubt(node))
+            facts = (not cause, cause, verdict.note, identity.serial_doubt(node, tables))
             pads.append(Pad(local.label, node.path, tuple(local.paths), parts, *facts))
     return pads
 
@@ -90,6 +93,16 @@ def check_hiding(machine: Machine, pads: list[Pad]) -> Iterator[Finding]:
             yield Finding("hiding", "warning", message, remedy)
     if managed and not leaks:
         yield Finding("hiding", "ok", "every managed pad is hidden from games")
+
+
+def check_libusb(machine: Machine, tables: Tables) -> Iterator[Finding]:
+    for device in machine.usb_devices:
+        if tables.quirk(device, "read_through_libusb"):
+            message = f"SDL 3 games can read {device.name} ({device.ids}) by libusb, past the seats"
+            remedy = (
+                "if it acts twice or as the wrong player, run the game with SDL_HIDAPI_LIBUSB=0"
+            )
+            yield Finding("libusb", "note", message, remedy)
 
 
 def check_left_hidden(machine: Machine) -> Iterator[Finding]:

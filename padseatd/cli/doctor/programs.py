@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from padseatd.cli.doctor.finding import Finding, Level
 from padseatd.cli.doctor.machine import Machine, Process
 from padseatd.cli.doctor.pads import Pad
-from padseatd.devices.tables import has_ids, table
+from padseatd.devices.tables import Tables
 
 _OWN = ("padseatd", "padseatd-relay")
 _SYSTEM = ("systemd", "systemd-logind", "systemd-udevd", "(udev-worker)", "elogind")
+_XBOX = "045e:028e"
 _RIVALS = {
     "inputplumber": ("InputPlumber", "inputplumber"),
     "joycond": ("joycond", "joycond"),
@@ -46,7 +47,7 @@ def check_holders(machine: Machine, pads: list[Pad], hiding: bool) -> Iterator[F
         yield Finding("holders", "ok", "no other program holds a physical pad")
 
 
-def check_rivals(machine: Machine) -> Iterator[Finding]:
+def check_rivals(machine: Machine, tables: Tables) -> Iterator[Finding]:
     running = {process.name.lower(): process for process in reversed(machine.processes)}
     findings = [
         Finding(
@@ -58,7 +59,11 @@ def check_rivals(machine: Machine) -> Iterator[Finding]:
         for name, (title, unit) in _RIVALS.items()
         if name in running
     ]
-    mirrors = [i for i in machine.inputs if has_ids(i.node.description, table("quirks")["mirrors"])]
+    if "hhd" in running and any(i.seat and i.node.description.ids == _XBOX for i in machine.inputs):
+        message = f"Handheld Daemon takes the first {_XBOX} pad that it finds, which can be seat 1"
+        remedy = 'turn its controller emulation off, or set virtual_pad_kind = "dualsense"'
+        findings.append(Finding("rivals", "warning", message, remedy))
+    mirrors = [i for i in machine.inputs if tables.quirk(i.node.description, "mirrors")]
     remedy = "if a game has its players in the wrong order, turn Steam Input off for that game"
     if mirrors:
         message = f"Steam Input is on, and orders its own copies of the pads ({len(mirrors)} now)"

@@ -1,4 +1,4 @@
-"""Checks of the config and the user's mappings."""
+"""Checks of the config, and of the user's mappings and tables."""
 
 import os
 
@@ -7,6 +7,8 @@ from padseatd.cli.doctor.machine import Machine
 from padseatd.config.load import load
 from padseatd.config.schema import Config
 from padseatd.devices.mappings import Mappings, user_mappings
+from padseatd.devices.overrides import read_tables
+from padseatd.devices.tables import Tables
 from padseatd.files import DEFAULT_CONFIG, FileError
 
 SAVED_MAPPINGS = "/var/lib/padseatd/mappings.txt"
@@ -45,3 +47,12 @@ def read_mappings(machine: Machine) -> tuple[Mappings, list[Finding]]:
     if len(mappings) and not findings:
         findings.append(Finding("mappings", "ok", f"your mappings are valid: {len(mappings)}"))
     return mappings, findings
+
+
+def read_overrides(machine: Machine) -> tuple[Tables, list[Finding]]:
+    directory = machine.path(str(DEFAULT_CONFIG.parent))
+    if not os.access(directory, os.X_OK):  # It is absent, or the config's check has said so.
+        return Tables(), []
+    tables, problems = read_tables(directory)
+    remedy = "mend or remove it, then run 'padseatctl reload'"
+    return tables, [Finding("tables", "warning", problem, remedy) for problem in problems]

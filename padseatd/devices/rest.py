@@ -1,0 +1,82 @@
+"""Checks a layout against where a pad's axes lie when nobody touches it.
+
+One look cannot tell an odd axis from a finger, so the axis is watched until it is clear which.
+"""
+
+from dataclasses import replace
+
+from padseatd.devices.layout import Binding, Layout, without_unreported_axes
+from padseatd.devices.node import Description
+from padseatd.protocol.input_event import EV_ABS
+
+SURE = 30
+"""So many more looks at one place than elsewhere end the watch."""
+NEAR = 0.06
+"""Of an axis's whole travel."""
+
+_PLACES = {"start": 0.0, "middle": 0.5, "end": 1.0}
+
+
+class Rests:
+    def __init__(self) -> None:
+        self._seen: dict[int, tuple[str, int]] = {}
+        """For each axis, the place where it has mostly been, and by how many looks."""
+
+    def forget(self) -> None:
+        """Let the next look outweigh all earlier ones."""
+        self._seen = {code: (place, 1) for code, (place, _) in self._seen.items()}
+
+    def look(self, positions: dict[int, int], description: Description) -> None:
+        state = [(EV_ABS, code, value) for code, value in positions.items()]
+        reported = {code for _, code, _ in without_unreported_axes(state, description)}
+        for code, value in positions.items():
+            low, high, *_ = description.axes[code]
+            if low != high and (code in reported or code in self._seen):
+                share = (value - low) / (high - low)
+                place = next((name for name, at in _PLACES.items() if abs(share - at) <= NEAR), "")
+                usual, lead = self._seen.get(code, (place, 0))
+                lead += 1 if place == usual else -1
+                self._seen[code] = (usual, lead) if lead else (place, 1)
+
+    def is_unsure(self, layout: Layout) -> bool:
+        return any(self._seen[binding.control.code][1] < SURE for binding in self._pressed(layout))
+
+    def fit(self, layout: Layout) -> Layout:
+        """The layout, changed so that the untouched pad shows nothing."""
+        if not (pressed := self._pressed(layout)):
+            return layout
+        bindings = [self._mended(b, layout) if b in pressed else b for b in layout.bindings]
+        names = " and ".join(binding.target for binding in pressed)
+        rule = f"{layout.rule}; {names} did not rest at zero"
+        return replace(layout, bindings=tuple(filter(None, bindings)), rule=rule)
+
+    def _pressed(self, layout: Layout) -> list[Binding]:
+        """People do hold one trigger or push a stick, but seldom the same on both sides."""
+        axes = [b for b in layout.bindings if b.control.type == EV_ABS and not b.control.half]
+        triggers = [binding for binding in axes if binding.target.endswith("_trigger")]
+        pressed = [binding for binding in triggers if self._place(binding) == "middle"]
+        if layout.evidence == "driver":
+            return pressed if pressed == triggers else []
+        if all(self._place(binding) == "end" for binding in triggers):
+            pressed = triggers
+        stick = [binding for binding in axes if binding.target in ("right_x", "right_y")]
+        if all(self._place(binding) in ("start", "end") for binding in stick):
+            pressed = pressed + stick
+        return pressed
+
+    def _mended(self, binding: Binding, layout: Layout) -> Binding | None:
+        control = binding.control
+        if not binding.target.endswith("_trigger"):
+            return None
+        if self._place(binding) == "end":
+            return binding._replace(control=control._replace(inverted=not control.inverted))
+        for spare in layout.spares:
+            if spare.target == binding.target and self._place(spare) not in ("middle", "end"):
+                return spare
+        half = control._replace(half="-" if control.inverted else "+", inverted=False)
+        return binding._replace(control=half)
+
+    def _place(self, binding: Binding) -> str:
+        control = binding.control
+        place = self._seen.get(control.code, ("", 0))[0] if control.type == EV_ABS else ""
+        return {"start": "end", "end": "start"}.get(place, place) if control.inverted else place

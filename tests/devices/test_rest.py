@@ -1,0 +1,78 @@
+"""An untouched pad shows nothing pressed, whatever its layout's source."""
+
+from dataclasses import replace
+
+import pytest
+
+from padseatd.devices.node import Range
+from padseatd.devices.rest import SURE, Rests
+from padseatd.protocol.input_event import EV_ABS
+from tests.devices.bench import Bench
+from tests.devices.catalogue import PADS, SONY_KEYS, XBOX_KEYS, device, judge
+
+CENTRED = dict.fromkeys(range(6), 128)
+UNKNOWN = device("Acme Pad", keys=XBOX_KEYS, axes="0-5")
+MINE = "03000000341200007856000001000000,Mine,a:b0,"
+
+
+def fitted(node, *looks, mapping=""):
+    rests, layout = Rests(), judge(node, mapping).layout
+    for positions in looks:
+        rests.look(positions, node.description)
+    bench = Bench(node, rests.fit(layout))
+    assert bench.send([(EV_ABS, *axis) for axis in looks[-1].items()]) == {}
+    return bench
+
+
+@pytest.mark.parametrize(
+    ("node", "mapping"),
+    [(UNKNOWN, ""), (UNKNOWN, MINE + "lefttrigger:a2"), (replace(UNKNOWN, driver="sony"), "")],
+)
+def test_a_trigger_that_rests_in_the_middle_is_its_upper_half(node, mapping):
+    bench = fitted(node, CENTRED, mapping=mapping)
+    assert bench.axis(2, 255) == {"left_trigger": 32767}
+    assert bench.axis(2, 0) == {}
+
+
+def test_a_convention_takes_its_next_choice_of_trigger():
+    node = device("Acme Pad", keys=SONY_KEYS, ranges={"0-5": Range(-1408, 1408)})
+    bench = fitted(node, dict.fromkeys(range(6), 0))
+    assert [bench.tap(312), bench.axis(2, 1408)] == [{"left_trigger": 32767}, {}]
+
+
+def test_triggers_that_rest_at_their_ends_run_the_other_way():
+    bench = fitted(UNKNOWN, CENTRED | {2: 255, 5: 255})
+    assert bench.axis(5, 0) == {"right_trigger": 32767}
+
+
+def test_a_right_stick_that_rests_in_a_corner_is_none():
+    assert fitted(UNKNOWN, CENTRED | {2: 0, 5: 0, 3: 255, 4: 255}).axis(3, 0) == {}
+
+
+@pytest.mark.parametrize(
+    ("node", "held"),
+    [
+        (UNKNOWN, {2: 255, 5: 0}),
+        (PADS["dualsense"].node, {2: 128, 5: 0}),
+        (PADS["dualsense"].node, {2: 255, 5: 255}),
+    ],
+)
+def test_a_finger_on_a_trigger_changes_nothing(node, held):
+    rests, layout = Rests(), judge(node).layout
+    rests.look(CENTRED | held, node.description)
+    assert (rests.fit(layout), rests.is_unsure(layout)) == (layout, False)
+
+
+def test_triggers_that_were_only_held_get_their_travel_back():
+    bench = fitted(UNKNOWN, CENTRED, CENTRED | {2: 0, 5: 0})
+    assert bench.axis(2, 51) == {"left_trigger": 6553}
+
+
+def test_the_watch_ends_and_one_pull_does_not_undo_it():
+    rests, layout = Rests(), judge(UNKNOWN).layout
+    unsure = []
+    for _ in range(SURE):
+        rests.look(CENTRED, UNKNOWN.description)
+        unsure.append(rests.is_unsure(layout))
+    assert unsure == [True] * (SURE - 1) + [False]
+    fitted(UNKNOWN, CENTRED, CENTRED, CENTRED | {2: 0}, CENTRED)
