@@ -17,6 +17,10 @@ from hypothesis.stateful import (
 )
 
 from padseatd import errors
+from padseatd.cli.notify.words import Occasion, Present, message
+from padseatd.client import Event, Explanation, Snapshot
+from padseatd.client.state import from_bus
+from padseatd.protocol.labels import labels_of
 from padseatd.protocol.pad import Button
 from padseatd.roster import battery, pairing, presence, seating, sessions
 from padseatd.roster.explain import explain
@@ -98,10 +102,14 @@ class WatchedCouch(Couch):
                 assert event.player not in self.player_ids
                 self.player_ids.add(event.player)
             self.mirror = patched(self.mirror, deepcopy(event))
-            assert_sound(self.mirror, {d.id for d in self.state.devices.values() if d.captured})
+            assert_sound(self.mirror, self._silent())
         view = {"revision": self.state.revision, **view_of(self.roster.ledger)}
         assert self.mirror == self.snapshot == view
         assert check_state(self.state) == ""
+
+    def _silent(self):
+        kinds = ["keyboard"] if self.roster.ledger.keyboards_silenced else []
+        return {d.id for d in self.state.devices.values() if d.captured or d.info.kind in kinds}
 
 
 NEVER_REFUSED = (presence.arrive, presence.hear, explain)
@@ -112,7 +120,7 @@ def assert_nothing_secret_in(public):
     assert not any(secret in text for secret in (TOKEN, A.serial, B.serial, C.serial))
 
 
-def assert_sound(snapshot, captured):
+def assert_sound(snapshot, silent):
     assert_nothing_secret_in(snapshot)
     devices = {device["id"]: device for device in snapshot["devices"]}
     sources = [(seat["device"], seat["key_set"]) for seat in snapshot["seats"] if seat["device"]]
@@ -123,7 +131,7 @@ def assert_sound(snapshot, captured):
         assert (seat["link"] == "empty") == (not seat["player"])
         assert (seat["link"] in ("connected", "disabled")) == (seat["device"] in devices)
         playing = seat["link"] == "connected" and not seat["dropped_out"]
-        assert seat["available"] == (playing and seat["device"] not in captured)
+        assert seat["available"] == (playing and seat["device"] not in silent)
         if seat["link"] == "connected":
             assert devices[seat["device"]]["enabled"]
     assert snapshot["lead"] == 0 or snapshot["seats"][snapshot["lead"] - 1]["player"]
@@ -316,6 +324,7 @@ class Evening(RuleBasedStateMachine):
         promises = [(entry["device"], entry) for entry in entries if entry["device"]]
         for entry in (entry for entry in entries if not entry["device"]):
             promises += [(source, entry) for source in pads_addressed(couch, entry)]
+        promises += promises_on_screen(couch, entries)
         for source, entry in promises:
             for advice in entry["advice"]:
                 trial = fork(couch)
@@ -343,6 +352,32 @@ class Evening(RuleBasedStateMachine):
                 trial = fork(couch)
                 trial.run(seating.assign, int(seat), source)
                 assert trial.seats[int(seat)] == source
+
+
+def promises_on_screen(couch, entries):
+    """Each pad's messages for an arrival and for a join, read back as a person would."""
+    snapshot = Snapshot().patched(0, couch.snapshot)
+    present = Present(snapshot, [from_bus(Explanation, entry) for entry in entries])
+    for device in snapshot.devices:
+        player = snapshot.seat(device.seat).player if device.seat else None
+        name = "PlayerJoined" if player else "DevicesChanged"
+        text = message(
+            Occasion(Event(0, name, device.seat, player, {"device": device.id}), Snapshot()),
+            present,
+        )
+        ways = re.findall(r"(Press|Hold) ([^.]+) to be player (\d)", text)
+        for chord in re.findall(r"hold (.+) and the d-pad", text):
+            directions = re.findall(r"(\w+) for (\d)", text)
+            ways += [("Hold", f"{chord} and d-pad {to}", seat) for to, seat in directions]
+        names = PRINTED | {label: name for name, label in labels_of(device.pad_type).items()}
+        for verb, chord, seat in ways:
+            buttons = [names.get(b, b.replace("d-pad ", "dpad_")) for b in chord.split(" and ")]
+            hold = snapshot.gestures.take_over_hold if verb == "Hold" else 0
+            advice = {"seat": int(seat), "buttons": buttons, "hold": hold}
+            yield device.id, {"advice": [advice], "remedies": [text]}
+
+
+PRINTED = {"the bottom button": "south", "the right button": "east"}
 
 
 def chord_of(advice):

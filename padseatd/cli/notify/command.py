@@ -78,10 +78,12 @@ def notify(arguments: Namespace) -> int:
 
 async def _serve(daemons_bus: str | None) -> None:
     desktop = await Connection.open("session")
-    if await desktop.ask_driver("RequestName", "su", OWN_NAME, _DO_NOT_QUEUE) != [_PRIMARY_OWNER]:
-        raise errors.Failed("messages are shown already, by another 'padseatctl notify'")
     async with Client(daemons_bus, wait=True) as client:
-        work = asyncio.create_task(Notifier(client, Screen(desktop)).run())
+        notifier = Notifier(client, Screen(desktop))
+        (granted,) = await desktop.ask_driver("RequestName", "su", OWN_NAME, _DO_NOT_QUEUE)
+        if granted != _PRIMARY_OWNER:
+            raise errors.Failed("messages are shown already, by another 'padseatctl notify'")
+        work = asyncio.create_task(notifier.run())
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, work.cancel)
         logout = asyncio.create_task(desktop.closed.wait())

@@ -1,6 +1,5 @@
 """One desktop notification, which is replaced as the messages change."""
 
-import html
 from typing import Any
 
 from padseatd.dbus.connection import Connection, Typed
@@ -35,11 +34,7 @@ class Screen:
             return
         earlier, self._id, self._shown = self._id, 0, lines
         if lines:
-            # A summary is plain text on every server, and a body only on some.
-            (abilities,) = await ask_server(self._bus, "GetCapabilities")
-            body = "\n".join(lines[1:])
-            body = html.escape(body, quote=False) if "body-markup" in abilities else body
-            notice = ("padseatd", earlier, "input-gaming", lines[0], body)
+            notice = ("padseatd", earlier, "input-gaming", lines[0], "\n".join(lines[1:]))
             (self._id,) = await ask_server(
                 self._bus, "Notify", "susssasa{sv}i", *notice, [], _HINTS, _LONGEST_MS
             )

@@ -1,10 +1,12 @@
-"""What to tell the players. Advice is the daemon's, and only put into words here."""
+"""What to tell the players. Advice is the daemon's, and only put into words here.
+
+No message holds a device's or a game's text: some servers read markup without saying that they do.
+"""
 
 from dataclasses import dataclass
 
 from padseatd.client import Advice, Device, Event, Explanation, Seat, Snapshot
 from padseatd.protocol.labels import labels_of
-from padseatd.text import escape_controls
 
 _BUS_USB, _BUS_BLUETOOTH = 3, 5
 _FACES = {"south": "bottom", "east": "right", "west": "left", "north": "top"}
@@ -101,7 +103,7 @@ def _of_seat(occasion: Occasion, seat: Seat, now: Present) -> str:
 def _invitation(device: Device, now: Present) -> str:
     """For a pad that has just come, or that was refused a Join."""
     if device.cause == "unmapped":
-        return f"This pad is not known: run padseatctl map ({escape_controls(device.name)})"
+        return "This pad is not known: run padseatctl map"
     entry = now.explanation(device.id)
     if entry is None or device.kind == "keyboard":
         return ""
@@ -113,10 +115,10 @@ def _invitation(device: Device, now: Present) -> str:
             return _choice(entry.candidates, offers, device)
         offers = [] if entry.cause == "half" else offers[:1]
         return ". ".join([_REFUSALS[entry.cause or "full"], *(_to_be(o, device) for o in offers)])
-    if entry.action == "join" and entry.can_pair:
-        return "Hold L and R to pair two Joy-Cons, or press SL and SR to play with one"
     if entry.seat not in ways:
         return ""
+    if entry.can_pair and now.snapshot.seat(entry.seat).pad_type != device.pad_type:
+        return "Hold L and R to pair two Joy-Cons, or press SL and SR to play with one"
     return _to_be(ways[entry.seat], device) + (" again" if entry.action == "reclaim" else "")
 
 

@@ -6,7 +6,6 @@ import time
 
 from padseatd.protocol.pad import Axis, Button
 from tests.guest.rig.uhid import BLUETOOTH, USB, HidDevice
-from tests.waiting import eventually
 
 _BITS = {
     **{Button.WEST: 0, Button.NORTH: 1, Button.SOUTH: 2, Button.EAST: 3, Button.RIGHT_SHOULDER: 6},
@@ -26,7 +25,7 @@ class Switch(HidDevice):
         "0501 0905 a101 0600ff 1500 26ff00 7508 9530 8530 0920 8102 8521 0921 8102"
         "953f 8581 0922 8102 c0"
     )
-    LAST_PART = "input/input*/event*"
+    LAST_PART = "input/input*/js*"
     MODELS = {"left": (0x2006, 1), "right": (0x2007, 2), "pro": (0x2009, 3)}  # noqa: RUF012
     CALIBRATION_AT = 0x6020
 
@@ -40,11 +39,6 @@ class Switch(HidDevice):
         self._streamer.start()
         product, uniq = product or self.MODELS[model][0], "" if bus == USB else serial
         super().__init__("Switch pad", bus, 0x057E, product, self.DESCRIPTOR, uniq, phys)
-
-    @property
-    def node(self):
-        """Its motion sensor comes first."""
-        return eventually(lambda: [node for node in self.nodes if "event" in node][1:])[0]
 
     def feel(self, acceleration, rotation):
         """As it is held: a Pro Controller upright, and a Joy-Con with its rail away from you."""
