@@ -20,6 +20,7 @@ from padseatd.daemon.grab import Grab
 from padseatd.daemon.part import Part
 from padseatd.devices import identity, joy_cons
 from padseatd.devices.backend import UNREPORTED, Backend, Handle
+from padseatd.devices.capabilities import capabilities_of
 from padseatd.devices.classify import Classifier, Verdict
 from padseatd.devices.layout import Layout, rules_for, without_unreported_axes
 from padseatd.devices.node import Description, Node
@@ -28,6 +29,7 @@ from padseatd.devices.rest import Rests
 from padseatd.devices.slow_device import SlowDevice
 from padseatd.outputs.extras import Extras, ExtrasWriter
 from padseatd.outputs.motor import Motor
+from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import EV_ABS, RawEvent
 from padseatd.relay import messages
 from padseatd.relay.decoder import Rule
@@ -90,6 +92,7 @@ class Controller:
         self._open: SlowDevice | None = None
         self._gone = self._stale = self._overflowed = self._serial_is_new = False
         self._seat_shown: int | None = None
+        self._light: Colour | None = None
         self._roster_facts = self._read_roster_facts()
         self._rests = Rests()
         self._look = Reconciler(self._look_at_axes)
@@ -132,6 +135,7 @@ class Controller:
             self.parts[kind] = Part(
                 kind, node, self.node, self._context.backend, self._context.relay
             )
+            self.update.request()
             self._context.dispatcher.refresh()
 
     def add_hidraw(self, syspath: str) -> None:
@@ -165,9 +169,9 @@ class Controller:
         self._overflowed |= overflowed
         self.update.request()
 
-    def want_seat_shown(self, seat: int | None) -> None:
-        if seat != self._seat_shown:
-            self._seat_shown = seat
+    def want_seat_shown(self, seat: int | None, light: Colour | None = None) -> None:
+        if (seat, light) != (self._seat_shown, self._light):
+            self._seat_shown, self._light = seat, light
             self.leds.request()
 
     def remove(self) -> None:
@@ -335,6 +339,7 @@ class Controller:
             guessed=bool(verdict.layout and verdict.layout.evidence == "guess"),
             pad_type="keyboard" if self.is_keyboard else pad_type,
             buttons=buttons_of(self.bindings),
+            capabilities=capabilities_of(node, (self.bindings or {}).get(WHOLE, ()), self.parts),
             half=half if RAIL in (self.bindings or ()) else "",
         )
 
@@ -396,7 +401,7 @@ class Controller:
     async def _show_seat(self) -> None:
         if self._open and self._seat_shown is not None:
             try:
-                await asyncio.to_thread(self._open.handle.show_seat, self._seat_shown)
+                await asyncio.to_thread(self._open.handle.show_seat, self._seat_shown, self._light)
             except HelperAway:
                 self.leds.request_in(RETRY)
             except OSError as error:

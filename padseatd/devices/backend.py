@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
 from padseatd.devices.node import Node, Range
+from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import RawEvent
 
 Grab = Literal["taken", "held-elsewhere", "key-down"]
@@ -53,8 +54,8 @@ class Handle(Protocol):
 
     def erase(self, slot: int) -> None: ...
 
-    def show_seat(self, seat: int) -> None:
-        """Light the player LEDs. Zero is no seat."""
+    def show_seat(self, seat: int, light: Colour | None = None) -> None:
+        """Light the player LEDs. Zero is no seat. `light` replaces the seat's colour."""
 
     def battery(self) -> Battery | None: ...
 

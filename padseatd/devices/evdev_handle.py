@@ -22,6 +22,7 @@ from padseatd.devices.ioctl import (
 )
 from padseatd.devices.leds import led_writes
 from padseatd.devices.node import Node, Range
+from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, EVENT, RawEvent
 
 _UPLOAD = request(WRITE, "E", 0x80, ctypes.sizeof(ff.Effect))
@@ -70,8 +71,8 @@ class EvdevHandle:
     def erase(self, slot: int) -> None:
         ioctl(self.fd, _ERASE, slot)
 
-    def show_seat(self, seat: int) -> None:
-        for path, value in led_writes(Path(self._node.key), seat):
+    def show_seat(self, seat: int, light: Colour | None = None) -> None:
+        for path, value in led_writes(Path(self._node.key), seat, light):
             with open(self._open_for_writing(str(path)), "wb", buffering=0) as attribute:
                 # An Xbox ring's name passes to the next pad.
                 require_present(self._node.key, self._node.path)

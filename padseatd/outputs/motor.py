@@ -33,6 +33,9 @@ class Motor:
     def erase(self, name: str) -> None:
         self._order(name, (None, 0))  # An update that replaces this order keeps the stop.
 
+    async def done(self) -> None:
+        await self._chore.done()
+
     def _order(self, name: str, order: Order) -> None:
         self._orders[name] = order
         self._chore.request()

@@ -110,5 +110,11 @@ def _info_of_pair(ledger: Ledger, *halves: Device) -> DeviceInfo:
         layout="nintendo-joy-con-pair",
         pad_type="joy-con-pair",
         buttons=ALL_BUTTONS,
+        capabilities=(
+            "left_stick",
+            "right_stick",
+            *(c for c in right.capabilities if c != "left_stick"),
+            "extra_buttons",
+        ),
         half="both",
     )

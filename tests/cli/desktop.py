@@ -29,6 +29,12 @@ frame_color = "#8888aa"
 """
 
 
+FULL_SCREEN_GAME = """import pygame, runpy
+set_mode = pygame.display.set_mode
+pygame.display.set_mode = lambda size: set_mode(size, pygame.FULLSCREEN | pygame.SCALED)
+runpy.run_path("examples/coin_dash.py", run_name="__main__")"""
+
+
 def is_available():
     return all(map(shutil.which, ("dunst", "Xvfb", "busctl")))
 
@@ -77,11 +83,9 @@ def main(picture):
         screen.env["PADSEATD_BUS"] = daemon.address
         pads = [daemon.join(model) for model in ("dualsense", "snes", "xbox360", "xbox360")]
         screen.start("openbox")
-        screen.start(sys.executable, "examples/coin_dash.py")
+        screen.start(sys.executable, "-c", FULL_SCREEN_GAME)
         screen.start(sys.executable, "-m", "padseatd.cli", "notify")
         eventually(lambda: daemon.snapshot.session and "padseatd.Notify" in screen.ask("list"))
-        window = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "Coin"]
-        subprocess.run([*window, "windowstate", "--add", "FULLSCREEN"], env=screen.env, check=True)
         pads[0].tap(Button.START)
         for pad in pads[2:]:
             pad.unplug()

@@ -177,7 +177,10 @@ def diagnosis(wanted=True):
 @pytest.mark.slow
 def test_dunst_shows_the_messages_as_plain_text_and_none_is_left_behind(desktop, daemon, start):
     def shows(*texts):
-        eventually(lambda: all(t in "".join(desktop.printed) for t in texts), lambda: "".join(desktop.printed))
+        eventually(
+            lambda: all(t in "".join(desktop.printed) for t in texts),
+            lambda: "".join(desktop.printed),
+        )
 
     assert diagnosis() == ("warning", "padseatd-notify.service is not running, so no message shows")
     notify = start("notify")

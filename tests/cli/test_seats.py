@@ -37,7 +37,7 @@ def test_identify_rumbles_the_pad(daemon, ctl):
     pad = seated(daemon)
     assert pad.outputs()["playing"] == []
     assert ctl("identify", 1) == SILENT
-    eventually(lambda: pad.outputs()["playing"], "a rumble")
+    eventually(lambda: pad.outputs()["played"], "a rumble")
 
 
 def test_only_a_forced_reset_breaks_a_lock(daemon, ctl):

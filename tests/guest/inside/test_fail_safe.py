@@ -6,6 +6,7 @@ import signal
 import subprocess
 import threading
 from contextlib import suppress
+from dataclasses import astuple
 from pathlib import Path
 
 import pytest
@@ -183,6 +184,11 @@ def test_a_full_run_folder_closes_nothing_for_good(couch):
         assert system.can_open("nobody", pad.nodes) == [n for n in pad.nodes if "js" in n]
 
 
+def as_released(seats):
+    """Release 1.0 knew the fields up to the battery."""
+    return [astuple(seat)[:12] for seat in seats]
+
+
 @pytest.mark.skipif(not RELEASED.exists(), reason=f"{OPTIONAL}: the checkout has no history")
 def test_an_upgrade_in_mid_game_replaces_the_helper_and_goes_unnoticed(couch):
     try:
@@ -198,4 +204,4 @@ def test_an_upgrade_in_mid_game_replaces_the_helper_and_goes_unnoticed(couch):
     until_heard(pad, virtual)
     assert (snoop.found, system.virtual_pads()) == (None, pads)
     eventually(lambda: game.look() == seen, game.look)
-    couch.until(lambda state: state.seats == seats)
+    couch.until(lambda state: as_released(state.seats) == as_released(seats))
