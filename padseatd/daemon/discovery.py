@@ -134,7 +134,12 @@ class Discovery:
             return controller.is_managed if controller.judged else None
         if file.owner and file.owner not in group.nodes:
             return False if file.owner in group.ignored else None
-        pads = self._pads_of(group) or ([] if file.owner else self._pads_beside(group))
+        pads = self._pads_of(group)
+        if not pads and not file.owner:  # It may be a way to a pad on another USB interface.
+            others = self._groups_beside(group)
+            if not all(map(self._is_complete, others)):
+                return None
+            pads = [p for g in others for p in self._pads_of(g) if p.has_quirk("vendor_interfaces")]
         if any(pad.is_managed for pad in pads):
             return not file.owner or self._kind_of(group.nodes[file.owner]) in _HIDDEN_PARTS
         undecided = not all(pad.judged for pad in pads) or (group.had_pad and not pads)
@@ -238,12 +243,6 @@ class Discovery:
     def _pads_of(self, group: Group) -> list[Controller]:
         return [controller for controller in self._controllers_of(group) if controller.is_pad]
 
-    def _pads_beside(self, group: Group) -> list[Controller]:
-        """Those on other interfaces of its USB device, if games can read them through this one."""
-        usb_device = usb_device_of(group.path)
-        return [
-            pad
-            for pad in self.controllers.values()
-            if usb_device and pad.is_pad and usb_device_of(pad.key) == usb_device
-            if pad.has_quirk("vendor_interfaces")
-        ]
+    def _groups_beside(self, group: Group) -> list[Group]:
+        device = usb_device_of(group.path)
+        return [g for g in self._groups.values() if device and usb_device_of(g.path) == device]

@@ -3,7 +3,6 @@
 The file stays one string, and a line is parsed only when a device has its ids.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -26,7 +25,7 @@ def knows(description: Description) -> bool:
 
 
 def layouts_for(description: Description) -> Iterator[Layout]:
-    return usable_layouts(_lines(description), description)
+    yield from filter(_is_plausible, usable_layouts(_lines(description), description))
 
 
 def layouts_from_other_bus(description: Description) -> Iterator[Layout]:
@@ -34,28 +33,39 @@ def layouts_from_other_bus(description: Description) -> Iterator[Layout]:
     if description.bus in _OTHER_BUS and ecodes.BTN_SOUTH in description.keys:
         twin = replace(description, bus=_OTHER_BUS[description.bus])
         lines = [line for line in _lines(twin) if _XBOX_START not in line[1].fields.split(",")]
-        for layout in usable_layouts(lines, twin):
+        for layout in filter(_is_plausible, usable_layouts(lines, twin)):
             yield replace(layout, evidence="guess", rule=f"{layout.rule}, which is on another bus")
 
 
+def _is_plausible(layout: Layout) -> bool:
+    """A line that makes a stick of a pedal's axis is for another mode or maker with these ids."""
+    sticks = {b.control[:2] for b in layout.bindings if b.target.endswith(("_x", "_y"))}
+    return sticks.isdisjoint((ecodes.EV_ABS, code) for code in (ecodes.ABS_GAS, ecodes.ABS_BRAKE))
+
+
 def _lines(description: Description) -> list[tuple[str, Mapping]]:
-    model, text = sdl_mapping.model_of(sdl_mapping.guid_of(description)).hex(), _text()
-    lines, at = [], 0
-    while (at := text.find(f"\n{model}", at) + 1) > 0:
-        guid, crc, origin, wiring, name = text[at : text.index("\n", at)].split(" ", 4)
-        fields = _fields(wiring)
-        lines.append((origin, Mapping(bytes.fromhex(guid), int(crc, 16), name, fields)))
-    return lines
+    """The nearest version first: firmware that is far apart may number its axes differently."""
+    lines = []
+    for row in _rows(sdl_mapping.model_of(sdl_mapping.guid_of(description)).hex()):
+        guid, crc, origin, wiring, name = row.split(" ", 4)
+        lines.append((origin, Mapping(bytes.fromhex(guid), int(crc, 16), name, _fields(wiring))))
+    return sorted(lines, key=lambda line: abs(_version(line[1]) - description.version))
+
+
+def _version(mapping: Mapping) -> int:
+    return int.from_bytes(mapping.guid[12:14], "little")
 
 
 def _fields(wiring: str) -> str:
-    outputs, inputs = _row("controls"), _row(wiring)
+    outputs, inputs = (next(_rows(f"{name} ")).split()[1:] for name in ("controls", wiring))
     pairs = zip(outputs, inputs, strict=False)
     return ",".join(f"{output}:{source}" for output, source in pairs if source != ".")
 
 
-def _row(name: str) -> list[str]:
-    return str(re.findall(rf"\n{name} (.*)", _text())[0]).split()
+def _rows(start: str) -> Iterator[str]:
+    text, at = _text(), 0
+    while at := text.find(f"\n{start}", at) + 1:
+        yield text[at : text.index("\n", at)]
 
 
 @cache

@@ -35,7 +35,7 @@ class Description:
     def axes(self) -> dict[int, Range]:
         return dict(self.ranges)
 
-    @property
+    @cached_property
     def ids(self) -> str:
         return f"{self.vendor:04x}:{self.product:04x}"
 

@@ -53,20 +53,21 @@ class Rests:
     def _pressed(self, layout: Layout) -> list[Binding]:
         """People do hold one trigger or push a stick, but seldom the same on both sides."""
         axes = [b for b in layout.bindings if b.control.type == EV_ABS and not b.control.half]
-        triggers = [binding for binding in axes if binding.target.endswith("_trigger")]
-        pressed = [binding for binding in triggers if self._place(binding) == "middle"]
+        one_sided = [binding for binding in axes if not _is_stick(binding)]
+        pressed = [binding for binding in one_sided if self._place(binding) == "middle"]
         if layout.evidence == "driver":
-            return pressed if pressed == triggers else []
+            return pressed if pressed == one_sided else []
+        triggers = [binding for binding in one_sided if binding.target.endswith("_trigger")]
         if all(self._place(binding) == "end" for binding in triggers):
-            pressed = triggers
-        stick = [binding for binding in axes if binding.target in ("right_x", "right_y")]
+            pressed += triggers
+        stick = [b for b in axes if _is_stick(b) and b.target.startswith("right")]
         if all(self._place(binding) in ("start", "end") for binding in stick):
-            pressed = pressed + stick
+            pressed += stick
         return pressed
 
     def _mended(self, binding: Binding, layout: Layout) -> Binding | None:
         control = binding.control
-        if not binding.target.endswith("_trigger"):
+        if _is_stick(binding):
             return None
         if self._place(binding) == "end":
             return binding._replace(control=control._replace(inverted=not control.inverted))
@@ -80,3 +81,7 @@ class Rests:
         control = binding.control
         place = self._seen.get(control.code, ("", 0))[0] if control.type == EV_ABS else ""
         return {"start": "end", "end": "start"}.get(place, place) if control.inverted else place
+
+
+def _is_stick(binding: Binding) -> bool:
+    return binding.target.endswith(("_x", "_y")) and not binding.half

@@ -64,4 +64,6 @@ def _entry_for(
 def _test_for(description: Description, key: str) -> Callable[[str], bool]:
     if key.endswith("names"):
         return lambda pattern: is_named(description, pattern)
-    return lambda pattern: fnmatchcase(description.ids, pattern)
+    # Compiling every pattern would delay the first pad, and one digit rules most of them out.
+    starts = (description.ids[0], "*", "?", "[")
+    return lambda pattern: pattern.startswith(starts) and fnmatchcase(description.ids, pattern)

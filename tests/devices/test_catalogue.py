@@ -187,8 +187,25 @@ def test_a_verdict_names_the_entry_that_gave_it():
     assert judge(XBOX, exempt=("045e:*",)).rule == "devices.exempt has 045e:*"
 
 
-def test_an_xbox_pads_line_for_a_cable_is_no_evidence_for_bluetooth():
-    node = device("Acme Pad", "5:45e:2ea:1", "304-318", "0-2 5 9-10 16-17")
+@pytest.mark.parametrize("bus", [3, 5])
+@pytest.mark.parametrize(
+    "product",
+    [
+        *(2840, 2862, 2865, 3230, 3810, 3820, 5111, 5112, 6000, 6001, 6002, 6003),
+        *(6006, 6009, 6100, 6101, 6102, 6103, 9000, 9001, 9002, 9015, 9018, 9020),
+    ],
+)
+def test_an_8bitdo_pad_with_nintendos_letters_goes_by_position_on_either_bus(bus, product):
+    node = device("8BitDo pad", f"{bus}:2dc8:{product}:100", "304-318", "0-2 5 9-10 16-17")
+    bench = Bench(node, judge(node).layout)
+    taps = [[*bench.tap(code)] for code in (305, 304, 308, 307, 315)]
+    assert taps == [["south"], ["east"], ["west"], ["north"], ["start"]]
+    assert bench.axis(17, -1) == {"dpad_up": True}
+
+
+@pytest.mark.parametrize("ids", ["5:45e:2ea:1", "5:45e:28e:1", "3:2dc8:310a:111"])
+def test_a_line_for_an_xbox_drivers_pad_is_not_used_on_a_hid_pad_with_its_ids(ids):
+    node = device("Acme Pad", ids, "304-318", "0-2 5 9-10 16-17")
     assert judge(node).layout.name == "xbox-bluetooth"
 
 

@@ -34,6 +34,10 @@ def test_a_trigger_that_rests_in_the_middle_is_its_upper_half(node, mapping):
     assert bench.axis(2, 0) == {}
 
 
+def test_so_is_a_button_on_such_an_axis():
+    assert fitted(UNKNOWN, CENTRED, mapping=MINE + "dpdown:a1").axis(1, 255) == {"dpad_down": True}
+
+
 def test_a_convention_takes_its_next_choice_of_trigger():
     node = device("Acme Pad", keys=SONY_KEYS, ranges={"0-5": Range(-1408, 1408)})
     bench = fitted(node, dict.fromkeys(range(6), 0))
