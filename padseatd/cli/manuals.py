@@ -6,6 +6,7 @@ import re
 from padseatd import __version__
 from padseatd.cli import daemon_parser
 from padseatd.cli import parser as control
+from padseatd.files import FileError
 from padseatd.install import program
 
 _COMPLETIONS = {
@@ -27,10 +28,10 @@ _CONTROL_ENVIRONMENT = {
     "PADSEATD_BUS": "The bus to use when --bus is not given.",
     "NO_COLOR": "If it is set and not empty, nothing is coloured.",
 }
-_DAEMON = """Press South or Start on a pad to take a seat. Each seat has a virtual pad, which games
+_DAEMON = """Press a button on a pad to take a seat. Each seat has a virtual pad, which games
 see in place of the physical one, and which stays when the physical one goes. Games can also follow
 the seats on the system bus, at org.padseatd.Seats1. It is normally started by padseatd.service,
-which 'padseatctl install' sets up."""
+which a package or 'padseatctl install' sets up."""
 _DAEMON_STATUSES = {
     "0": "It was told to stop, or the demo has ended.",
     "1": "It failed. The journal has the cause.",
@@ -38,17 +39,25 @@ _DAEMON_STATUSES = {
     "78": "The config is not valid. systemd does not restart it.",
 }
 _SIGNALS = {"SIGHUP": "Reload the config and the mappings.", "SIGTERM, SIGINT": "Stop."}
+_EXAMPLE = {
+    "/etc/padseatd/config.example.toml": "The example. A package has it in /usr/share/doc/padseatd."
+}
 _FILES = {
     "/etc/padseatd/config.toml": "The config. It may be absent.",
     "/etc/padseatd/gamecontrollerdb.txt, /etc/padseatd/mappings.d/*.txt": (
         "Your mappings, in SDL's format. Later files win."
+    ),
+    "/etc/padseatd/quirks.toml, serials.toml, layouts.toml": (
+        "Your additions to the built-in tables of devices."
     ),
     "/var/lib/padseatd/mappings.txt": "What 'padseatctl map' saved. It wins over the others.",
 }
 
 
 def files() -> dict[str, str]:
-    """The text of each, by the path that it is installed at."""
+    """The text of each, by its path under a `share` folder. It is empty if it cannot be made."""
+    import shtab
+
     texts = {
         "man/man1/padseatctl.1": _control_page(),
         "man/man5/padseatd.conf.5": _config_page(),
@@ -56,13 +65,16 @@ def files() -> dict[str, str]:
     }
     for parser in (control.build(), daemon_parser.build()):
         for shell, path in _COMPLETIONS.items():
-            texts[path.format(parser.prog)] = completion(shell, parser)
-    return {f"usr/local/share/{path}": text for path, text in texts.items()}
+            known = shell in shtab.SUPPORTED_SHELLS
+            texts[path.format(parser.prog)] = completion(shell, parser) if known else ""
+    return texts
 
 
 def completion(shell: str, parser: argparse.ArgumentParser | None = None) -> str:
     import shtab
 
+    if shell not in shtab.SUPPORTED_SHELLS:
+        raise FileError(f"completions for {shell} need a newer shtab than {shtab.__version__}")
     parser = parser or control.build()
     for command in control.commands_of(parser).values():
         command.description = (command.description or "").partition("\n")[0]
@@ -133,7 +145,7 @@ def _config_page() -> str:
             "SYNOPSIS": ["/etc/padseatd/config.toml"],
             "DESCRIPTION": [_text(introduction.replace("`", "'"))],
             "SETTINGS": body,
-            "FILES": _list({"/etc/padseatd/config.example.toml": "The example."} | _FILES),
+            "FILES": _list(_EXAMPLE | _FILES),
         },
     )
 

@@ -11,11 +11,15 @@ import stat
 import subprocess
 import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import padseatd
 from padseatd.files import FileError
+from padseatd.install.changes import Changes, File, Tree
 
 HOME = Path("/opt/padseatd")
 COMMANDS = {"padseatd": "padseatd.main", "padseatctl": "padseatd.cli.main"}
@@ -43,29 +47,35 @@ def is_fit_to_serve(path: Path) -> bool:
     )
 
 
-def serving_python() -> Path:
+def launchers(python: Path) -> Tree:
+    return {
+        f"bin/{name}": File(f"#!{python}\nfrom {module} import main\n\nmain()\n".encode(), 0o755)
+        for name, module in COMMANDS.items()
+    }
+
+
+def serving_python(changes: Changes) -> Path:
     """The interpreter that the units run. The program is copied to /opt if it has to be."""
     python, in_venv = Path(sys.executable), sys.prefix != sys.base_prefix
     code = [python, PACKAGE, Path(sys.prefix if in_venv else sysconfig.get_path("purelib"))]
     if all(is_fit_to_serve(path) for path in code if path.exists()):
         return python
-    HOME.parent.mkdir(exist_ok=True)
+    changes.make_folder(HOME.parent)
     if (status := HOME.parent.stat()).st_uid or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH):
         raise FileError(
             f"others than root can write to {HOME.parent}, and so could change what runs as root; "
             f"run 'sudo chown root {HOME.parent}; sudo chmod go-w {HOME.parent}'"
         )
-    draft = HOME.with_name(f".{HOME.name}.new")
-    shutil.rmtree(draft, ignore_errors=True)
+    aside = Path(changes.enter_context(TemporaryDirectory(prefix=".padseatd-", dir=HOME.parent)))
+    draft, former = aside / "draft", aside / "former"
     subprocess.run([_system_python(), "-m", "venv", "--without-pip", draft], check=True)
-    (site,) = draft.glob("lib/python*/site-packages")
-    _copy_program(site)
-    for name, module in COMMANDS.items():
-        launcher = draft / "bin" / name
-        launcher.write_text(f"#!{HOME}/bin/python\nfrom {module} import main\n\nmain()\n")
-        launcher.chmod(0o755)
-    shutil.rmtree(HOME, ignore_errors=True)
+    _copy_program(*draft.glob("lib/python*/site-packages"))
+    if HOME.exists():
+        shutil.move(HOME, former)
+        changes.on_failure(shutil.move, former, HOME)
     draft.rename(HOME)
+    changes.on_failure(shutil.rmtree, HOME)
+    changes.apply(HOME, launchers(HOME / "bin/python"))
     return HOME / "bin/python"
 
 
@@ -82,28 +92,25 @@ def _system_python() -> Path:
 
 
 def _copy_program(site: Path) -> None:
-    shutil.copytree(PACKAGE, site / PACKAGE.name)
+    for file in _files_of("padseatd", set()):
+        source = Path(str(file.locate()))
+        # A .pth file, as of an editable installation, would lead back to the user's own code.
+        if ".." not in file.parts and file.suffix != ".pth" and source.is_file():
+            (site / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(source, site / file)
+    shutil.copytree(PACKAGE, site / PACKAGE.name, dirs_exist_ok=True)
     for folder in ("config", "systemd", "udev-rules"):
         shutil.copytree(shipped(folder), site / PACKAGE.name / "share" / folder, dirs_exist_ok=True)
-    for distribution in _requirements("padseatd", {}).values():
-        for file in distribution.files or ():
-            source = Path(str(file.locate()))
-            if ".." not in file.parts and source.is_file():
-                (site / file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(source, site / file)
     for path in site.rglob("*"):
         path.chmod(0o755 if path.is_dir() else 0o644)
 
 
-def _requirements(
-    name: str, found: dict[str, metadata.Distribution]
-) -> dict[str, metadata.Distribution]:
+def _files_of(name: str, seen: set[str]) -> Iterator[metadata.PackagePath]:
+    """Those of a distribution, and of all that it requires."""
+    seen.add(name)
+    yield from metadata.files(name) or ()
     for requirement in metadata.requires(name) or ():
         needed = re.split(r"[^\w.-]", requirement, maxsplit=1)[0].lower()
-        if "extra ==" not in requirement and needed not in found:
-            try:
-                found[needed] = metadata.distribution(needed)
-            except metadata.PackageNotFoundError:
-                continue  # It is for another platform, or another Python.
-            _requirements(needed, found)
-    return found
+        if "extra ==" not in requirement and needed not in seen:
+            with suppress(metadata.PackageNotFoundError):  # It is for another platform.
+                yield from _files_of(needed, seen)

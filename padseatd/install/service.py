@@ -1,162 +1,157 @@
-"""Puts the service's files in place, and takes them away. Both can be repeated."""
+"""Puts the service in place, and takes it away. Both can be repeated."""
 
+import errno
 import os
 import shutil
-import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from padseatd import files
 from padseatd.files import FileError
-from padseatd.install import program
+from padseatd.install import host, manifest, program
+from padseatd.install.changes import Changes, Tree
 
-UNITS = ("padseatd.service", "padseatd-hide.service", "padseatd-restore.service")
-USER_UNIT = "padseatd-notify.service"
-POLKIT_POLICY = "org.padseatd.seats1.policy"
-POLKIT_DIRS = ("usr/local/share/polkit-1/actions", "usr/share/polkit-1/actions")
-POLKIT_READS_USR_LOCAL = 126
+Say = Callable[[str], None]
 
-FILES = {
-    **{f"systemd/{unit}": f"etc/systemd/system/{unit}" for unit in UNITS},
-    f"systemd/{USER_UNIT}": f"etc/systemd/user/{USER_UNIT}",
-    "systemd/padseatd.sysusers": "etc/sysusers.d/padseatd.conf",
-    "udev-rules/72-padseatd.rules": "etc/udev/rules.d/72-padseatd.rules",
-    "udev-rules/99-zz-padseatd.rules": "etc/udev/rules.d/99-zz-padseatd.rules",
-    "config/org.padseatd.Seats1.conf": "etc/dbus-1/system.d/org.padseatd.Seats1.conf",
-    "config/config.example.toml": "etc/padseatd/config.example.toml",
-}
-_COMMAND_DIR = Path("/usr/local/bin")
+ROOT = Path("/")
+POLKIT_READS_ETC = 126
+_ONLY_ROOT = "only root can change seats or read input over D-Bus"
 
 
-def install(root: Path | None, extras: dict[str, str], say: Callable[[str], None]) -> None:
-    """`extras` are further files' texts, by path. With `root`, only write files under it."""
+def install(
+    root: Path | None,
+    manuals: dict[str, str],
+    say: Say,
+    prefix: Path | None = None,
+    python: Path | None = None,
+) -> None:
+    """With `root`, only write files under it. A failure leaves everything as it was."""
     os.umask(0o022)
+    _check("install", root, manuals)
     if root is None:
-        _require_root("install")
-    python = Path(sys.executable) if root else program.serving_python()
-    texts = {target: _shipped_text(source, python) for source, target in FILES.items()}
-    for target, text in (texts | extras).items():
-        files.write_atomically((root or Path("/")) / target, text.encode(), 0o644, durable=True)
-    _install_polkit_policy(root, say)
-    if root:
-        say(f"The files are under {root}. The units run {python}.")
+        _install_here(manuals, say)
         return
-    for name in program.COMMANDS:
-        link, command = _COMMAND_DIR / name, python.parent / name
-        if command.exists() and command.parent not in (_COMMAND_DIR, Path("/usr/bin")):
-            _COMMAND_DIR.mkdir(parents=True, exist_ok=True)
-            link.unlink(missing_ok=True)
-            link.symlink_to(command)
-    _run("systemd-sysusers", f"/{FILES['systemd/padseatd.sysusers']}")
-    _reload_everything()
-    _run("systemctl", "reset-failed", *UNITS, check=False)
-    _run("systemctl", "enable", UNITS[0])
-    _run("systemctl", "--global", "enable", USER_UNIT)
-    try:
-        # The helper too, or old code would go on running as root. The pads stay hidden meanwhile.
-        _run("systemctl", "restart", *UNITS[:2])
-    except FileError as error:
-        raise FileError(f"{error}\n'journalctl -u padseatd' has the cause") from None
-    _on_desktops("restart")
-    say("padseatd is running. Press South or Start on a pad, then try 'padseatctl status'.")
+    python = python or Path(sys.executable)
+    tree = manifest.packaged(prefix, python, manuals) if prefix else manifest.local(python, manuals)
+    with Changes() as changes:
+        changes.apply(root, tree)
+    say(f"The files are under {root}. The units run {python}.")
 
 
 def uninstall(
-    root: Path | None, extras: list[str], purge: bool, say: Callable[[str], None]
+    root: Path | None, manuals: dict[str, str], say: Say, prefix: Path | None, purge: bool
 ) -> None:
     """The user's config and mappings always stay."""
-    if root is None:
-        _require_root("uninstall")
-        _run("systemctl", "disable", UNITS[0], check=False)
-        _run("systemctl", "--global", "disable", USER_UNIT, check=False)
-        _on_desktops("stop")
-        # Stopping the last unit restores the pads, and needs our udev rule to be there still.
-        for unit in UNITS:
-            _run("systemctl", "stop", unit, check=False)
-    policies = [f"{directory}/{POLKIT_POLICY}" for directory in POLKIT_DIRS]
-    for target in [*FILES.values(), *policies, *extras]:
-        if (path := (root or Path("/")) / target).exists():
-            path.unlink()
-    with suppress(OSError):
-        ((root or Path("/")) / "etc/padseatd").rmdir()
+    _check("uninstall", root, manuals)
+    paths = manifest.packaged(prefix, Path(), manuals) if prefix else manifest.local_paths(manuals)
     if root:
+        _remove(root, paths, say)
         return
-    _reload_everything()
-    _run("systemctl", "reset-failed", *UNITS, check=False)
+    if host.has_systemd():
+        host.stop()
+    _remove(ROOT, [*paths, *_ways_to_commands()] if purge else paths, say)
+    if host.has_systemd():
+        host.reload()
     if purge:
-        for link in (_COMMAND_DIR / name for name in program.COMMANDS):
-            if link.is_symlink():
-                link.unlink()
         shutil.rmtree(program.HOME, ignore_errors=True)
     say("The service is removed, and the pads are as they were. Your config and mappings stay.")
     if program.HOME.exists():
         say(f"So does the program in {program.HOME}; 'padseatctl uninstall --purge' removes it.")
 
 
-def _shipped_text(source: str, python: Path) -> str:
-    folder, name = source.split("/")
-    text = (program.shipped(folder) / name).read_text()
-    return text.replace("@PYTHON@", str(python))
+def make_way(manuals: dict[str, str], say: Say) -> None:
+    """Remove what would shadow a package's files. Its scripts then restart the service."""
+    if not (ROOT / manifest.PACKAGED_UNIT).exists():
+        raise FileError("no package of padseatd is installed; leave out --replaced")
+    paths = [path for path in manifest.local_paths(manuals) if path != manifest.POLICY_IN_USR]
+    with Changes() as changes:
+        changes.apply(ROOT, dict.fromkeys([*paths, *_ways_to_commands()]))
+    if program.HOME.exists():
+        say(f"padseatd no longer needs {program.HOME}, so you can delete it.")
 
 
-def _install_polkit_policy(root: Path | None, say: Callable[[str], None]) -> None:
-    version = None if root else _polkit_version()
-    # A package owns /usr/share, and every polkit reads it.
-    old = root is not None or (version is not None and version < POLKIT_READS_USR_LOCAL)
-    path = (root or Path("/")) / POLKIT_DIRS[old] / POLKIT_POLICY
-    is_new_directory = not path.parent.exists()
-    try:
-        files.write_atomically(
-            path, (program.shipped("config") / POLKIT_POLICY).read_bytes(), 0o644
-        )
-    except FileError as error:
-        if root or not old:
-            raise
-        say(f"{error}. polkit {version} reads actions from there only, so until it is upgraded to")
-        say(f"{POLKIT_READS_USR_LOCAL}, only root can change seats or read input over D-Bus.")
-    if root is None and version is None:
-        say("polkit is not installed, so only root can change seats or read input over D-Bus.")
-    elif root is None and is_new_directory:
-        _run("systemctl", "try-restart", "polkit.service", check=False)
-
-
-def _polkit_version() -> int | None:
-    with suppress(FileError, ValueError, IndexError):
-        return int(_run("pkaction", "--version").split()[-1].removeprefix("0."))
-    return None
-
-
-def _reload_everything() -> None:
-    _run("systemctl", "daemon-reload")
-    _run("udevadm", "control", "--reload")
-    bus = ("org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus")
-    _run("busctl", "call", *bus, "ReloadConfig")
-
-
-def _on_desktops(verb: str) -> None:
-    """Restarts or stops the messages of each user who is in a graphical session now."""
-    for folder in Path("/run/user").glob("[0-9]*"):
-        systemctl = ("systemctl", "--user", f"--machine={folder.name}@")
-        with suppress(FileError):
-            _run(*systemctl, "is-active", "graphical-session.target")
-            _run(*systemctl, "daemon-reload")
-            _run(*systemctl, verb, USER_UNIT)
-
-
-def _require_root(command: str) -> None:
-    if os.geteuid() != 0:
+def _check(command: str, root: Path | None, manuals: dict[str, str]) -> None:
+    if root is None and os.geteuid() != 0:
         raise FileError(f"only root can {command} the service; run 'sudo {sys.argv[0]} {command}'")
-    if not Path("/run/systemd/system").exists():
+    if root is None and not host.has_systemd() and os.environ.get("SYSTEMD_OFFLINE") != "1":
         raise FileError("systemd is not running here; to handle the files alone, use --root DIR")
+    if root is None or root.resolve() == ROOT:
+        paths = [manifest.PACKAGED_UNIT, *manifest.local_paths(manuals)]
+        if owner := host.package_of(ROOT / path for path in paths):
+            raise FileError(
+                f"a package owns padseatd's files ({owner}); "
+                "upgrade or remove it with your package manager"
+            )
 
 
-def _run(*command: str, check: bool = True) -> str:
-    try:
-        result = subprocess.run(command, capture_output=True, text=True, check=False)
-    except OSError as error:
-        raise FileError(f"'{command[0]}' cannot be run: {error.strerror}") from None
-    if check and result.returncode:
-        raise FileError(f"'{' '.join(command)}' failed: {result.stderr.strip()}")
-    return result.stdout
+def _install_here(manuals: dict[str, str], say: Say) -> None:
+    # polkit watches only the folders that it found at its start.
+    polkit_watches = (ROOT / manifest.POLICY_IN_ETC).parent.exists()
+    with Changes() as afterwards, Changes() as changes:
+        python = program.serving_python(changes)
+        changes.apply(ROOT, _tree_for_this_machine(python, manuals, say))
+        host.add_user(changes)
+        if not host.has_systemd():
+            say("padseatd is installed, and starts at the next boot.")
+            return
+        if host.is_serving():
+            afterwards.on_failure(host.start)
+        else:
+            afterwards.on_failure(host.reload)
+            changes.on_failure(host.stop)
+        host.start()
+    if not polkit_watches:
+        host.restart_polkit()
+    say("padseatd is running. Press a button on a pad, then try 'padseatctl status'.")
+
+
+def _tree_for_this_machine(python: Path, manuals: dict[str, str], say: Say) -> Tree:
+    tree: Tree = dict.fromkeys(manifest.local_paths(manuals))
+    tree |= manifest.local(python, manuals) | manifest.ENABLING
+
+    polkit = host.polkit_version()
+    if polkit is None:
+        say(f"polkit is not installed, so {_ONLY_ROOT}.")
+    if polkit is None or polkit >= POLKIT_READS_ETC:
+        tree[manifest.POLICY_IN_ETC] = tree[manifest.POLICY_IN_USR]
+        tree[manifest.POLICY_IN_USR] = None
+    elif not host.is_writable(ROOT / manifest.POLICY_IN_USR):
+        say(f"polkit {polkit} reads actions only from /usr/share, which is read-only.")
+        say(f"Until you install again under polkit {POLKIT_READS_ETC}, {_ONLY_ROOT}.")
+
+    folder = python.parent
+    if (folder / "padseatctl").exists() and folder not in map(Path, ["/usr/bin", "/usr/local/bin"]):
+        if host.is_writable(ROOT / manifest.COMMAND_DIR / "padseatctl"):
+            tree |= manifest.command_links(folder)
+        else:
+            tree |= manifest.command_profile(folder)
+            say("/usr/local is read-only, so there are no man pages or completions.")
+            say(f"The commands are in {folder}, which is on your PATH from the next login.")
+
+    if (ROOT / manifest.KEEP_LIST).parent.exists():
+        tree |= manifest.keep_list([path for path, entry in tree.items() if entry])
+    # The service works without anything in /usr.
+    return {
+        path: entry
+        for path, entry in tree.items()
+        if not path.startswith("usr/") or host.is_writable(ROOT / path)
+    }
+
+
+def _ways_to_commands() -> list[str]:
+    """A command that is no link is pip's, and not ours."""
+    links = [path for path in manifest.command_links(Path()) if (ROOT / path).is_symlink()]
+    return [*links, manifest.PROFILE]
+
+
+def _remove(root: Path, paths: Iterable[str], say: Say) -> None:
+    for path in filter(os.path.lexists, (root / path for path in paths)):
+        try:
+            path.unlink()
+        except OSError as error:
+            if error.errno != errno.EROFS:
+                raise
+            say(f"{path} stays, since it is read-only.")
+    with suppress(OSError):
+        (root / "etc/padseatd").rmdir()

@@ -6,9 +6,10 @@ import sys
 import tomllib
 
 import pytest
+import shtab
 
 from padseatd.cli import manuals, parser
-from padseatd.install import program
+from padseatd.install import host, manifest, program
 
 AUDITED = """import os, sys
 from padseatd.cli.main import main
@@ -53,7 +54,8 @@ def test_install_and_uninstall_can_be_repeated_and_keep_the_config(ctl, tmp_path
     config.write_text("seats = 2")
     assert ctl("install", "--root", tmp_path).status == 0
     installed = tree(tmp_path)
-    assert {"etc/udev/rules.d/72-padseatd.rules", *manuals.files()} < set(installed)
+    pages = [f"usr/local/share/{path}" for path in manuals.files()]
+    assert {"etc/udev/rules.d/72-padseatd.rules", *pages} < set(installed)
     assert sys.executable.encode() in installed["etc/systemd/system/padseatd.service"]
     assert ctl("install", "--root", tmp_path).status == 0
     assert tree(tmp_path) == installed
@@ -71,8 +73,90 @@ def test_with_a_root_nothing_else_is_written_or_run(ctl, tmp_path, command):
     assert [path for path in touched if not path.startswith(f"{tmp_path}/")] == []
 
 
+def test_with_a_prefix_everything_is_under_it_and_runs_the_given_python(ctl, tmp_path):
+    where = ("--root", tmp_path, "--prefix", "/usr")
+    assert ctl("install", *where, "--python", "/usr/bin/python3").status == 0
+    installed = tree(tmp_path)
+    assert {path.split("/")[1] for path in installed} == {"bin", "lib", "share"}
+    assert [path.name for path in tmp_path.iterdir()] == ["usr"]
+    assert not any(
+        sys.prefix.encode() in text or b"@PYTHON@" in text for text in installed.values()
+    )
+    for unit in ("system/padseatd.service", "user/padseatd-notify.service"):
+        assert b"ExecStart=/usr/bin/python3 " in installed[f"usr/lib/systemd/{unit}"]
+    assert installed["usr/bin/padseatctl"].startswith(b"#!/usr/bin/python3\n")
+    assert os.access(tmp_path / "usr/bin/padseatctl", os.X_OK)
+    assert ctl("uninstall", *where).status == 0
+    assert tree(tmp_path) == {}
+
+
+def test_every_system_file_of_the_checkout_is_in_the_manifest():
+    folders = ("config", "systemd", "udev-rules")
+    found = {f"{name}/{path.name}" for name in folders for path in program.shipped(name).iterdir()}
+    assert found == set(manifest.SHIPPED)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("install --prefix /usr", "--prefix needs --root"),
+        ("install --python /usr/bin/python3", "--python needs --root"),
+        ("install --root {} --prefix usr", "absolute path"),
+        ("install --root {} --prefix /../usr", "absolute path"),
+        ("install --root {} --python python3", "absolute path"),
+        ("uninstall --root {} --replaced", "no other option"),
+    ],
+)
+def test_options_that_do_not_fit_are_refused(ctl, tmp_path, line, cause):
+    result = ctl(*line.format(tmp_path / "root").split())
+    assert result.status == 1 and cause in result.err
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_install_that_fails_half_way_leaves_every_file_and_folder_as_it_was(ctl, tmp_path):
+    (units := tmp_path / "etc/systemd/system").mkdir(parents=True)
+    (units / "padseatd.service").write_text("older")
+    (units / "padseatd.service").chmod(0o600)
+    (units / "padseatd-hide.service").symlink_to(os.devnull)
+    (tmp_path / "usr").write_text("in the way")
+
+    def state():
+        return tree(tmp_path), {path: path.lstat().st_mode for path in tmp_path.rglob("*")}
+
+    before = state()
+    result = ctl("install", "--root", tmp_path)
+    assert result.status == 1 and f"{tmp_path}/usr" in result.err
+    assert state() == before
+
+
+@pytest.mark.parametrize(
+    ("manager", "answer", "owned"),
+    [
+        ("dpkg-query", "padseatd: /a/file", True),
+        ("rpm", "padseatd-1.1.0-1.noarch", True),
+        ("rpm", "file /a/file is not owned by any package", False),
+        ("pacman", "/a/file is owned by padseatd 1.1.0-1", True),
+    ],
+)
+def test_each_package_manager_is_asked_who_owns_a_file(
+    tmp_path, monkeypatch, manager, answer, owned
+):
+    (mock := tmp_path / manager).write_text(f"#!/bin/sh\necho '{answer}'")
+    mock.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert host.package_of([mock]) == (answer if owned else None)
+    assert host.package_of([tmp_path / "absent"]) is None
+
+
+def test_an_shtab_without_fish_still_installs(ctl, tmp_path, monkeypatch):
+    monkeypatch.setattr(shtab, "SUPPORTED_SHELLS", ["bash", "zsh"])
+    assert ctl("install", "--root", tmp_path).status == 0
+    assert {"zsh", "fish"} & set(os.listdir(tmp_path / "usr/local/share")) == {"zsh"}
+    assert "need a newer shtab" in ctl("completion", "fish").err
+
+
 def rendered(page):
-    text = manuals.files()[f"usr/local/share/man/{page}"]
+    text = manuals.files()[f"man/{page}"]
     environment = os.environ | {"MANWIDTH": "80", "LC_ALL": "C.UTF-8"}
     command = ["man", "--warnings=w", "-l", "-"]
     result = subprocess.run(command, input=text, env=environment, capture_output=True, text=True)

@@ -18,6 +18,8 @@ class DaemonView:
     devices: tuple[Device, ...] = ()
     refusal: str = ""
     """Why it does not let us read input."""
+    drops_streams: bool = False
+    """It answered, but fell off the bus when it sent a stream."""
 
     @property
     def is_service(self) -> bool:
@@ -36,6 +38,8 @@ async def ask(bus: str | None) -> DaemonView:
                 refusal = str(error)
             except errors.LimitExceeded:
                 pass  # The limit is looked at after polkit has agreed.
+            except errors.NotRunning:
+                return DaemonView(bus, "", devices, drops_streams=True)
             return DaemonView(bus, "", devices, refusal)
     except TimeoutError:
         return DaemonView(bus, f"padseatd has not answered within {PATIENCE:g} s")

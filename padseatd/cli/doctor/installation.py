@@ -8,22 +8,22 @@ from contextlib import suppress
 from padseatd.cli.doctor.daemon import DaemonView
 from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.machine import Machine
-from padseatd.install import program, service
+from padseatd.install import manifest, program
 from padseatd.system import helper
 
-INSTALL = "run 'sudo padseatctl install'"
 RESTART = "run 'sudo systemctl restart padseatd'"
 
 _PREFIXES = ("/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib")
 _UNIT_DIRS = tuple(f"{prefix}/systemd/system" for prefix in _PREFIXES)
 _RULE_DIRS = tuple(f"{prefix}/udev/rules.d" for prefix in _PREFIXES)
 _BUS_DIRS = ("/etc/dbus-1/system.d", "/usr/share/dbus-1/system.d")
-_POLKIT_DIRS = ("/etc/polkit-1/actions", *service.POLKIT_DIRS)
 _POLKIT_SERVICE = "/usr/share/dbus-1/system-services/org.freedesktop.PolicyKit1.service"
-_RULES = ("72-padseatd.rules", "99-zz-padseatd.rules")
+_SELINUX_RULE = "(allow system_dbusd_t unconfined_service_t (unix_stream_socket (read write)))"
 
 
 def check(machine: Machine, daemon: DaemonView, wants_virtual_pads: bool) -> Iterator[Finding]:
+    if daemon.drops_streams:
+        yield _dropped_stream(machine)
     if not daemon.failure and not daemon.is_service:
         message = f"padseatd answers on {daemon.bus}, so the installed service is not checked"
         yield Finding("service", "note", message, "to check it, add '--bus system'")
@@ -35,6 +35,24 @@ def check(machine: Machine, daemon: DaemonView, wants_virtual_pads: bool) -> Ite
     yield from _polkit(machine, daemon)
 
 
+def _reinstall(machine: Machine) -> str:
+    if machine.exists(manifest.PACKAGED_UNIT):
+        return "reinstall the package padseatd, and remove any copy of its files from /etc"
+    return "run 'sudo padseatctl install'"
+
+
+def _dropped_stream(machine: Machine) -> Finding:
+    message = "padseatd fell off the bus when it sent an input stream"
+    if machine.text("/sys/fs/selinux/enforce").strip() != "1":
+        return Finding("bus", "error", message, "'journalctl -u padseatd' has the cause")
+    message += ", as it does when an old SELinux policy forbids the bus to carry its sockets"
+    remedy = (
+        "update selinux-policy (Fedora's allows it since April 2025), or run: "
+        f"echo '{_SELINUX_RULE}' >padseatd.cil && sudo semodule -i padseatd.cil"
+    )
+    return Finding("selinux", "error", message, remedy)
+
+
 def _find(machine: Machine, directories: tuple[str, ...], name: str) -> str | None:
     """The file that counts, which may be a mask."""
     paths = (f"{directory}/{name}" for directory in directories)
@@ -42,7 +60,7 @@ def _find(machine: Machine, directories: tuple[str, ...], name: str) -> str | No
 
 
 def _service(machine: Machine, daemon: DaemonView) -> Iterator[Finding]:
-    units = {name: _find(machine, _UNIT_DIRS, name) for name in service.UNITS}
+    units = {name: _find(machine, _UNIT_DIRS, name) for name in manifest.UNITS}
     missing = [name for name, path in units.items() if not path]
     masked = [
         name
@@ -53,15 +71,19 @@ def _service(machine: Machine, daemon: DaemonView) -> Iterator[Finding]:
         remedy = f"{RESTART}; if that fails, 'journalctl -u padseatd' has the cause"
         if daemon.bus != "system":
             remedy = "start it on that bus, or add '--bus system'"
-        yield Finding("service", "error", daemon.failure, INSTALL if missing else remedy)
+        yield Finding(
+            "service", "error", daemon.failure, _reinstall(machine) if missing else remedy
+        )
     else:
         yield Finding("service", "ok", "padseatd is running")
     if missing:
-        yield Finding("service", "error", f"not installed: {', '.join(missing)}", INSTALL)
+        yield Finding(
+            "service", "error", f"not installed: {', '.join(missing)}", _reinstall(machine)
+        )
     elif masked:
         remedy = f"run 'sudo systemctl unmask {' '.join(masked)}'"
         yield Finding("service", "error", f"masked: {', '.join(masked)}", remedy)
-    elif not _find(machine, _UNIT_DIRS, f"multi-user.target.wants/{service.UNITS[0]}"):
+    elif not _find(machine, _UNIT_DIRS, f"multi-user.target.wants/{manifest.UNITS[0]}"):
         remedy = "run 'sudo systemctl enable padseatd'"
         yield Finding("service", "warning", "padseatd does not start at boot", remedy)
     if daemon.is_service and not missing:
@@ -98,15 +120,15 @@ def _uinput(machine: Machine, daemon: DaemonView, wanted: bool) -> Finding:
 
 
 def _udev_rules(machine: Machine) -> Finding:
-    for name in _RULES:
+    for name in manifest.RULES:
         path = _find(machine, _RULE_DIRS, name)
         text = machine.text(path) if path else ""
         if not text:
             message = f"{name} is missing or masked, so a game can open a pad before it is hidden"
-            return Finding("udev", "error", message, INSTALL)
+            return Finding("udev", "error", message, _reinstall(machine))
         if text != (program.shipped("udev-rules") / name).read_text():
             message = f"{path} is not the one that this version ships"
-            return Finding("udev", "warning", message, INSTALL)
+            return Finding("udev", "warning", message, _reinstall(machine))
     return Finding("udev", "ok", "the udev rules are installed")
 
 
@@ -114,18 +136,20 @@ def _bus_policy(machine: Machine) -> Finding:
     if _find(machine, _BUS_DIRS, "org.padseatd.Seats1.conf"):
         return Finding("bus", "ok", "the bus policy is installed")
     message = "the bus policy is missing, so padseatd may not take its name on the system bus"
-    return Finding("bus", "error", message, INSTALL)
+    return Finding("bus", "error", message, _reinstall(machine))
 
 
 def _polkit(machine: Machine, daemon: DaemonView) -> Iterator[Finding]:
     only_root = "so only root can change seats or read input"
-    if not _find(machine, _POLKIT_DIRS, service.POLKIT_POLICY):
-        yield Finding("polkit", "error", f"the polkit policy is missing, {only_root}", INSTALL)
+    if not any(map(machine.exists, manifest.POLICIES)):
+        yield Finding(
+            "polkit", "error", f"the polkit policy is missing, {only_root}", _reinstall(machine)
+        )
     elif not machine.exists(_POLKIT_SERVICE):
-        remedy = f"install your system's polkit package, then {INSTALL}"
+        remedy = f"install your system's polkit package, then {_reinstall(machine)}"
         yield Finding("polkit", "warning", f"polkit is not installed, {only_root}", remedy)
     elif "could not be asked" in daemon.refusal:
-        remedy = f"{INSTALL}, then 'sudo systemctl restart polkit'"
+        remedy = f"{_reinstall(machine)}, then 'sudo systemctl restart polkit'"
         yield Finding("polkit", "error", daemon.refusal, remedy)
     else:
         yield Finding("polkit", "ok", "the polkit policy is installed")
