@@ -28,10 +28,18 @@ find_python() {
   die "Python 3.11 or newer is needed, and none of these is: $*"
 }
 
+can_compile_for() {
+  local headers
+  headers=$("$1" -c 'import sysconfig; print(sysconfig.get_path("include"))')
+  command -v cc >/dev/null && [[ -e $headers/Python.h ]]
+}
+
 # make_venv PYTHON FOLDER
 make_venv() {
   "$1" -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ||
     die "$1 cannot make virtual environments; install the package python3-venv"
+  [[ $(uname -m) == x86_64 ]] || can_compile_for "$1" || apt_install gcc libc6-dev python3-dev ||
+    die "evdev has to be compiled on $(uname -m); install gcc and python3-dev, or use a package"
   "$1" -m venv --clear "$2"
 }
 
