@@ -21,9 +21,10 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "padseatd-guest")
 PYTHON_VERSION = "3.13"
 PACKAGES = """systemd systemd-sysv udev kmod dbus polkitd libpam-systemd linux-image-amd64 acl kbd
-    procps passwd util-linux login python3 python3-venv libsdl2-2.0-0 libsdl3-0 interception-tools"""  # noqa: E501
+    procps passwd util-linux login python3 python3-venv libsdl2-2.0-0 libsdl3-0 interception-tools
+    bubblewrap"""
 PROGRAMS = """wine wine64 chromium firefox-esr retroarch dolphin-emu godot3 libglfw3 libmanette-0.2-0
-    bubblewrap xvfb xauth libgl1-mesa-dri libgles2"""  # noqa: E501
+    xvfb xauth libgl1-mesa-dri libgles2"""  # noqa: E501
 """What a second, much larger image has as well."""
 MAKE_WINE_PREFIX = """mount -t proc proc "$1/proc" && mount --rbind /dev "$1/dev" &&
 chroot --userspec=alice:alice "$1" env -i HOME=/home/alice PATH=/usr/bin WINEDEBUG=-all \\
@@ -193,10 +194,16 @@ def _text(path):
     return path.read_text(errors="replace") if path.exists() else ""
 
 
-if __name__ == "__main__":
+def main(command, fill=lambda job: None):
+    """Run a command for a person, and exit as it does. `fill` puts files in the job's folder."""
     if reason := why_unavailable():
         sys.exit(reason)
     with tempfile.TemporaryDirectory(prefix="padseatd-guest-") as folder:
-        status, output = run(" ".join(sys.argv[1:]), Path(folder), timeout=3 * 3600)
+        fill(Path(folder))
+        status, output = run(command, Path(folder), timeout=3 * 3600)
     print(output, end="")
     sys.exit(status)
+
+
+if __name__ == "__main__":
+    main(" ".join(sys.argv[1:]))
