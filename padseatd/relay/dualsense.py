@@ -6,15 +6,16 @@ from struct import Struct
 from time import monotonic_ns
 
 from padseatd.protocol.pad import Button, hat_of
-from padseatd.relay.decoder import Sink
+from padseatd.relay.decoder import ALL_AXES, Sink
 
 INPUT, OUTPUT, FEATURE = (crc32(bytes([prefix])) for prefix in (0xA1, 0xA2, 0xA3))
 UHID_INPUT = Struct("<IH")
 """The event's type, which is 12, and the size of the report that follows."""
 
 _HEADER = UHID_INPUT.pack(12, 78)
-_CONTROLS, _MOTION, _FINGERS, _WORD = Struct("<7BI"), Struct("<6h"), Struct("<II"), Struct("<I")
-_CONTROLS_AT, _CLICK_AT, _MOTION_AT, _CLOCK_AT, _FINGERS_AT, _BATTERY_AT = 2, 11, 17, 29, 34, 54
+_BUTTONS, _MOTION, _FINGERS, _WORD = Struct("<3BI"), Struct("<6h"), Struct("<II"), Struct("<I")
+_STICKS_AT, _BUTTONS_AT, _CLICK_AT, _MOTION_AT, _CLOCK_AT = 2, 6, 11, 17, 29
+_FINGERS_AT, _BATTERY_AT = 34, 54
 _CLICK, _NO_FINGER = 0x02, 0x80
 _FULL_AND_ON_A_CABLE = 0x2A
 """Or the desktop would warn of a battery that does not exist."""
@@ -38,39 +39,45 @@ class DualSenseReports:
         self._write = FileIO(fd, "w", closefd=False).write
         self._event = bytearray(_HEADER + b"\x31" + bytes(77))
         self._report = memoryview(self._event)[len(_HEADER) :]
-        self._sealed_part = self._report[:-4]
+        self._sticks = self._report[_STICKS_AT:_BUTTONS_AT]
+        self._sealed_part, self._seal = self._report[:-4], self._report[-4:].cast("I")
         self._report[_BATTERY_AT] = _FULL_AND_ON_A_CABLE
         _FINGERS.pack_into(self._report, _FINGERS_AT, _NO_FINGER, _NO_FINGER)
         self._buttons, self._bits, self._click = -1, 0, 0
         self._is_quiet = True
 
     def write(self, buttons: int, axes: list[int], moved: int, words: object, at: int) -> None:
-        if buttons != self._buttons:
-            hat = (hat_of(buttons) - 1) % 9
-            self._buttons = buttons
-            self._bits = hat | sum(1 << bit for button, bit in _BITS.items() if buttons & button)
-        lx, ly, rx, ry, left, right = axes
-        bits = self._bits | self._click << 16
-        if left > _TRIGGER_CLICK:
-            bits |= 1 << 10
-        if right > _TRIGGER_CLICK:
-            bits |= 1 << 11
-        # fmt: off
-        _CONTROLS.pack_into(
-            self._report, _CONTROLS_AT,
-            (lx >> 8) + 128, (ly >> 8) + 128, (rx >> 8) + 128, (ry >> 8) + 128,
-            left >> 7, right >> 7, 0, bits,
-        )
-        # fmt: on
-        self._send()
+        """Most frames move only the left stick, and do as little as they can."""
+        sticks = self._sticks
+        sticks[0] = (axes[0] >> 8) + 128
+        sticks[1] = (axes[1] >> 8) + 128
+        if moved > 1 or buttons != self._buttons:
+            sticks[2] = (axes[2] >> 8) + 128
+            sticks[3] = (axes[3] >> 8) + 128
+            self._set_buttons(buttons, axes[4], axes[5])
+        self._seal[0] = crc32(self._sealed_part, INPUT)
+        self._write(self._event)
+        self._is_quiet = False
 
     def overwrite(self, buttons: int, axes: list[int]) -> None:
-        self.write(buttons, axes, 0, None, 0)
+        self.write(buttons, axes, ALL_AXES, None, 0)
 
     def tick(self) -> None:
         if self._is_quiet:
             self._send()
         self._is_quiet = True
+
+    def _set_buttons(self, buttons: int, left: int, right: int) -> None:
+        if buttons != self._buttons:
+            hat = (hat_of(buttons) - 1) % 9
+            self._buttons = buttons
+            self._bits = hat | sum(1 << bit for button, bit in _BITS.items() if buttons & button)
+        bits = self._bits | self._click << 16
+        if left > _TRIGGER_CLICK:
+            bits |= 1 << 10
+        if right > _TRIGGER_CLICK:
+            bits |= 1 << 11
+        _BUTTONS.pack_into(self._report, _BUTTONS_AT, left >> 7, right >> 7, 0, bits)
 
     def _write_motion(
         self, buttons: int, axes: list[int], moved: int, words: object, at: int
@@ -92,8 +99,8 @@ class DualSenseReports:
         self._send()
 
     def _send(self) -> None:
-        report = self._report
-        _WORD.pack_into(report, _CLOCK_AT, monotonic_ns() * 3 // 1000 & 0xFFFFFFFF)
-        _WORD.pack_into(report, 74, crc32(self._sealed_part, INPUT))
+        """The clock is the sensors', so a frame of the controls leaves it alone."""
+        _WORD.pack_into(self._report, _CLOCK_AT, monotonic_ns() * 3 // 1000 & 0xFFFFFFFF)
+        self._seal[0] = crc32(self._sealed_part, INPUT)
         self._write(self._event)
         self._is_quiet = False

@@ -20,9 +20,9 @@ from tests.waiting import eventually
 SERVER = "org.freedesktop.Notifications"
 LOOK = """[global]
 font = DejaVu Sans 16
-width = (0, 900)
-origin = top-center
-offset = 0x60
+width = (0, 1100)
+origin = bottom-center
+offset = 0x90
 [urgency_critical]
 background = "#222230"
 frame_color = "#8888aa"

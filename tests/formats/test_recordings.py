@@ -7,6 +7,7 @@ import pytest
 
 from padseatd import errors
 from padseatd.client import FrameClient
+from padseatd.devices.node import Description, Node, Range
 from padseatd.formats.replay import replay
 from padseatd.protocol.input_event import EV_ABS, EV_KEY
 from padseatd.protocol.pad import Axis, Button
@@ -217,3 +218,31 @@ def test_only_two_recordings_run_at_once(studio):
         with pytest.raises(errors.LimitExceeded):
             studio.call(studio.client.open_recording())
         studio.stop()
+
+
+def joy_con(side, product, keys, axes):
+    ranges = tuple((code, Range(-32767, 32767)) for code in axes)
+    keys = frozenset([*keys, 310, 311, 312, 313])
+    description = Description(f"Joy-Con ({side})", 5, 0x57E, product, keys=keys, ranges=ranges)
+    return Node("", "", description, driver="nintendo")
+
+
+LEFT = joy_con("L", 0x2006, [309, 314, 317, 544, 545, 546, 547], [0, 1])
+RIGHT = joy_con("R", 0x2007, [304, 305, 307, 308, 315, 316, 318], [3, 4])
+
+
+def test_a_pair_of_joy_cons_replays_with_its_gestures_and_its_return(studio):
+    studio.daemon.configure(QUICK_HOLDS)
+    left, right = studio.plug(LEFT, serial=ANN), studio.plug(RIGHT, serial=BEN)
+    left.send([(EV_KEY, 310, 1)])
+    right.send([(EV_KEY, 311, 1)])
+    studio.start()
+    right.send([(EV_KEY, 311, 0), (EV_KEY, 315, 1)])
+    left.send([(EV_KEY, 310, 0), (EV_KEY, 547, 1)])
+    studio.wait_for_links("empty", "connected")
+    studio.pads.remove(left)
+    left.unplug()
+    studio.plug(LEFT, serial=ANN)
+    right.send([(EV_KEY, 315, 0), (EV_KEY, 310, 1), (EV_KEY, 312, 1)])
+    story = [name for name, seat in studio.stop() if seat == 2 and name != "LeadChanged"]
+    assert story == ["PlayerJoined", "DeviceLost", "DeviceRegained", "DeviceAssigned"]

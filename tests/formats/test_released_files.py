@@ -1,5 +1,6 @@
 """Files that release 1.0.0 wrote or read. Never regenerate them: they stand for users' own."""
 
+import io
 import json
 
 from padseatd.client import Button, PadState
@@ -7,6 +8,7 @@ from padseatd.config.load import load
 from padseatd.config.schema import Config, Reclaim
 from padseatd.devices.mappings import Mappings
 from padseatd.formats import recording
+from padseatd.formats.replay import replay
 from padseatd.testing import SimulatedDaemon
 from tests.cli.running import Running
 from tests.formats.fuzzing import DATA
@@ -34,6 +36,22 @@ def test_the_recording_replays_to_the_events_that_its_release_gave():
     assert (status, err) == (0, "")
     then = lines_of((DATA / "recording-1-full.events.jsonl").read_text())
     assert list(map(outline, lines_of(out))) == list(map(outline, then))
+
+
+def test_gestures_replay_by_the_rules_of_their_release_and_not_by_todays():
+    """Each of its acts has another outcome now: any button, a swap, a second link and so on."""
+    then = (DATA / "recording-1-gestures.jsonl").read_bytes()
+    assert replay(io.BytesIO(then)).agrees
+    for old, new in (
+        (b'"gestures":{', b'"gestures":{"any_button_joins":true,'),
+        (b'"gestures":{', b'"gestures":{"change_seats":true,'),
+        (b'"settings":{', b'"settings":{"battery_critical":5,'),
+        (b'"settings":{', b'"settings":{"first_edition":false,'),
+    ):
+        today = replay(io.BytesIO(then.replace(old, new)))
+        assert [e.what for _, e in today.events] != [
+            e.what for _, e in replay(io.BytesIO(then)).events
+        ]
 
 
 def test_a_daemon_takes_over_the_players_and_the_session_of_the_saved_state():

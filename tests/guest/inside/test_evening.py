@@ -3,9 +3,10 @@
 from padseatd.client import Axis, Button
 from tests.guest.inside.test_kinds import feels
 from tests.guest.inside.test_service import crash, restarted
+from tests.guest.rig import system
 from tests.guest.rig.switch import GRIP, Switch
 from tests.guest.rig.system import Game
-from tests.guest.rig.uhid import USB, DualSense, WirelessXboxOne
+from tests.guest.rig.uhid import BLUETOOTH, USB, DualSense, WirelessXboxOne
 from tests.waiting import eventually
 
 A, B = "98:b6:e9:41:7c:0a", "98:b6:e9:52:1d:0b"
@@ -39,6 +40,19 @@ def test_r14_a_pro_controller_on_both_links_is_one_pad(couch):
     assert couch.story() == [("PlayerJoined", 1), ("DeviceRegained", 1)]
 
 
+class RefusedDualSense(DualSense):
+    LAST_PART = "uevent"
+
+
+def test_r14_a_cable_that_the_driver_refuses_disturbs_nothing(couch):
+    """hid-playstation takes one link of a pad at a time."""
+    wireless = couch.join(couch.plug(DualSense(A, BLUETOOTH)), 1)
+    cable = couch.keep(RefusedDualSense(A))
+    eventually(lambda: f"{cable.syspath.name}: Duplicate device" in system.output("dmesg"))
+    couch.drives(wireless, 1)
+    assert (couch.story(), couch.device(wireless).trusted_serial) == ([("PlayerJoined", 1)], True)
+
+
 def test_r15_joy_cons_are_one_pad_from_pairing_to_splitting(couch, alice):
     couch.configure("feedback.rumble = false")
     left, right = couch.plug(Switch("left", A)), couch.plug(Switch("right", B))
@@ -53,7 +67,10 @@ def test_r15_joy_cons_are_one_pad_from_pairing_to_splitting(couch, alice):
         couch.drives(left if any(button is own for own in ON_THE_LEFT) else right, 1, button)
     for axis in Axis:
         (left if any(axis is own for own in ON_THE_LEFT) else right).move(axis, 1)
-    eventually(lambda: all(getattr(couch.input(1), a.name.lower()) == 32767 for a in Axis))
+    eventually(
+        lambda: all(getattr(couch.input(1), a.name.lower()) == 32767 for a in Axis),
+        lambda: couch.input(1),
+    )
     for axis in Axis:
         left.move(axis, 0)
         right.move(axis, 0)

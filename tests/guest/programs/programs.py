@@ -54,6 +54,9 @@ OTHERS = {
     "libmanette": Kind(f"python3 -I {PROBES}/manette.py"),
     "Firefox": Kind(f"firefox-esr --headless --profile /tmp/firefox {PAGE}"),
 }
+DOLPHIN = Kind("xvfb-run -a /usr/games/dolphin-emu --user /tmp/dolphin")
+DOLPHIN_EXIT = ("SOUTH", "EAST", "TL", "TR")
+"""It takes no probe, but it exits when its first four pads each hold one of these."""
 
 _PROFILE = {
     "driver": "udev",
@@ -73,6 +76,7 @@ _PROFILE = {
 def prepare():
     system.run(
         f"cp {BUILT}/windows.exe {BUILT}/libretro.so /tmp; mkdir -p /tmp/profiles /tmp/firefox"
+        " /tmp/dolphin/Config"
     )
     Path("/tmp/profiles/xbox.cfg").write_text(
         _config({f"input_{k}": v for k, v in _PROFILE.items()})
@@ -84,7 +88,14 @@ def prepare():
         settings |= {"joypad_autoconfig_dir": "/tmp/profiles"}
         Path(f"/tmp/retroarch-{driver}.cfg").write_text(_config(settings))
     Path("/tmp/firefox/user.js").write_text('user_pref("browser.dom.window.dump.enabled", true);')
-    system.run("chown -R alice /tmp/firefox")
+    pads = (f"`evdev/{n}/{_PROFILE['device']}:{name}`" for n, name in enumerate(DOLPHIN_EXIT))
+    Path("/tmp/dolphin/Config/Hotkeys.ini").write_text(
+        f"[Hotkeys]\nGeneral/Exit = {' & '.join(pads)}\n"
+    )
+    Path("/tmp/dolphin/Config/Dolphin.ini").write_text(
+        "[Analytics]\nPermissionAsked = True\n[General]\nHotkeysRequireFocus = False\n"
+    )
+    system.run("chown -R alice /tmp/firefox /tmp/dolphin")
 
 
 def _config(settings):
@@ -108,6 +119,10 @@ class Program:
     def pads(self):
         assert self._process.poll() is None, "".join(self.output[-30:])
         return self.history[-1] if self.history else []
+
+    @property
+    def status(self):
+        return self._process.poll()
 
     @property
     def held(self):

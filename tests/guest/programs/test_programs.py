@@ -8,7 +8,7 @@ import pytest
 
 from padseatd.client import Axis, Button
 from padseatd.outputs.uinput import PLACEHOLDER, Uinput
-from tests.guest.programs.programs import KINDS, OTHERS, Program
+from tests.guest.programs.programs import DOLPHIN, KINDS, OTHERS, Program
 from tests.guest.rig import system
 from tests.waiting import eventually
 
@@ -118,6 +118,19 @@ def test_other_programs_have_every_seat_once(couch, name):
     west = eventually(lambda: program.held) if name != "libmanette" else None
     print(f"\n{name}: seats 1 to 4 are its pads {places}; west shows as {west}")
     assert sorted(places) == [1, 2, 3, 4]
+
+
+def test_dolphin_numbers_the_seats_in_order(couch):
+    pads, program = seat_players(couch, 4), couch.keep(Program(DOLPHIN))
+    buttons = (Button.SOUTH, Button.EAST, Button.LEFT_SHOULDER, Button.RIGHT_SHOULDER)
+
+    def has_exited():
+        for pad, button in zip(pads, buttons, strict=True):
+            (pad.release if pad.buttons else pad.press)(button)
+        return program.status is not None
+
+    eventually(has_exited, lambda: program.output[-30:], START_TIME, period=0.5)
+    assert program.status == 0, program.output[-30:]
 
 
 def test_a_first_pad_that_is_switched_on_while_wine_runs_is_player_1(couch):

@@ -18,6 +18,19 @@ _SL_AND_SR = 0b11 << 4 | 0b11 << 20
 GRIP = 0x200E
 
 
+def _twelve_bits_each(*values):
+    return sum(v << 12 * n for n, v in enumerate(values)).to_bytes(len(values) * 3 // 2, "little")
+
+
+_CENTRE, _REACH = 2000, 1500
+_FLASH = {
+    0x6020: struct.pack("<12h", 0, 0, 0, *[16384] * 3, 0, 0, 0, *[13371] * 3),
+    0x603D: _twelve_bits_each(_REACH, _REACH, _CENTRE, _CENTRE, _REACH, _REACH),
+    0x6046: _twelve_bits_each(_CENTRE, _CENTRE, *[_REACH] * 4),
+}
+"""The calibration of the motion sensor and of each stick."""
+
+
 class Switch(HidDevice):
     """Controls are named as when upright. The driver talks only to a pad that keeps reporting."""
 
@@ -27,7 +40,6 @@ class Switch(HidDevice):
     )
     LAST_PART = "input/input*/js*"
     MODELS = {"left": (0x2006, 1), "right": (0x2007, 2), "pro": (0x2009, 3)}  # noqa: RUF012
-    CALIBRATION_AT = 0x6020
 
     def __init__(self, model, serial, bus=BLUETOOTH, product=None, phys=""):
         self.model, self.serial, self.motion = model, serial, (0,) * 6
@@ -76,8 +88,7 @@ class Switch(HidDevice):
             answer = bytes([4, 0, self.MODELS[self.model][1], 2]) + address
         elif command == 0x10:
             start, size = struct.unpack_from("<IB", report, 11)
-            scales = struct.pack("<12h", 0, 0, 0, *[16384] * 3, 0, 0, 0, *[13371] * 3)
-            answer = report[11:16] + (scales if start == self.CALIBRATION_AT else b"\xff" * size)
+            answer = report[11:16] + _FLASH.get(start, b"\xff" * size)
         elif command == 0x30:
             self.lights = report[11]
         self._streaming |= command == 0x03
@@ -92,11 +103,9 @@ class Switch(HidDevice):
         bits = sum(1 << bit for button, bit in _BITS.items() if self.buttons & button)
         bits |= sum(1 << bit for axis, bit in _TRIGGER_BITS.items() if self.axes[axis])
         bits |= _SL_AND_SR if self.sl_and_sr else 0
-        # With no calibration in its flash, the driver takes 500 to 3500. Up is positive.
-        sticks = (2000 + round(1500 * self.axes[Axis(n)] * (-1) ** n) for n in range(4))
-        bits |= sum(value << 24 + 12 * n for n, value in enumerate(sticks))
-        tick = time.monotonic_ns() // 5_000_000 & 0xFF
-        return bytes([tick, self.level << 5]) + bits.to_bytes(9, "little") + b"\x09"
+        sticks = (_CENTRE + round(_REACH * self.axes[Axis(n)] * (-1) ** n) for n in range(4))
+        head = bytes([time.monotonic_ns() // 5_000_000 & 0xFF, self.level << 5])
+        return head + bits.to_bytes(3, "little") + _twelve_bits_each(*sticks) + b"\x09"
 
     def _stream(self):
         while not self._unplugged.wait(0.012):
