@@ -1,10 +1,12 @@
 """padseatctl monitor, in 80x24, against the real daemon."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 import pytest
+from textual.errors import NoWidget
+from textual.strip import Strip
 
 from padseatd import errors
 from padseatd.cli.monitor import feed
@@ -24,8 +26,19 @@ class Viewer:
 
     @property
     def strips(self):
-        """Textual's only public form of the screen is a picture."""
-        return self.app.screen._compositor.render_strips()
+        """The screen's lines, with each widget painted over its parent."""
+        screen = self.app.screen
+        lines = screen.render_lines(screen.region)
+        for widget in screen.walk_children():
+            with suppress(NoWidget):
+                place = screen.find_widget(widget)
+                area = place.visible_region
+                own = widget.render_lines(area.translate(-place.region.offset)) if area else []
+                for y, line in enumerate(own, area.y):
+                    lines[y] = Strip.join(
+                        [lines[y].crop(0, area.x), line, lines[y].crop(area.right)]
+                    )
+        return lines
 
     @property
     def text(self):
