@@ -33,6 +33,10 @@
       <arg name="token" type="s" direction="in"/>
       <arg name="session" type="o" direction="out"/>
     </method>
+    <method name="Intercept">
+      <arg name="name" type="s" direction="in"/>
+      <arg name="options" type="a{sv}" direction="in"/>
+    </method>
     <method name="OpenRecording">
       <arg name="recording" type="h" direction="out"/>
     </method>
@@ -187,6 +191,18 @@
       <arg name="player" type="s"/>
       <arg name="details" type="a{sv}"/>
     </signal>
+    <signal name="InterceptionChanged">
+      <arg name="revision" type="t"/>
+      <arg name="seat" type="u"/>
+      <arg name="player" type="s"/>
+      <arg name="details" type="a{sv}"/>
+    </signal>
+    <signal name="GuidePressed">
+      <arg name="revision" type="t"/>
+      <arg name="seat" type="u"/>
+      <arg name="player" type="s"/>
+      <arg name="details" type="a{sv}"/>
+    </signal>
     <property name="Version" type="s" access="read"/>
     <property name="Revision" type="t" access="read"/>
     <property name="SeatCount" type="u" access="read"/>
@@ -194,9 +210,14 @@
     <property name="Joinable" type="b" access="read"/>
     <property name="Session" type="o" access="read"/>
     <property name="Gestures" type="a{sv}" access="read"/>
+    <property name="Interception" type="a{sv}" access="read"/>
   </interface>
   <interface name="org.padseatd.Seats1.Seat">
     <method name="OpenInput">
+      <arg name="stream" type="h" direction="out"/>
+    </method>
+    <method name="OpenStream">
+      <arg name="options" type="a{sv}" direction="in"/>
       <arg name="stream" type="h" direction="out"/>
     </method>
     <method name="SubscribeInput"/>
@@ -215,6 +236,9 @@
       <arg name="strong" type="q" direction="in"/>
       <arg name="weak" type="q" direction="in"/>
       <arg name="milliseconds" type="u" direction="in"/>
+    </method>
+    <method name="SetLight">
+      <arg name="colour" type="s" direction="in"/>
     </method>
     <method name="Identify"/>
     <signal name="Input">
@@ -243,6 +267,13 @@
     <property name="Problem" type="s" access="read"/>
     <property name="Battery" type="i" access="read"/>
     <property name="PadType" type="s" access="read"/>
+    <property name="Labels" type="a{ss}" access="read"/>
+    <property name="Capabilities" type="as" access="read"/>
+    <property name="Charging" type="b" access="read"/>
+    <property name="Colour" type="s" access="read"/>
+    <property name="Nodes" type="as" access="read"/>
+    <property name="PartNodes" type="as" access="read"/>
+    <property name="ClaimedBy" type="s" access="read"/>
   </interface>
   <interface name="org.padseatd.Seats1.Device">
     <method name="Enable"/>
@@ -274,6 +305,7 @@
     <property name="Battery" type="i" access="read"/>
     <property name="Seat" type="u" access="read"/>
     <property name="PadType" type="s" access="read"/>
+    <property name="Charging" type="b" access="read"/>
     <property name="Rule" type="s" access="read"/>
     <property name="Guessed" type="b" access="read"/>
   </interface>
@@ -282,6 +314,12 @@
       <arg name="run_id" type="s" direction="out"/>
     </method>
     <method name="Activate"/>
+    <method name="ClaimSeats">
+      <arg name="seats" type="au" direction="in"/>
+    </method>
+    <method name="Heartbeat">
+      <arg name="seconds" type="d" direction="out"/>
+    </method>
     <method name="Release"/>
     <method name="Detach"/>
     <method name="Close">
@@ -318,6 +356,11 @@
       <arg name="description" type="a{sv}" direction="in"/>
       <arg name="options" type="a{sv}" direction="in"/>
       <arg name="device" type="s" direction="out"/>
+      <arg name="events" type="h" direction="out"/>
+    </method>
+    <method name="OpenPart">
+      <arg name="device" type="s" direction="in"/>
+      <arg name="part" type="s" direction="in"/>
       <arg name="events" type="h" direction="out"/>
     </method>
     <method name="Unplug">

@@ -69,6 +69,22 @@ class SeatsNotReady(PadseatError):
     """Validation found a seat that cannot play."""
 
 
+class SeatsFull(PadseatError):
+    """The session has as many players as it allows."""
+
+
+class SeatClaimed(PadseatError):
+    """Another process of the session has claimed the seat."""
+
+
+class InterceptionBusy(PadseatError):
+    """Another client intercepts input."""
+
+
+class DescriptorsUnsupported(PadseatError):
+    """The reply holds a descriptor, and the caller's connection cannot take one."""
+
+
 class InvalidArgument(PadseatError):
     """An argument or option has the wrong type or value."""
 

@@ -12,7 +12,7 @@ from padseatd.bus.peers import CONFIGURE, MANAGE, READ_INPUT
 from padseatd.bus.session import authorised_options
 from padseatd.daemon.app import DIRECT
 from padseatd.protocol import names
-from padseatd.roster import events, seating, sessions
+from padseatd.roster import events, interception, seating, sessions
 from padseatd.roster import explain as explanations
 from padseatd.roster.view import View
 from padseatd.text import excerpt, suggestion
@@ -30,10 +30,11 @@ interface = Interface(
         "joinable": "b",
         "session": "o",
         "gestures": "a{sv}",
+        "interception": "a{sv}",
     },
 )
-for event in get_args(events.What):
-    interface.signal(event.__name__, "t revision, u seat, s player, a{sv} details")
+for event in [*(kind.__name__ for kind in get_args(events.What)), names.GUIDE_PRESSED]:
+    interface.signal(event, "t revision, u seat, s player, a{sv} details")
 
 
 @interface.method(returns="a{sv} snapshot", action=None)
@@ -84,6 +85,13 @@ def resume_session(call: Call, token: str) -> str:
     return names.session_path(call.run(sessions.resume, call.caller, token))
 
 
+@interface.method("s name, a{sv} options", action=READ_INPUT)
+def intercept(call: Call, name: str, options: dict[str, Any]) -> None:
+    options = checked_options(options, {"guide": bool, "all_input": bool})
+    wanted = (options.get("guide", False), options.get("all_input", False))
+    call.run(interception.intercept, call.caller, call.user, name, *wanted)
+
+
 @interface.method(returns="h recording", action=READ_INPUT)
 async def open_recording(call: Call) -> socket.socket:
     return await call.daemon.recorder.start(call.user)
@@ -91,14 +99,18 @@ async def open_recording(call: Call) -> socket.socket:
 
 @interface.method("a{sv} options", action=MANAGE)
 async def override_pads(call: Call, options: dict[str, Any]) -> None:
-    options = checked_options(options, {"kind": str, "direct": bool})
+    options = checked_options(options, {"kind": str, "direct": bool, "seat": int})
     kind = options.get("kind")
     if kind is not None and kind not in names.PAD_KINDS:
         remedy = suggestion(kind, names.PAD_KINDS)
         raise errors.InvalidArgument(f"{excerpt(kind)} is not a kind of pad; {remedy}")
-    if kind and options.get("direct"):
+    if "seat" in options:
+        call.daemon.ledger.require_seat(options["seat"])
+    if (kind or "seat" in options) and options.get("direct"):
         raise errors.InvalidArgument("with 'direct' there are no virtual pads, of any kind")
-    call.daemon.override(call.caller, DIRECT if options.get("direct") else kind)
+    call.daemon.override(
+        call.caller, DIRECT if options.get("direct") else kind, options.get("seat", 0)
+    )
     await call.daemon.outputs_settled(OVERRIDE_PATIENCE)
 
 

@@ -74,7 +74,7 @@ class Objects:
 
 def _tree_of(snapshot: View) -> dict[str, tuple[Interface, View]]:
     held = snapshot["session"]
-    own = {key: snapshot[key] for key in ("revision", "seat_count", "lead", "joinable", "gestures")}
+    own = {key: snapshot[key] for key in manager.interface.properties if key in snapshot}
     own |= {"version": __version__, "session": names.session_path(held["id"]) if held else "/"}
     tree = {names.seat_path(s["seat"]): (seat.interface, s) for s in snapshot["seats"]}
     tree |= {names.device_path(d["id"]): (device.interface, d) for d in snapshot["devices"]}

@@ -1,15 +1,18 @@
 """org.padseatd.Seats1.Seat"""
 
+import re
 import socket
+from typing import Any
 
 from padseatd import errors
-from padseatd.bus.call import Call
+from padseatd.bus.call import Call, checked_options
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import MANAGE, READ_INPUT
 from padseatd.devices.backend import Rumble
 from padseatd.outputs.streams import Reader
-from padseatd.protocol import names, state
+from padseatd.protocol import names, state, stream_record
 from padseatd.roster import seating
+from padseatd.text import excerpt
 
 LONGEST_RUMBLE = 30_000
 
@@ -24,6 +27,14 @@ interface.signal(
 @interface.method(returns="h stream", action=READ_INPUT)
 def open_input(call: Call) -> socket.socket:
     return call.daemon.streams.open(Reader(call.caller, call.user, int(call.target)))
+
+
+@interface.method("a{sv} options", "h stream", action=READ_INPUT)
+def open_stream(call: Call, options: dict[str, Any]) -> socket.socket:
+    options = checked_options(options, dict.fromkeys(stream_record.OPTIONS, bool))
+    parts = tuple(part for option, part in stream_record.OPTIONS.items() if options.get(option))
+    reader = Reader(call.caller, call.user, int(call.target), stream_record.FULL_VERSION, parts)
+    return call.daemon.streams.open(reader)
 
 
 @interface.method(action=READ_INPUT)
@@ -73,6 +84,16 @@ def rumble(call: Call, strong: int, weak: int, milliseconds: int) -> None:
     if milliseconds > LONGEST_RUMBLE:
         raise errors.LimitExceeded(f"a rumble lasts at most {LONGEST_RUMBLE} ms")
     call.daemon.rumbles[int(call.target)].play_for(call.caller, Rumble(strong, weak, milliseconds))
+
+
+@interface.method("s colour", action=MANAGE)
+def set_light(call: Call, colour: str) -> None:
+    if not re.fullmatch("(#[0-9a-fA-F]{6})?", colour):
+        raise errors.InvalidArgument(f"{excerpt(colour)} is not a colour, such as '#ff8000'")
+    red, green, blue = bytes.fromhex(colour[1:]) or bytes(3)
+    light = (red, green, blue) if colour else None
+    call.daemon.feedback.lights.set(int(call.target), call.caller, light)
+    call.daemon.dispatcher.refresh()
 
 
 @interface.method(action=MANAGE)

@@ -19,6 +19,7 @@ from padseatd.devices.simulated import SimulatedBackend
 from padseatd.protocol import names
 from padseatd.roster import sessions
 from padseatd.roster.events import Event, SessionClosed, SessionOpened
+from padseatd.roster.model import Player
 from padseatd.tasks import spawn
 from padseatd.text import excerpt
 
@@ -46,6 +47,7 @@ class Server:
         self._objects: Objects | None = None
         self._name_flags = _ALLOW_REPLACEMENT | _DO_NOT_QUEUE
         bus.on_signal = self._on_signal
+        bus.on_descriptor_refused = self._descriptor_refused
 
     async def prepare(self, former: tuple[str, str] | None) -> None:
         """Everything that has to be known before devices are touched.
@@ -67,7 +69,7 @@ class Server:
         simulated = isinstance(daemon.hardware.backend, SimulatedBackend)
         self._objects = Objects(self.bus, daemon.dispatcher.roster.snapshot(), simulated)
         self.bus.on_call = self._on_call
-        daemon.publish = self._broadcast
+        daemon.publish, daemon.routing.on_guide = self._broadcast, self._guide_pressed
         try:
             reply = await self.bus.ask_driver("RequestName", "su", names.NAME, self._name_flags)
         except BusError as error:
@@ -87,18 +89,24 @@ class Server:
     async def _find_participants(self) -> None:
         """Connections that hold something outlive our restart, but not the bus's."""
         (bus_id,) = await self.bus.ask_driver("GetId")
-        session = self._daemon.ledger.state.session
-        participants = [*session.members, session.host] if session else []
-        for name in filter(None, [*participants, *self._daemon.overrides]):
+        daemon, session = self._daemon, self._daemon.ledger.state.session
+        if session and bus_id != daemon.bus_id:  # Their players must not go because the bus has.
+            for member in set(session.members).intersection(session.claims.values()):
+                daemon.dispatcher.run(sessions.claim, member, [])
+        for name in daemon.holders:
             peer = self._peers.get(name)
-            if bus_id == self._daemon.bus_id:
+            if bus_id == daemon.bus_id:
                 with suppress(BusError):
                     await self._peers.watch(peer)
                     peer.trusted = True
             if not peer.trusted:
                 self._peers.release(peer)
                 self._vanished(name)
-        self._daemon.bus_id = bus_id
+        if bus_id != daemon.bus_id:
+            daemon.streams.forget_connections()
+        daemon.bus_id = bus_id
+        if (session := daemon.ledger.state.session) and session.host and session.options.liveness:
+            daemon.dispatcher.run(sessions.heartbeat, session.host)  # It could not reach us.
 
     def _broadcast(self, events: list[Event]) -> None:
         if events and self._objects:
@@ -111,10 +119,18 @@ class Server:
 
     def _vanished(self, name: str) -> None:
         self._subscriptions.remove(name)
-        self._daemon.feedback.caller_vanished(name)
-        self._daemon.override(name, None)
-        if self._daemon.ledger.state.session:
-            self._daemon.dispatcher.run(sessions.vanish, name)
+        self._daemon.caller_vanished(name)
+
+    def _guide_pressed(self, player: Player) -> None:
+        state = self._daemon.ledger.state
+        if state.interception:
+            values = (state.revision, player.seat, player.id, {"reason": "Guide was pressed"})
+            signal = (names.ROOT, names.MANAGER, names.GUIDE_PRESSED, names.EVENT_SIGNATURE)
+            self.bus.emit(*signal, *values, to=state.interception.holder)
+
+    def _descriptor_refused(self, incoming: Incoming) -> None:
+        text = "this connection cannot take descriptors; turn that on, or use SubscribeInput"
+        self._fail(incoming, errors.DescriptorsUnsupported(text))
 
     def _on_signal(self, signal: Incoming) -> None:
         if (signal.sender, signal.member) == (DRIVER, "NameLost") and signal.body == [names.NAME]:
@@ -149,6 +165,9 @@ class Server:
 
     async def _answer(self, peer: Peer, incoming: Incoming) -> None:
         assert self._objects
+        if _closes_a_session(incoming) and incoming.path not in self._objects.tree:
+            self.bus.reply(incoming, "", [])  # It has ended already, which is what was asked for.
+            return
         method = self._method_for(self._objects, incoming)
         call = Call(
             self._daemon, self._objects, self._peers, self._subscriptions, peer, incoming.path
@@ -189,3 +208,10 @@ class Server:
             error.name if isinstance(error, BusError) else names.ERROR_PREFIX + type(error).__name__
         )
         self.bus.fail(incoming, name, str(error))
+
+
+def _closes_a_session(call: Incoming) -> bool:
+    return call.path.startswith(names.session_path("")) and (call.member, call.signature) == (
+        "Close",
+        "b",
+    )

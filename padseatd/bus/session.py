@@ -1,6 +1,6 @@
 """org.padseatd.Seats1.Session"""
 
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 from padseatd import errors
 from padseatd.bus.call import Call, checked_options
@@ -10,6 +10,8 @@ from padseatd.config.values import LONGEST_TIME
 from padseatd.protocol import names, state
 from padseatd.roster import sessions
 from padseatd.roster.model import SessionOptions
+from padseatd.roster.settings import MAX_SEATS, ReclaimPolicy
+from padseatd.text import excerpt, suggestion
 
 interface = Interface(names.SESSION, state.bus_types(state.SessionState))
 
@@ -24,6 +26,16 @@ async def prepare(call: Call) -> str:
 async def activate(call: Call) -> None:
     await _check_grabs(call)
     call.run(sessions.activate, call.caller)
+
+
+@interface.method("au seats", action=MANAGE)
+def claim_seats(call: Call, seats: list[int]) -> None:
+    call.run(sessions.claim, call.caller, seats)
+
+
+@interface.method(returns="d seconds", action=None)
+def heartbeat(call: Call) -> float:
+    return call.run(sessions.heartbeat, call.caller)
 
 
 # Letting go needs no authority, so that a game can still exit cleanly after a user switch.
@@ -73,6 +85,11 @@ async def authorised_options(call: Call, options: dict[str, Any]) -> dict[str, A
     options = checked_options(options, get_type_hints(SessionOptions))
     if not 0 <= options.get("expire_after", 0) <= LONGEST_TIME:
         raise errors.InvalidArgument(f"option 'expire_after' must be 0 to {LONGEST_TIME} seconds")
+    if not 0 <= options.get("max_players", 0) <= MAX_SEATS:
+        raise errors.InvalidArgument(f"option 'max_players' must be 0 to {MAX_SEATS}")
+    if (policy := options.get("reclaim_policy")) and policy not in get_args(ReclaimPolicy):
+        remedy = suggestion(policy, get_args(ReclaimPolicy))
+        raise errors.InvalidArgument(f"{excerpt(policy)} is not a reclaim policy; {remedy}")
     if options.get("keyboard"):
         await call.peers.authorise(call.peer, USE_KEYBOARD)
         call.require_current()

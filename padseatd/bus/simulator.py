@@ -9,12 +9,14 @@ from padseatd import errors
 from padseatd.bus.call import Call, checked_options
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import MANAGE
+from padseatd.daemon.part import Part
 from padseatd.dbus import wire
 from padseatd.devices.backend import Battery
 from padseatd.devices.node import Node, description_from_dict, description_to_dict
 from padseatd.devices.simulated import PARTS, SimulatedBackend, SimulatedDevice
 from padseatd.outputs.targets.fake import FakePad
 from padseatd.protocol import names
+from padseatd.text import excerpt
 
 interface = Interface(names.SIMULATOR)
 
@@ -57,6 +59,14 @@ async def plug(
     return known.id, events
 
 
+@interface.method("s device, s part", "h events", action=MANAGE)
+async def open_part(call: Call, device: str, part: str) -> socket.socket:
+    await sync(call)
+    if wired := _backend(call).parts.get(f"{call.controller(device).key}/{part}"):
+        return wired[1].dup()
+    raise errors.UnsupportedDevice(f"{device} was not plugged in with the part {excerpt(part)}")
+
+
 @interface.method("s device", action=MANAGE)
 async def unplug(call: Call, device: str) -> None:
     await sync(call)
@@ -73,13 +83,18 @@ async def update(call: Call, device: str, conditions: dict[str, Any]) -> None:
 
 
 @interface.method("s device", "a{sv} outputs", action=MANAGE)
-def inspect(call: Call, device: str) -> dict[str, Any]:
+async def inspect(call: Call, device: str) -> dict[str, Any]:
+    controller = call.controller(device)
+    await controller.leds.done()
+    if controller.motor:
+        await controller.motor.done()
     simulated = _simulated(call, device)
     effects, files = dict(simulated.effects), _backend(call).files.values()
     return {
         "open": simulated.is_open,
         "grabbed": simulated.grabbed,
         "shown_seat": simulated.shown_seat,
+        "light": f"#{bytes(simulated.light).hex()}" if simulated.light else "",
         "playing": [effects[slot] for slot in simulated.playing if slot in effects],
         "played": list(simulated.played),
         "hidden": sorted(f.path for f in files if f.group == simulated.node.key and f.hidden),
@@ -109,6 +124,8 @@ def _fake_pad(call: Call, seat: int) -> FakePad:
 async def sync(call: Call) -> None:
     """Returns once all input that was written before has had its effect."""
     await call.settled()
+    for part in _parts(call):
+        await part.work.done()
     while any(map(_poll, _read_devices(call))):
         call.daemon.relay.catch_up()
         await asyncio.sleep(0)
@@ -118,7 +135,15 @@ async def sync(call: Call) -> None:
 
 def _read_devices(call: Call) -> list[SimulatedDevice]:
     known = call.daemon.discovery.controllers
-    return [d for key, d in _backend(call).devices.items() if key in known and known[key].bindings]
+    backend = _backend(call)
+    pads = [d for key, d in backend.devices.items() if key in known and known[key].bindings]
+    return pads + [backend.parts[part.key][0] for part in _parts(call) if part.key in backend.parts]
+
+
+def _parts(call: Call) -> list[Part]:
+    """Those that are read."""
+    controllers = call.daemon.discovery.controllers.values()
+    return [part for own in controllers for part in own.parts.values() if part.wanted]
 
 
 def _poll(device: SimulatedDevice) -> int:

@@ -13,12 +13,13 @@ from padseatd.client.state import (
     Event,
     Explanation,
     Gestures,
+    Interception,
     Seat,
     SessionState,
     Snapshot,
 )
-from padseatd.client.stream import InputStream, PadState
-from padseatd.protocol.pad import Axis, Button
+from padseatd.client.stream import Finger, InputStream, Motion, PadState, StreamOptions
+from padseatd.protocol.pad import Axis, Button, ExtraButton
 
 __all__ = [
     "Advice",
@@ -28,10 +29,14 @@ __all__ = [
     "Device",
     "Event",
     "Explanation",
+    "ExtraButton",
+    "Finger",
     "Frame",
     "FrameClient",
     "Gestures",
     "InputStream",
+    "Interception",
+    "Motion",
     "PadFrame",
     "PadState",
     "Seat",
@@ -39,5 +44,6 @@ __all__ = [
     "SessionOptions",
     "SessionState",
     "Snapshot",
+    "StreamOptions",
     "errors",
 ]

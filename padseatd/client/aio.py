@@ -5,7 +5,8 @@ import os
 import re
 import socket
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Self, Unpack
 from weakref import WeakSet
@@ -22,11 +23,12 @@ from padseatd.client.state import (
     from_bus,
     seat_number,
 )
-from padseatd.client.stream import InputStream
+from padseatd.client.stream import InputStream, StreamOptions
 from padseatd.protocol import names
 from padseatd.text import excerpt
 
 MAX_WAITING_EVENTS = 4096
+PARTING_PATIENCE = 2.0
 
 
 class EventQueue:
@@ -79,6 +81,14 @@ class Client:
         self._mirror = Mirror(bus or os.environ.get("PADSEATD_BUS") or "system", self._deliver)
         self.on_event: Callable[[Event], None] | None = None
         """Called with each event at once, while `snapshot` is the state that the event left."""
+        self.is_alive: Callable[[], bool] = lambda: True
+        """Asked before each heartbeat of a session with `liveness`."""
+        self.session: Session | None = None
+        """The one that we last opened, attached to or resumed."""
+        self._interception: tuple[str, dict[str, bool]] | None = None
+        self._lights: dict[str | None, str] = {}
+        """By player."""
+        self._mirror.on_return = self._take_our_place
         self._wait = wait
         self._queues: WeakSet[EventQueue] = WeakSet()
         self._streams: WeakSet[InputStream] = WeakSet()
@@ -91,6 +101,8 @@ class Client:
     def close(self) -> None:
         self._closed = True
         self._mirror.close()
+        if self.session:
+            self.session.stop()
         for queue in self._queues:
             queue.end()
         for stream in self._streams:
@@ -99,13 +111,24 @@ class Client:
     async def __aenter__(self) -> Self:
         return await self.connect()
 
-    async def __aexit__(self, *exception: object) -> None:
-        self.close()
+    async def __aexit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        try:
+            await self.part(error)
+        finally:
+            self.close()
         await self.wait_closed()
+
+    async def part(self, error: BaseException | None = None) -> None:
+        """Leave the session to the next game, unless we crash and may want to resume it."""
+        if self.session and not isinstance(error, Exception):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.session.let_go(), PARTING_PATIENCE)
 
     async def wait_closed(self) -> None:
         """After `close`, wait until the client's tasks have ended."""
         await self._mirror.wait_closed()
+        if self.session:
+            await self.session.wait_stopped()
         for stream in list(self._streams):
             await stream.wait_closed()
 
@@ -152,14 +175,26 @@ class Client:
         (entries,) = await self._manager("Explain")
         return [from_bus(Explanation, entry) for entry in entries]
 
-    async def open_input(self, seat: int) -> InputStream:
-        stream = InputStream(seat, await self.open_input_socket(seat), partial(self._reopen, seat))
+    async def open_input(self, seat: int, **options: Unpack[StreamOptions]) -> InputStream:
+        """With any option, even a false one, the records are of version 2."""
+        opener = partial(self.open_input_socket, seat, **options)
+        stream = InputStream(seat, await opener(), partial(self._reopen, opener))
         self._streams.add(stream)
         return stream
 
-    async def open_input_socket(self, seat: int) -> socket.socket:
+    async def open_input_socket(self, seat: int, **options: Unpack[StreamOptions]) -> socket.socket:
         """The bare stream, for `PadState.from_record`. It ends when the daemon does."""
-        return _socket(await self._seat(seat, "OpenInput"))
+        request = ("OpenStream", "a{sv}", options) if options else ("OpenInput",)
+        return _socket(await self._seat(seat, *request))
+
+    async def intercept(self, name: str, guide: bool = False, all_input: bool = False) -> None:
+        """Keep Guide, or all input, from games until we close. With neither, give it all back.
+
+        Our own streams hear everything, and a reserved Guide gives the event `GuidePressed`.
+        """
+        request = (name, {"guide": guide, "all_input": all_input})
+        await self._manager("Intercept", "sa{sv}", *request)
+        self._interception = request
 
     async def assign(self, seat: int, source: str) -> None:
         await self._seat(seat, "Assign", "s", source)
@@ -191,6 +226,13 @@ class Client:
         milliseconds = round(min(3600.0, max(0.0, seconds)) * 1000)
         await self._seat(seat, "Rumble", "qqu", *motors, milliseconds)
 
+    async def set_light(self, seat: int, colour: str) -> None:
+        """Such as "#ff8000", or empty for the seat's own. It ends with us, or our session."""
+        await self._seat(seat, "SetLight", "s", colour)
+        present = {own.player for own in self.snapshot.players}
+        self._lights = {player: own for player, own in self._lights.items() if player in present}
+        self._lights |= {own.player: colour for own in self.snapshot.players if own.seat == seat}
+
     async def identify(self, seat: int) -> None:
         await self._seat(seat, "Identify")
 
@@ -208,9 +250,15 @@ class Client:
     async def open_recording(self) -> socket.socket:
         return _socket(await self._manager("OpenRecording"))
 
-    async def override_pads(self, kind: str | None = None, direct: bool = False) -> None:
-        """Give games another kind of pad, or the physical ones, until this client closes."""
-        options = {"direct": direct} | ({"kind": kind} if kind else {})
+    async def override_pads(
+        self, kind: str | None = None, direct: bool = False, seat: int | None = None
+    ) -> None:
+        """Give games another kind of pad, or the physical ones, until this client closes.
+
+        `seat` has its virtual pad for that long, even with no pad plugged in.
+        """
+        options: dict[str, Any] = {"direct": direct} | ({"kind": kind} if kind else {})
+        options |= {} if seat is None else {"seat": seat_number(seat)}
         await self._manager("OverridePads", "a{sv}", options)
 
     async def save_mapping(self, line: str) -> None:
@@ -235,15 +283,29 @@ class Client:
         return await self._mirror.call(path, interface, member, *arguments)
 
     def _hold(self, path: str, token: str) -> Session:
-        session = Session(self._mirror, path, token)
-        self._mirror.on_return = session.rejoin
-        return session
+        if self.session:
+            self.session.stop()
+        self.session = Session(self._mirror, path, token, lambda: self.is_alive())
+        return self.session
 
-    async def _reopen(self, seat: int) -> socket.socket:
+    async def _take_our_place(self) -> None:
+        """Ask again for what we had when the daemon or the bus went."""
+        if self.session:
+            await self.session.rejoin()
+        held = self.snapshot.interception
+        if self._interception and held and held.holder == self._mirror.own_name:
+            with suppress(errors.InterceptionBusy, errors.NotAuthorized):
+                await self._manager("Intercept", "sa{sv}", *self._interception)
+        for seat in (await self.fetch_snapshot()).players if self._lights else ():
+            if colour := self._lights.get(seat.player):
+                with suppress(errors.SeatEmpty, errors.NotAuthorized):
+                    await self._seat(seat.seat, "SetLight", "s", colour)
+
+    async def _reopen(self, opener: Callable[[], Awaitable[socket.socket]]) -> socket.socket:
         while True:
             await self.until(lambda _: True)
             try:
-                return await self.open_input_socket(seat)
+                return await opener()
             except errors.NotRunning:
                 await asyncio.sleep(RETRY)
 
@@ -259,6 +321,8 @@ class Client:
         return await self.call(names.device_path(device), names.DEVICE, member)
 
     def _deliver(self, event: Event) -> None:
+        if self.session and event.event == "SessionClosed":
+            self._lights.clear()
         for queue in self._queues:
             queue.put(event)
         if self.on_event:

@@ -24,6 +24,10 @@ _EVENTS = (names.MANAGER, names.EVENT_SIGNATURE)
 _ABSENT = ("ServiceUnknown", "NameHasNoOwner", "NoReply", "Disconnected")
 
 
+class DaemonTooOld(errors.Failed):
+    """The daemon does not have the method."""
+
+
 class Mirror:
     def __init__(self, bus: str, on_event: Callable[[Event], None]) -> None:
         self.snapshot = Snapshot()
@@ -84,6 +88,8 @@ class Mirror:
             name = error.name.rpartition(".")[2]
             if name in _ABSENT:
                 raise errors.NotRunning("padseatd is not running") from None
+            if name == "UnknownMethod":
+                raise DaemonTooOld(f"padseatd has no method {member}; upgrade it") from None
             name = {"AccessDenied": "NotAuthorized", "LimitsExceeded": "LimitExceeded"}.get(
                 name, name
             )

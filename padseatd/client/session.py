@@ -1,12 +1,15 @@
 """A game's hold on the seats."""
 
+import asyncio
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, Self, TypedDict, Unpack
 
 from padseatd import errors
-from padseatd.client.mirror import Mirror
+from padseatd.client.mirror import RETRY, Mirror
 from padseatd.client.state import SessionState, seat_number
 from padseatd.protocol import names
+from padseatd.tasks import spawn
 
 _NO_PLACE = (errors.NoSession, errors.BadToken, errors.NotAuthorized, errors.LimitExceeded)
 
@@ -19,6 +22,9 @@ class SessionOptions(TypedDict, total=False):
     keep_when_empty: bool
     require_selection: bool
     expire_after: float
+    max_players: int
+    reclaim_policy: str
+    liveness: bool
 
 
 class Session:
@@ -27,17 +33,25 @@ class Session:
     Leaving an `async with` block detaches, so that the next game need not wait out the grace time.
     """
 
-    def __init__(self, mirror: Mirror, path: str, token: str) -> None:
+    def __init__(self, mirror: Mirror, path: str, token: str, is_alive: Callable[[], bool]) -> None:
         self.id = path.rpartition("/")[2]
         self.token = token
         self._mirror = mirror
         self._path = path
         self._attached = True
+        self._claims: list[int] = []
+        self._is_alive = is_alive
+        self._heart: asyncio.Task[None] | None = None
+        self._start_heart()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
+        await self.let_go()
+
+    async def let_go(self) -> None:
+        """Detach, if there is still anything to detach from."""
         with suppress(errors.NoSession, errors.NotMember, errors.NotRunning):
             await self.detach()
 
@@ -65,7 +79,9 @@ class Session:
         await self._call("Release")
 
     async def close(self, all_leave: bool = False) -> None:
-        await self._call("Close", "b", all_leave)
+        """Closing a session that has ended does nothing."""
+        with suppress(errors.NoSession):  # From an older daemon.
+            await self._call("Close", "b", all_leave)
 
     async def detach(self) -> None:
         """Leave the session to the others. If we are host, the oldest member takes over."""
@@ -74,6 +90,28 @@ class Session:
 
     async def set_options(self, **options: Unpack[SessionOptions]) -> None:
         await self._call("SetOptions", "a{sv}", options)
+        self._start_heart()
+
+    async def claim_seats(self, seats: Iterable[int]) -> None:
+        """In place of our earlier claims. Their players leave, or drop out, when we go."""
+        claims = list(map(seat_number, seats))
+        await self._call("ClaimSeats", "au", claims)
+        self._claims = claims
+
+    async def heartbeat(self) -> float:
+        """Keep the promise of `liveness`, and return the seconds within which to do so again.
+
+        A host that is too late takes its place again, as a member if it has been replaced.
+        """
+        try:
+            (seconds,) = await self._call("Heartbeat")
+        except errors.NotHost:
+            state = self.state
+            if not self._attached or state is None or self._mirror.own_name in state.members:
+                raise
+            await self._return(as_host=True)
+            (seconds,) = await self._call("Heartbeat")
+        return float(seconds)
 
     async def set_mode(self, mode: str) -> None:
         await self._call("SetMode", "s", mode)
@@ -93,13 +131,51 @@ class Session:
             with suppress(errors.NoSession, errors.NotMember):
                 await self._call("Detach")
             return
+        await self._return(self.is_host)
+
+    def stop(self) -> None:
+        """The client calls this as it closes."""
+        if self._heart:
+            self._heart.cancel()
+
+    async def wait_stopped(self) -> None:
+        if self._heart:
+            await asyncio.wait([self._heart])
+
+    async def _return(self, as_host: bool) -> None:
         with suppress(*_NO_PLACE):
-            if self.is_host:
+            if as_host:
                 with suppress(errors.SessionBusy):
                     await self._mirror.call(
                         names.ROOT, names.MANAGER, "ResumeSession", "s", self.token
                     )
             await self._mirror.call(names.ROOT, names.MANAGER, "AttachSession", "s", self.token)
+            with suppress(errors.SeatClaimed, errors.InvalidSeat):
+                if self._claims:
+                    await self.claim_seats(self._claims)
+
+    def _start_heart(self) -> None:
+        self.stop()
+        self._heart = spawn(self._beat())
+
+    async def _beat(self) -> None:
+        """Until we are not the host who has promised that."""
+        period = RETRY
+        with suppress(errors.NotHost, errors.NoSession):
+            while self._attached and self._owes_heartbeats:
+                if self._is_alive():
+                    with suppress(errors.NotRunning, errors.LimitExceeded, errors.Failed):
+                        period = await self.heartbeat() / 4
+                await asyncio.sleep(period)
+
+    @property
+    def _owes_heartbeats(self) -> bool:
+        """A promise lapses when its host is replaced, and that host has then to attach again."""
+        state = self.state
+        if state is None:
+            return self._mirror.stale
+        is_out = self._mirror.own_name not in (state.host, *state.members)
+        return self._mirror.stale or is_out or bool(state.options.get("liveness"))
 
     async def _call(self, member: str, *arguments: Any) -> list[Any]:
         return await self._mirror.call(self._path, names.SESSION, member, *arguments)

@@ -5,10 +5,13 @@ from typing import Any, Literal, TypeVar
 
 from padseatd import errors
 from padseatd.protocol.state import Device as Device
+from padseatd.protocol.state import Interception as Interception
 from padseatd.protocol.state import Seat as Seat
 from padseatd.protocol.state import SessionState as SessionState
 
-T = TypeVar("T", "Seat", "Device", "SessionState", "Gestures", "Explanation", "Advice")
+T = TypeVar(
+    "T", "Seat", "Device", "SessionState", "Interception", "Gestures", "Explanation", "Advice"
+)
 
 RESYNCED = "Resynced"
 """The client's own event: events may have been missed, and the snapshot was fetched afresh."""
@@ -87,6 +90,7 @@ class Snapshot:
     gestures: Gestures = field(default_factory=lambda: Gestures([], [], 0.0, [], 0.0))
     on_screen: bool = False
     """Whether the config wants `padseatctl notify` to show messages."""
+    interception: Interception | None = None
 
     def seat(self, number: int) -> Seat:
         if not 1 <= number <= len(self.seats):
@@ -105,9 +109,6 @@ class Snapshot:
         gone = changes.get("removed_devices", ())
         devices = {device.id: device for device in self.devices if device.id not in gone}
         devices |= {data["id"]: from_bus(Device, data) for data in changes.get("devices", ())}
-        session = self.session
-        if "session" in changes:
-            session = from_bus(SessionState, changes["session"]) if changes["session"] else None
         gestures = changes.get("gestures")
         return replace(
             self,
@@ -115,11 +116,18 @@ class Snapshot:
             lead=changes.get("lead", self.lead) or None,
             joinable=changes.get("joinable", self.joinable),
             on_screen=changes.get("on_screen", self.on_screen),
-            session=session,
+            session=_replaced(SessionState, self.session, changes.get("session")),
+            interception=_replaced(Interception, self.interception, changes.get("interception")),
             seats=tuple(seats[n] for n in range(1, changes.get("seat_count", len(seats)) + 1)),
             devices=tuple(devices.values()),
             gestures=from_bus(Gestures, gestures) if gestures else self.gestures,
         )
+
+
+def _replaced(kind: type[T], earlier: T | None, data: dict[str, Any] | None) -> T | None:
+    if data is None:
+        return earlier
+    return from_bus(kind, data) if data else None
 
 
 def seat_number(seat: int) -> int:

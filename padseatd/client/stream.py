@@ -5,14 +5,38 @@ import math
 import socket
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, NamedTuple, Self, TypedDict
 
 from padseatd import errors
 from padseatd.protocol import stream_record
-from padseatd.protocol.pad import AXIS_MAX, NO_BUTTONS, Button
+from padseatd.protocol.pad import AXIS_MAX, NO_BUTTONS, NO_EXTRA_BUTTONS, Button, ExtraButton
 from padseatd.tasks import spawn
 
 DEAD_ZONE = 0.2
+
+
+class StreamOptions(TypedDict, total=False):
+    motion: bool
+    touch: bool
+    extra_buttons: bool
+
+
+class Motion(NamedTuple):
+    """The axes point to the right, up, and toward the player."""
+
+    microseconds: int
+    acceleration: tuple[float, float, float]
+    """In m/s², with gravity."""
+    rotation: tuple[float, float, float]
+    """In rad/s."""
+
+
+class Finger(NamedTuple):
+    touch: int
+    """It stays the same for as long as the finger is down."""
+    x: float
+    y: float
+    """Both are 0 to 1, from the top left."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +57,17 @@ class PadState:
     right_y: int = 0
     left_trigger: int = 0
     right_trigger: int = 0
+    revision: int | None = None
+    """Since when the seat has had this player and pad. Only version 2 has this and the rest."""
+    player: str | None = None
+    motion: Motion | None = None
+    extra_buttons: ExtraButton = NO_EXTRA_BUTTONS
+    fingers: tuple[Finger, ...] = ()
+
+    @property
+    def triggers(self) -> tuple[float, float]:
+        """Left and right, from 0 to 1."""
+        return self.left_trigger / AXIS_MAX, self.right_trigger / AXIS_MAX
 
     @property
     def left_stick(self) -> tuple[float, float]:
@@ -48,10 +83,19 @@ class PadState:
         version, flags, seat, sequence, time, buttons, *axes = stream_record.RECORD.unpack_from(
             data
         )
-        if version != stream_record.VERSION:
+        if version not in (stream_record.VERSION, stream_record.FULL_VERSION):
             raise errors.Failed(f"the stream has records of version {version}; upgrade padseatd")
         available, gap = bool(flags & stream_record.AVAILABLE), bool(flags & stream_record.GAP)
-        return cls(seat, available, gap, sequence, time, Button(buttons), *axes)
+        more = () if version == stream_record.VERSION else _more_of(data)
+        return cls(seat, available, gap, sequence, time, Button(buttons), *axes, *more)
+
+
+def _more_of(data: bytes) -> tuple[Any, ...]:
+    revision, player, time, *values = stream_record.FULL_RECORD.unpack_from(data)[12:]
+    motion = Motion(time, tuple(values[:3]), tuple(values[3:6])) if time else None
+    fingers = tuple(Finger(*own) for own in (values[7:10], values[10:]) if own[0])
+    player = player.rstrip(b"\0").decode(errors="replace") or None
+    return revision, player, motion, ExtraButton(values[6]), fingers
 
 
 class InputStream:
@@ -84,7 +128,7 @@ class InputStream:
                 self._reopening = self._reopening or spawn(self._open_again())
             else:
                 try:
-                    data = self._socket.recv(stream_record.RECORD.size)
+                    data = self._socket.recv(stream_record.FULL_RECORD.size)
                 except BlockingIOError:
                     self._loop.add_reader(self._socket, self._readable)
                 else:

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from padseatd import errors, files
 from padseatd.config import load as config_file
-from padseatd.daemon import head_start
+from padseatd.daemon import head_start, pad_nodes
 from padseatd.daemon.controller import Context, Controller
 from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.dispatcher import Clock, Dispatcher, log_events
@@ -33,7 +33,7 @@ from padseatd.outputs.virtual_pads import VirtualPads
 from padseatd.protocol.input_event import RawEvent
 from padseatd.relay import messages
 from padseatd.relay.link import RelayLink
-from padseatd.roster import roster
+from padseatd.roster import interception, roster, sessions
 from padseatd.roster.events import Event
 from padseatd.roster.settings import MAX_SEATS
 from padseatd.system import notify
@@ -89,6 +89,9 @@ class Daemon:
         self.bus_id = saved.bus_id
         self.overrides = dict(saved.overrides)
         """The kind of pads that each of these bus connections wants. The last one counts."""
+        self._kept_pads: dict[str, int] = {}
+        """The seat whose virtual pad each of these wants, whether or not it is in use."""
+        self._node_teller = Reconciler(self._tell_nodes)
         self._effect_saver = Reconciler(self._save_effects)
         self._reloading = asyncio.Lock()
         self._running = False
@@ -104,14 +107,14 @@ class Daemon:
         )
         self.discovery = Discovery(self._context, self._devices_changed)
         self.rumbles = {n: SeatRumble(n, self._effects_changed) for n in range(1, MAX_SEATS + 1)}
-        self.streams = Streams(relay)
+        self.streams = Streams(relay, dispatcher.refresh)
         self.virtual_pads = VirtualPads(
             hardware.kinds, hardware.numbering, relay, backend, self.rumbles, self._outputs_changed
         )
         self.feedback = Feedback(self.ledger, self.discovery, self.rumbles)
         self.captures = Captures(dispatcher)
         self.recorder = Recorder(dispatcher, self.discovery)
-        self._routing = Routing(dispatcher, relay, self.discovery, self.virtual_pads.parts_wanted)
+        self.routing = Routing(dispatcher, relay, self.discovery, self.virtual_pads, self.streams)
         self._hiding = Hiding(hardware.hider, backend, self.discovery)
         self._lease = Lease(paths.helper, self._trust_changed)
         dispatcher.on_command = self.recorder.command
@@ -122,7 +125,7 @@ class Daemon:
     def _roster_changed(self, events: list[Event]) -> None:
         """Input comes first, and the state is saved before any client hears of it."""
         config, direct = self.config, self._kind == DIRECT
-        self._routing.update(events, config.pause_on_loss, stand_aside=direct)
+        self.routing.update(events, config.pause_on_loss, stand_aside=direct)
         may_grab, leds = (
             bool(self._lease.trusted) and not direct,
             config.feedback.leds and not direct,
@@ -145,7 +148,7 @@ class Daemon:
         controllers = self.discovery.controllers
         match report:
             case messages.Gesture() | messages.GesturesLost():
-                self._routing.on_report(report)
+                self.routing.on_report(report)
             case messages.Gone(key):
                 self.discovery.gone(key)
             case messages.EventsDropped(key) if key in controllers:
@@ -177,10 +180,18 @@ class Daemon:
         self._hiding.work.request()
         self.virtual_pads.announced.set()
         self.captures.end_for_departed()
+        self._node_teller.request()
 
     def _outputs_changed(self) -> None:
         self.dispatcher.refresh()
         self._effect_saver.request()
+        self._node_teller.request()
+
+    async def _tell_nodes(self) -> None:
+        await self.virtual_pads.work.done()  # All that are being made give one event.
+        nodes = pad_nodes.nodes_of(self.virtual_pads, self.hardware.backend.files)
+        if self._running and nodes != self.ledger.state.virtual_pads:
+            self.dispatcher.run(roster.set_virtual_pads, nodes)
 
     def _trust_changed(self) -> None:
         self._hiding.start_afresh()
@@ -199,6 +210,7 @@ class Daemon:
         self.dispatcher.refresh()
         await self.discovery.start()
         self._running = True
+        self._node_teller.request()
         self._choose_outputs(replace=False)  # A running game keeps the pads that it has.
         if self.hardware.kinds and not self.hardware.hider:
             log.info("running without the service's helper, so games see the physical pads too")
@@ -208,6 +220,7 @@ class Daemon:
             async with asyncio.timeout(timeout):
                 await self.virtual_pads.work.done()
                 await self._hiding.work.done()
+                await self._node_teller.done()
 
     async def beat_forever(self) -> None:
         """Each beat has been through the relay's loop, so it vouches for both processes."""
@@ -253,9 +266,10 @@ class Daemon:
             raise errors.Failed(str(error)) from None
         log.info(f"a mapping was saved in {path}")
 
-    def override(self, caller: str, kind: str | None) -> None:
+    def override(self, caller: str, kind: str | None, seat: int = 0) -> None:
         """Give games this kind of pad for as long as the caller stays. None withdraws that."""
-        earlier = self._kind
+        earlier, kept = self._kind, self._kept_pads.pop(caller, 0)
+        self._kept_pads |= {caller: seat} if seat else {}
         if self.overrides.get(caller) != kind:
             self.overrides.pop(caller, None)
             self.overrides |= {caller: kind} if kind else {}
@@ -263,6 +277,28 @@ class Daemon:
         if kind or self._kind != earlier:
             log.info(f"games get {'the physical' if self._kind == DIRECT else self._kind} pads")
             self._choose_outputs(replace=True)
+        elif seat != kept:
+            self.dispatcher.refresh()
+
+    @property
+    def holders(self) -> list[str]:
+        """The bus connections that something has to end with."""
+        session, held = self.ledger.state.session, self.ledger.state.interception
+        names = [*session.members, session.host] if session else []
+        names += [*self.overrides, *self._kept_pads, *self.feedback.lights.callers]
+        return [name for name in dict.fromkeys([*names, held.holder if held else ""]) if name]
+
+    def caller_vanished(self, caller: str) -> None:
+        if (held := self.ledger.state.interception) and held.holder == caller:
+            self.dispatcher.run(interception.end, "it has left the bus")
+            # Or, after a restart of the bus, it would keep streams that hear no more than a game's.
+            self.streams.end(lambda reader: reader.connection == caller)
+        self.feedback.caller_vanished(caller)
+        if self.feedback.lights.prune(vanished=caller):
+            self.dispatcher.refresh()
+        self.override(caller, None)
+        if self.ledger.state.session:
+            self.dispatcher.run(sessions.vanish, caller)
 
     @property
     def _kind(self) -> str:
@@ -277,6 +313,8 @@ class Daemon:
         self.relay.catch_up()
 
     def end_input_for(self, user: int) -> None:
+        if (held := self.ledger.state.interception) and held.user == user:
+            self.dispatcher.run(interception.end, "its user is no longer active")
         self.streams.end(lambda reader: reader.user == user)
         self.captures.end_for(user)
         self.recorder.end_for(user)
@@ -320,8 +358,10 @@ class Daemon:
 
     def _note_head_start(self) -> None:
         """Keyboards are left out: the screen may be locked by then."""
-        route, seats = self._routing.route, {}
-        for seat, (key, key_set) in route.sources.items() if route and not route.muted else ():
+        route, seats = self.routing.route, {}
+        for seat, (key, key_set) in (
+            route.sources.items() if route and not (route.muted or route.intercepted) else ()
+        ):
             pad = self.discovery.controllers.get(key)
             if (
                 pad
@@ -354,9 +394,10 @@ class Daemon:
         elif usable:
             infos = [device.info for device in ledger.state.devices.values()]
             in_use = ledger.players or any(i.key_sets and i.kind != "keyboard" for i in infos)
-            count = ledger.seat_count if in_use or mode == "always" else 0
+            count = ledger.seat_count if in_use or self._kept_pads or mode == "always" else 0
             if mode == "on-join":
                 count = max((player.seat for player in ledger.players), default=0)
+            count = min(max([count, *self._kept_pads.values()]), ledger.seat_count)
             self.virtual_pads.want(count, ledger.seat_count)
             self._hiding.want(True)
 

@@ -4,6 +4,7 @@ from padseatd import errors
 from padseatd.config.schema import Config
 from padseatd.daemon.controller import Controller
 from padseatd.daemon.discovery import Discovery
+from padseatd.daemon.lights import Lights
 from padseatd.devices.backend import Rumble
 from padseatd.outputs.extras import Extras
 from padseatd.outputs.motor import Motor
@@ -29,6 +30,7 @@ class Feedback:
     def __init__(
         self, ledger: Ledger, discovery: Discovery, rumbles: dict[int, SeatRumble]
     ) -> None:
+        self.lights = Lights(ledger)
         self._ledger = ledger
         self._discovery = discovery
         self._rumbles = rumbles
@@ -37,19 +39,22 @@ class Feedback:
         self, events: list[Event], config: Config, virtual_pads: int, may_grab: bool, leds: bool
     ) -> None:
         ledger = self._ledger
+        self.lights.prune()
         for device in ledger.state.devices.values():
             controller = self._discovery.controllers.get(device.info.key)
             if controller is None or controller.grab is None or not device.sources:
                 continue
             whole = ledger.whole_of(device)
-            seats, allowed = [owner.seat for owner in ledger.owners_of(whole)], may_grab
+            owners = ledger.owners_of(whole)
+            seats, allowed = [owner.seat for owner in owners], may_grab
             if controller.is_keyboard:
                 controller.escaped &= bool(seats)
                 allowed &= config.keyboard.grab and not (
                     controller.escaped or ledger.keyboards_silenced
                 )
             else:
-                controller.want_seat_shown(min(seats, default=0) if leds else None)
+                light = self.lights.of(owners[0].id) if owners else None
+                controller.want_seat_shown(min(seats, default=0) if leds else None, light)
             # With neither a virtual pad nor a session, a grab would only silence the device.
             carried = any(seat <= virtual_pads or ledger.state.session for seat in seats)
             controller.grab.want(allowed and carried and whole.enabled)

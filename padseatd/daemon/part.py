@@ -1,4 +1,4 @@
-"""A pad's motion sensor or touchpad. It is open only while a virtual pad has a use for it."""
+"""A pad's motion sensor or touchpad. It is open only while an output has a use for it."""
 
 import asyncio
 import logging
@@ -27,20 +27,20 @@ class Part:
         self._pad = pad
         self._backend = backend
         self._relay = relay
-        self._wanted = self._upright = False
-        self._work = Reconciler(self._reconcile)
+        self.wanted = self._upright = False
+        self.work = Reconciler(self._reconcile)
 
     def want(self, wanted: bool, upright: bool = False) -> None:
         """`upright` is for a Joy-Con in a pair."""
-        if (wanted, upright) != (self._wanted, self._upright):
-            self._wanted, self._upright = wanted, upright
-            self._work.request()
+        if (wanted, upright) != (self.wanted, self._upright):
+            self.wanted, self._upright = wanted, upright
+            self.work.request()
 
     def refresh(self) -> None:
-        self._work.request()
+        self.work.request()
 
     async def _reconcile(self) -> None:
-        if not self._wanted:
+        if not self.wanted:
             self._relay.call(Forget(self.key))
             return
         try:

@@ -7,11 +7,17 @@ from collections.abc import Callable
 from padseatd.daemon.bindings import ESCAPE
 from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.dispatcher import Dispatcher
+from padseatd.devices.parts import extra_rules
+from padseatd.outputs.streams import Streams
+from padseatd.outputs.virtual_pads import VirtualPads
+from padseatd.protocol.pad import Button
+from padseatd.relay.decoder import Rule
 from padseatd.relay.link import RelayLink
 from padseatd.relay.messages import Gesture, GesturesLost, PressStart, Route, SourceKey
+from padseatd.relay.parts import EXTRA
 from padseatd.roster import gestures, pairing, presence
 from padseatd.roster.events import DeviceLost, Event
-from padseatd.roster.model import RAIL, UPRIGHT, WHOLE, Source
+from padseatd.roster.model import RAIL, UPRIGHT, WHOLE, Device, Player, Source
 
 log = logging.getLogger(__name__)
 
@@ -28,9 +34,13 @@ class Routing:
         dispatcher: Dispatcher,
         relay: RelayLink,
         discovery: Discovery,
-        parts_wanted: Callable[[int], set[str]],
+        virtual_pads: VirtualPads,
+        streams: Streams,
     ) -> None:
-        self._parts_wanted = parts_wanted
+        self.on_guide: Callable[[Player], None] = lambda player: None
+        """Told of each press of Guide that is kept from games."""
+        self._virtual_pads = virtual_pads
+        self._streams = streams
         self._dispatcher = dispatcher
         self._relay = relay
         self._discovery = discovery
@@ -41,12 +51,14 @@ class Routing:
         ledger = self._dispatcher.ledger
         interests: dict[SourceKey, int] = {}
         merged, drivers = [], {}
+        interception = ledger.state.interception
+        reserved = int(Button.GUIDE) if interception and interception.guide else 0
         for device in ledger.state.devices.values():
             key, hardware = device.info.key, ledger.hardware_of(device)
             for source in device.sources:
                 drivers[source] = (key, source.key_set)
                 if not (device.part_of and device.info.half):
-                    interests[key, source.key_set] = gestures.interest_of(ledger, source)
+                    interests[key, source.key_set] = gestures.interest_of(ledger, source) | reserved
             if device.info.half in ("left", "right"):
                 interests[key, RAIL] = pairing.interest_of(ledger, device)
             if len(hardware) > 1:
@@ -61,34 +73,66 @@ class Routing:
                 interests[device.info.key, ESCAPE] = -1
         playing = {p.seat: p.source for p in ledger.players if p.source and ledger.is_available(p)}
         sources = {seat: drivers[source] for seat, source in playing.items()}
-        parts = self._open_parts({} if ledger.muted else playing)
+        self._streams.interceptor = interception.holder if interception else None
+        parts, extras = self._open_parts(playing)
         earlier = self.route
-        self.route = Route(sources, ledger.muted, interests, [], parts, tuple(merged))
+        self.route = Route(
+            sources,
+            ledger.muted,
+            interests,
+            [],
+            parts,
+            tuple(merged),
+            players={player.seat: player.id for player in ledger.players},
+            extras=extras,
+            reserved=reserved,
+            intercepted=bool(interception and interception.all_input),
+            interceptors=self._streams.intercepting,
+        )
         if self.route != earlier:
             log.debug(f"the seats are driven by {sources}")
             by_gesture = [seat for event in events for seat in event.seats_by_gesture]
-            self._relay.call(self.route._replace(by_gesture=by_gesture))
+            self._relay.call(
+                self.route._replace(by_gesture=by_gesture, revision=ledger.state.revision)
+            )
         for event in events if pause_on_loss else ():
             if isinstance(event.what, DeviceLost) and earlier and event.seat in earlier.sources:
                 self._relay.call(PressStart(event.seat, True))
                 release = PressStart(event.seat, False)
                 asyncio.get_running_loop().call_later(PAUSE_PRESS, self._relay.call, release)
 
-    def _open_parts(self, playing: dict[int, Source]) -> tuple[tuple[int, str, str], ...]:
-        """Of a pair, the right half's."""
-        ledger, routed = self._dispatcher.ledger, []
+    def _open_parts(
+        self, playing: dict[int, Source]
+    ) -> tuple[tuple[tuple[int, str, str], ...], dict[str, list[Rule]]]:
+        """Return the parts to forward, and the rules for the extra buttons among them."""
+        ledger, routed, extras = self._dispatcher.ledger, [], {}
         seats = {source.device: seat for seat, source in playing.items()}
         for controller in self._discovery.controllers.values():
-            if not controller.parts or (device := controller.device) is None:
+            if not controller.is_pad or (device := controller.device) is None:
                 continue
             whole = ledger.whole_of(device)
-            seat = None if whole.is_pair and device.info.half == "left" else seats.get(whole.id)
+            seat = seats.get(whole.id, 0)
+            wanted = self._streams.parts_wanted(seat)
+            wanted |= set() if ledger.muted else self._virtual_pads.parts_wanted(seat)
+            if whole.is_pair and device.info.half == "left":  # A pair has the right half's sensors.
+                wanted &= {EXTRA}
             for kind, part in controller.parts.items():
-                wanted = seat is not None and kind in self._parts_wanted(seat)
-                part.want(wanted, upright=whole.is_pair)
-                if seat and wanted:
+                part.want(kind in wanted, upright=whole.is_pair)
+                if kind in wanted:
                     routed.append((seat, kind, part.key))
-        return tuple(routed)
+            if EXTRA in wanted and controller.bindings:
+                bindings = controller.bindings[UPRIGHT if whole.is_pair else WHOLE]
+                if rules := extra_rules(controller.node, bindings):
+                    extras[controller.key] = rules
+                    routed.append((seat, EXTRA, controller.key))
+        return tuple(routed), extras
+
+    def _notice_guide(self, device: Device, report: Gesture) -> None:
+        ledger = self._dispatcher.ledger
+        if self.route and report.buttons & ~report.before & self.route.reserved:
+            player = ledger.owner_of(Source(ledger.whole_of(device).id, report.key_set))
+            if player and ledger.is_available(player):
+                self.on_guide(player)
 
     def on_report(self, report: Gesture | GesturesLost) -> None:
         run = self._dispatcher.run
@@ -102,6 +146,7 @@ class Routing:
         elif report.key_set != ESCAPE:
             if device.grabbed_elsewhere:  # It is heard, so it no longer is.
                 run(presence.set_grabbed_elsewhere, device.id, False)
+            self._notice_guide(device, report)
             run(gestures.press, source, report.before, report.buttons, report.moved)
         elif (keyboard := self._discovery.by_id(device.id)) and keyboard.is_escape(report.buttons):
             keyboard.escaped = True

@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import stat
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,9 @@ PROPERTIES = f"{DRIVER}.Properties"
 MAX_CALL_BYTES = 64 << 10
 MAX_BODY_BYTES = 4 << 20
 TIMEOUT = 25.0
+REMEMBERED_REPLIES = 64
+
+_NOT_SUPPORTED = f"{DRIVER}.Error.NotSupported"
 
 
 class BusError(Exception):
@@ -62,6 +66,9 @@ class Connection:
         self.on_signal: Callable[[Incoming], None] = lambda signal: None
         self.on_send: Callable[[], None] = lambda: None
         """Told of each reply and signal."""
+        self.on_descriptor_refused: Callable[[Incoming], None] = lambda call: None
+        """Told of a call whose reply the bus will not deliver, since it holds a descriptor."""
+        self._handed: deque[tuple[int, Incoming]] = deque(maxlen=REMEMBERED_REPLIES)
         self.closed = asyncio.Event()
         self._serial = 0
         self._replies: dict[int, tuple[str, asyncio.Future[list[Any]]]] = {}
@@ -120,7 +127,9 @@ class Connection:
     def reply(self, call: Incoming, signature: str, values: Sequence[Any]) -> None:
         """Sockets among the values are handed over: we close them once they are sent."""
         if call.wants_reply:
-            self._send(wire.RETURN, _answering(call), signature, values)
+            serial = self._send(wire.RETURN, _answering(call), signature, values)
+            if "h" in signature:
+                self._handed.append((serial, call))
         else:
             close_all([value.detach() for value in values if isinstance(value, socket.socket)])
 
@@ -181,6 +190,9 @@ class Connection:
             too_large=too_large,
             destination=field(Field.DESTINATION, ""),
         )
+        unsupported = (incoming.sender, field(Field.ERROR_NAME)) == (DRIVER, _NOT_SUPPORTED)
+        if unsupported and (call := dict(self._handed).get(field(Field.REPLY_SERIAL, 0))):
+            self.on_descriptor_refused(call)
         if header.kind in (wire.RETURN, wire.ERROR):
             # Whoever awaits a reply must see it before the signals that follow it.
             return self._take_reply(header, incoming, fds)

@@ -17,12 +17,22 @@ from padseatd.devices.node import Description, Node, Range
 from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, RawEvent
 
+_ACCELEROMETER, _GYRO = Range(-32768, 32768, 0, 0, 8192), Range(-2097152, 2097152, 0, 0, 1024)
+_X, _Y = Range(0, 1919), Range(0, 1079)
 PARTS = {
-    "motion": Description("Motion Sensors", ranges=((3, Range(-1, 1)),), properties=frozenset([6])),
-    "touchpad": Description("Touchpad", keys=frozenset([325]), ranges=((0, Range(0, 1)),)),
+    "motion": Description(
+        "Motion Sensors",
+        ranges=tuple(enumerate([_ACCELEROMETER] * 3 + [_GYRO] * 3)),
+        properties=frozenset([6]),
+    ),
+    "touchpad": Description(
+        "Touchpad",
+        keys=frozenset([272, 325]),
+        ranges=((0, _X), (1, _Y), (47, Range(0, 1)), (53, _X), (54, _Y), (57, Range(0, 65535))),
+    ),
     "hidraw": None,
 }
-"""The further nodes that a device can have."""
+"""The further nodes that a device can have. They are like a DualSense's."""
 
 
 @dataclass
@@ -103,6 +113,8 @@ class SimulatedBackend:
     def __init__(self) -> None:
         self.files: dict[str, DeviceFile] = {}
         self.devices: dict[str, SimulatedDevice] = {}
+        self.parts: dict[str, tuple[SimulatedDevice, socket.socket]] = {}
+        """Each with the socket to write its events to."""
         self._nodes: dict[str, Node] = {}
         self._numbers = count()
 
@@ -114,13 +126,14 @@ class SimulatedBackend:
         """Add a device, and return it with the socket to write its events to."""
         number = next(self._numbers)
         key, path = f"simulated/{os.getpid()}/{number}", f"simulated{number}"
-        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        ours.setblocking(False)
-        device = self.devices[key] = SimulatedDevice(replace(node, key=key, path=path), ours)
+        device, theirs = _wired(replace(node, key=key, path=path))
+        self.devices[key] = device
         self._add(device.node, key)
         for name in parts:
             if description := PARTS[name]:
-                self._add(Node(f"{key}/{name}", f"{path}-{name}", description), key)
+                part = Node(f"{key}/{name}", f"{path}-{name}", description)
+                self.parts[part.key] = _wired(part)
+                self._add(part, key)
             else:
                 self.files[f"{key}/{name}"] = DeviceFile(
                     f"{key}/{name}", f"{path}-{name}", "", key, False
@@ -134,6 +147,9 @@ class SimulatedBackend:
             for file in [file for file in self.files.values() if file.group == key]:
                 del self.files[file.syspath]
                 self._nodes.pop(file.owner, None)
+                if wired := self.parts.pop(file.owner, None):
+                    wired[0].socket.close()
+                    wired[1].close()
                 self.changed(key)
             device.socket.close()
 
@@ -181,4 +197,12 @@ class SimulatedBackend:
     def _device(self, key: str) -> SimulatedDevice:
         if device := self.devices.get(key):
             return device
+        if key in self.parts:
+            return self.parts[key][0]
         raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
+
+
+def _wired(node: Node) -> tuple[SimulatedDevice, socket.socket]:
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    ours.setblocking(False)
+    return SimulatedDevice(node, ours), theirs

@@ -12,7 +12,16 @@ from padseatd.devices.node import Description, Node, Range
 from padseatd.formats import schema
 from padseatd.formats.schema import INTEGER, SECONDS, SWITCH, TEXT, WORD, record, required, row
 from padseatd.protocol.input_event import RawEvent
-from padseatd.roster import battery, gestures, pairing, presence, roster, seating, sessions
+from padseatd.roster import (
+    battery,
+    gestures,
+    interception,
+    pairing,
+    presence,
+    roster,
+    seating,
+    sessions,
+)
 from padseatd.roster.ledger import Ledger
 from padseatd.roster.model import Source, State, Time
 from padseatd.roster.settings import MAX_SEATS, Gestures, Pin, Settings
@@ -154,6 +163,14 @@ COMMANDS: dict[str, tuple[Callable[..., Any], dict[str, CoreSchema]]] = {
     "set_mode": (sessions.set_mode, {"caller": TEXT, "mode": TEXT}),
     "set_map": (sessions.set_map, {"caller": TEXT, "name": TEXT}),
     "set_role": (sessions.set_role, {"caller": TEXT, "seat": _ANY_SEAT, "role": TEXT}),
+    "heartbeat": (sessions.heartbeat, {"caller": TEXT}),
+    "claim": (sessions.claim, {"caller": TEXT, "seats": cs.list_schema(_ANY_SEAT)}),
+    "intercept": (
+        interception.intercept,
+        {"caller": TEXT, "user": schema.USER, "name": TEXT, "guide": SWITCH, "all_input": SWITCH},
+    ),
+    "end_interception": (interception.end, {"reason": TEXT}),
+    "set_virtual_pads": (roster.set_virtual_pads, {"nodes": schema.VIRTUAL_PADS}),
 }
 """Each command's name in the file, and its arguments' names there, in the function's order."""
 

@@ -104,8 +104,10 @@ DEVICE_INFO = record(
 )
 SESSION_OPTION_KEYS = {
     **dict.fromkeys(["hot_join", "drop_out_on_leave", "keyboard", "mute_virtual_pads"], SWITCH),
-    **dict.fromkeys(["keep_when_empty", "require_selection"], SWITCH),
+    **dict.fromkeys(["keep_when_empty", "require_selection", "liveness"], SWITCH),
     "expire_after": SECONDS,
+    "max_players": WORD,
+    "reclaim_policy": cs.literal_schema(["", "conservative", "serial-only", "manual"]),
 }
 _DEVICE = record(
     model.Device,
@@ -146,7 +148,15 @@ _SESSION = record(
     phase=one_of("setup prepared running"),
     **dict.fromkeys(["run_id", "mode", "map"], TEXT),
     had_player=SWITCH,
+    **dict.fromkeys(["selections", "claims"], cs.dict_schema(INTEGER, TEXT)),
 )
+_INTERCEPTION = record(
+    model.Interception,
+    **dict.fromkeys(["name", "holder"], required(TEXT)),
+    user=required(USER),
+    **dict.fromkeys(["guide", "all_input"], required(SWITCH)),
+)
+VIRTUAL_PADS = cs.dict_schema(INTEGER, row(model.PadNodes, many(TEXT), many(TEXT)))
 ROSTER = record(
     model.State,
     revision=number(0, 2**62),
@@ -157,4 +167,6 @@ ROSTER = record(
     lead_deadline=MAYBE_SECONDS,
     session=cs.nullable_schema(_SESSION),
     shared_serials=cs.list_schema(TEXT),
+    interception=cs.nullable_schema(_INTERCEPTION),
+    virtual_pads=VIRTUAL_PADS,
 )

@@ -1,5 +1,7 @@
 """The colours of the seats, as a pad's light shows them."""
 
+from functools import cache
+
 Colour = tuple[int, int, int]
 
 SEAT_LIGHTS: list[Colour] = [
@@ -16,6 +18,7 @@ SEAT_LIGHTS: list[Colour] = [
 """For a pad that waits for a seat, and then for seats 1 to 8. They are dim, to spare batteries."""
 
 
+@cache
 def colour_of(seat: int) -> str:
     """At full brightness, for a screen."""
     light = SEAT_LIGHTS[seat]

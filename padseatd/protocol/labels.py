@@ -1,5 +1,7 @@
 """What is printed on the buttons of each type of pad."""
 
+from functools import cache
+
 _POSITIONS = [
     *("south", "east", "west", "north", "left_shoulder", "right_shoulder"),
     *("select", "start", "guide"),
@@ -18,6 +20,7 @@ _PRINTED = {
 }
 
 
+@cache  # Every transition asks.
 def labels_of(pad_type: str) -> dict[str, str]:
     """By the button's name in the config. Empty if we do not know what is printed."""
     return dict(zip(_POSITIONS, _PRINTED.get(pad_type, "").split(), strict=False))

@@ -9,15 +9,19 @@ SESSION = f"{NAME}.Session"
 SIMULATOR = f"{NAME}.Simulator"
 ERROR_PREFIX = f"{NAME}.Error."
 
+MAX_SEATS = 8
 PAD_KINDS = ("xbox", "dualsense", "classic")
 
 EVENT_SIGNATURE = "tusa{sv}"
+GUIDE_PRESSED = "GuidePressed"
+"""It has the form of an event, but is input, and so goes to the interceptor alone."""
 
 PLAIN_TYPES = {bool: "b", int: "u", float: "d", str: "s", dict: "a{sv}", list: "as"}
 TYPES = {
     "revision": "t",
     "battery": "i",
     "expire_after": "d",
+    "labels": "a{ss}",
     "seats": "aa{sv}",
     "devices": "aa{sv}",
     "advice": "aa{sv}",

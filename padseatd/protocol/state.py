@@ -3,7 +3,7 @@
 What the bus shows as zero or empty is None for a client.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from types import UnionType
 from typing import Any, Literal, get_args, get_origin
 
@@ -25,6 +25,16 @@ class Seat:
     problem: str | None
     battery: int | None
     pad_type: str | None = None
+    labels: dict[str, str] = field(default_factory=dict, hash=False)
+    """What is printed on each button, by its name in lower case."""
+    capabilities: list[str] = field(default_factory=list, hash=False)
+    charging: bool = False
+    colour: str | None = None
+    nodes: list[str] = field(default_factory=list, hash=False)
+    """The virtual pad's event and js nodes."""
+    part_nodes: list[str] = field(default_factory=list, hash=False)
+    """Those of its sensors and touchpad, and its hidraw node."""
+    claimed_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,7 @@ class Device:
     battery: int | None
     seat: int | None
     pad_type: str | None = None
+    charging: bool = False
     rule: str | None = None
     guessed: bool = False
 
@@ -70,8 +81,17 @@ class SessionState:
     options: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Interception:
+    name: str
+    holder: str
+    user: int
+    guide: bool
+    all_input: bool
+
+
 def bus_types(cls: Any) -> dict[str, str]:
-    return {field.name: TYPES.get(field.name) or _bus_type(field.type) for field in fields(cls)}
+    return {own.name: TYPES.get(own.name) or _bus_type(own.type) for own in fields(cls)}
 
 
 def _bus_type(kind: Any) -> str:

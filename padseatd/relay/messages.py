@@ -64,6 +64,20 @@ class Route(NamedTuple):
     """The seat, kind and key of each motion sensor and touchpad that is forwarded."""
     merged: tuple[tuple[SourceKey, tuple[SourceKey, ...], bool], ...] = ()
     """Sources that are made of others: each one's name, members, and whether those are halves."""
+    players: dict[int, str] = {}  # noqa: RUF012
+    revision: int = 0
+    """The roster's, when these routes came about."""
+    extras: dict[str, list[Rule]] = {}  # noqa: RUF012
+    """By key, the rules for the extra buttons that a stream wants. They count as a part."""
+    reserved: int = 0
+    """Buttons that games do not see."""
+    intercepted: bool = False
+    """Games see every seat at rest."""
+    interceptors: tuple[int, ...] = ()
+    """The streams that see everything all the same."""
+
+
+NO_ROUTE = Route({}, False, {}, [])
 
 
 class AttachPad(NamedTuple):
@@ -88,6 +102,9 @@ class PressStart(NamedTuple):
 class OpenStream(NamedTuple):
     stream: int
     seat: int
+    version: int
+    parts: tuple[str, ...]
+    intercepts: bool
 
 
 class CloseStream(NamedTuple):

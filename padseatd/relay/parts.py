@@ -6,6 +6,9 @@ from padseatd.relay.decoder import ALL_AXES, Decoder, Rule
 PER_G, PER_DEGREE_A_SECOND = 8192, 16
 TOUCH_WIDTH, TOUCH_HEIGHT = 1920, 1080
 
+EXTRA = "extra"
+"""The kind of part that is no node: a pad's buttons beyond the standard ones."""
+
 AT_REST = {"motion": [0, PER_G, 0, 0, 0, 0], "touchpad": [0] * 6}
 """Motion is acceleration and then rotation, each to the right, up and toward the player.
 
@@ -21,6 +24,8 @@ class MotionDecoder(Decoder):
 
 class TouchDecoder(Decoder):
     """Its two rules scale x and y. The click is its one button."""
+
+    TRIGGERS = ()
 
     def __init__(self, rules: list[Rule], on_gesture: object) -> None:
         super().__init__([], print)

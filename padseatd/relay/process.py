@@ -6,21 +6,23 @@ import os
 import select
 import signal
 import socket
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from io import FileIO
 
 from padseatd.protocol.input_event import EVENT, RawEvent, as_words, microseconds_at
 from padseatd.relay import messages as m
-from padseatd.relay.decoder import Decoder
+from padseatd.relay.decoder import ALL_AXES, Decoder, Rule
 from padseatd.relay.dualsense import DualSenseReports
 from padseatd.relay.encoders import ENCODERS, REST, Encoder, MotionReports
+from padseatd.relay.gate import Gates
 from padseatd.relay.merged import Merged
-from padseatd.relay.parts import DECODERS
+from padseatd.relay.parts import AT_REST, DECODERS, EXTRA
 from padseatd.relay.readiness import Readiness
 from padseatd.relay.reports import Reports
-from padseatd.relay.seat import Seat, Stream
+from padseatd.relay.seat import Seat
+from padseatd.relay.stream import Stream
 from padseatd.relay.ticks import Ticks
 from padseatd.system.process_name import set_process_name
 
@@ -47,6 +49,14 @@ class Feed:
     def is_seated(self) -> bool:
         return any(decoder.sink for decoder in self.decoders)
 
+    def decode_extras(self, rules: list[Rule] | None) -> None:
+        """A second decoder costs every frame, so it is there only while it is wanted."""
+        if not rules:
+            self.sources.pop(EXTRA, None)
+        elif self.sources and EXTRA not in self.sources:
+            self.sources[EXTRA] = Decoder(rules, print)
+        self.decoders = list(self.sources.values())
+
 
 class Relay:
     def __init__(self, calls: socket.socket, reports: socket.socket) -> None:
@@ -61,7 +71,8 @@ class Relay:
         """By seat and encoder."""
         self._ticks = Ticks()
         self._readiness.add(self._ticks.fd)
-        self._route = m.Route({}, False, {}, [])
+        self._route = m.NO_ROUTE
+        self._gates = Gates()
         self._streams: dict[int, tuple[int, Seat, Stream]] = {}
         self._readiness.add(calls.fileno())
         self._readiness.add(reports.fileno(), 0)
@@ -71,10 +82,11 @@ class Relay:
         try:
             self._forward()
         except (EOFError, ConnectionError):
-            for (number, _), (_, encoder) in self._pads.items():
+            for _, encoder in self._pads.values():
                 with suppress(OSError):  # A fake pad has gone with the daemon.
                     encoder.overwrite(0, REST)
-                    self._connect_parts(number, encoder, {})
+                    for kind, sink in encoder.parts.items():
+                        sink(0, AT_REST[kind], ALL_AXES, memoryview(b""), 0)
 
     def _forward(self) -> None:
         wait, reading = self._readiness.wait, self._reading
@@ -150,18 +162,21 @@ class Relay:
                 feeds[key].raw = wanted
             case m.Route():
                 self._route = call
-                self._wire(call.by_gesture)
+                for stream_id, owner, stream in self._streams.values():
+                    owner.set_intercepting(stream, stream_id in call.interceptors)
+                self._wire()
+                self._route = call._replace(by_gesture=[])
             case m.AttachPad(seat, encoder):
                 self._set_pad(seat, encoder, fds[0])
             case m.DetachPad(seat, encoder):
                 self._set_pad(seat, encoder, None)
             case m.PressStart(seat, down):
                 self._seat(seat).press_start(down)
-            case m.OpenStream(stream_id, seat):
+            case m.OpenStream(stream_id, seat, version, parts, intercepts):
                 stream = Stream(fds[0], self._want_room)
                 self._streams[stream.fd] = (stream_id, self._seat(seat), stream)
                 self._readiness.add(stream.fd, 0)
-                self._seat(seat).add_stream(stream)
+                self._seat(seat).add_stream(stream, version, parts, intercepts)
             case m.CloseStream(stream_id):
                 self._close_stream(stream_id)
         return None
@@ -198,12 +213,6 @@ class Relay:
         self._ticks.set([e.tick for _, e in self._pads.values() if isinstance(e, DualSenseReports)])
         self._wire()
 
-    def _connect_parts(
-        self, seat: int, encoder: Encoder, parts: dict[tuple[int, str], list[Decoder]]
-    ) -> None:
-        for kind, sink in encoder.parts.items():
-            self._seat(seat).connect_part(kind, parts.get((seat, kind), []), sink)
-
     def _close_stream(self, stream_id: int) -> None:
         for fd, (own_id, seat, stream) in list(self._streams.items()):
             if own_id == stream_id:
@@ -214,11 +223,16 @@ class Relay:
 
     def _seat(self, number: int) -> Seat:
         if number not in self._seats:
-            self._seats[number] = Seat(number, self._route.muted)
+            self._seats[number] = Seat(number, self._gates)
+            self._seats[number].connect(None, self._route)
         return self._seats[number]
 
-    def _wire(self, by_gesture: Container[int] = ()) -> None:
+    def _wire(self) -> None:
         route = self._route
+        for key, feed in self._feeds.items():
+            feed.decode_extras(route.extras.get(key))
+        for decoder in self._gates:
+            decoder.sink = None
         live = {
             (key, key_set): decoder
             for key, feed in self._feeds.items()
@@ -230,17 +244,17 @@ class Relay:
             decoder.sink, decoder.interest = None, route.interests.get(source, 0)
         for merged in self._merged.values():
             merged.listen()
-        drivers = {number: live.get(source) for number, source in route.sources.items()}
-        for number in drivers.keys() | self._seats.keys():
-            self._seat(number).connect(
-                drivers.get(number), hide_held=number in by_gesture, muted=route.muted
-            )
-        parts: dict[tuple[int, str], list[Decoder]] = {}
+        parts: dict[int, dict[str, list[Decoder]]] = {}
         for number, kind, key in route.parts:
             if (key, kind) in live:
-                parts.setdefault((number, kind), []).append(live[key, kind])
-        for (number, _), (_, encoder) in self._pads.items():
-            self._connect_parts(number, encoder, parts)
+                parts.setdefault(number, {}).setdefault(kind, []).append(live[key, kind])
+        for number in route.sources.keys() | self._seats.keys():
+            encoders = [encoder for (seat, _), (_, encoder) in self._pads.items() if seat == number]
+            sinks = {kind: sink for encoder in encoders for kind, sink in encoder.parts.items()}
+            driver = live.get(route.sources.get(number, ("", "")))
+            self._seat(number).connect(driver, route, parts.get(number), sinks)
+        for decoder in self._gates.keys() - live.values():
+            del self._gates[decoder]
         for fd, feed in self._reading.items():
             self._readiness.set_urgent(fd, feed.is_seated)
 

@@ -113,13 +113,16 @@ class MemberDetached(NamedTuple):
     cause: str
 
 
+class InterceptionChanged(NamedTuple): ...
+
+
 # fmt: off
 What = (
     PlayerJoined | PlayerLeft | PlayerDroppedOut | PlayerRejoined | JoinRefused | LeaveRefused
     | DeviceLost | DeviceRegained | DeviceAssigned | DeviceUnassigned | DevicesChanged
     | SeatsSwapped | SeatChanged | LeadChanged | BatteryLow | SettingsChanged
     | SessionOpened | SessionClosed | SessionChanged | PhaseChanged
-    | HostLost | HostChanged | MemberAttached | MemberDetached
+    | HostLost | HostChanged | MemberAttached | MemberDetached | InterceptionChanged
 )
 # fmt: on
 

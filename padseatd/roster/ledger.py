@@ -1,7 +1,8 @@
 """The state that commands work on, the questions they ask of it, and the events they leave."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import get_args
 
 from padseatd import errors
 from padseatd.roster.events import DevicesChanged, Event, SeatChanged, What
@@ -15,7 +16,7 @@ from padseatd.roster.model import (
     State,
     Time,
 )
-from padseatd.roster.settings import Settings
+from padseatd.roster.settings import ReclaimPolicy, Settings
 from padseatd.roster.view import View, changes_between, view_of
 from padseatd.text import excerpt
 
@@ -66,6 +67,8 @@ class Ledger:
         self.holds: dict[Source, Hold] = {}
         self.last_sleep: Sleep | None = None
         self.keyboards_silenced = False
+        self.host_heard_at: float | None = None
+        """Of a host that has promised heartbeats. Our own absence must not count against it."""
         self.events: list[Event] = []
         self.published: View = view_of(self)
 
@@ -119,8 +122,26 @@ class Ledger:
         return session is None or not self.locked or session.options.hot_join
 
     @property
+    def is_full(self) -> bool:
+        """The session has as many players as it wants."""
+        session = self.state.session
+        return session is not None and 0 < session.options.max_players <= len(self.state.players)
+
+    @property
+    def rules(self) -> Settings:
+        """The settings, as far as the session has narrowed how seats are reclaimed."""
+        asked = self.state.session.options.reclaim_policy if self.state.session else ""
+        by_strictness = get_args(ReclaimPolicy)
+        for policy in by_strictness[by_strictness.index(self.settings.policy) + 1 :]:
+            if policy == asked:
+                return replace(self.settings, policy=policy, follow_serial=False)
+        return self.settings
+
+    @property
     def open_seats(self) -> list[int]:
         """The seats that an ordinary Join may take."""
+        if self.is_full:
+            return []
         kept = {player.seat for player in self.state.players}
         kept |= {pin.seat for pin in self.settings.pins}
         return [seat for seat in range(1, self.settings.seats + 1) if seat not in kept]
@@ -168,6 +189,11 @@ class Ledger:
     def battery_of(self, device: Device) -> int:
         levels = {own.battery for own in self.hardware_of(device)} - {UNKNOWN_BATTERY}
         return min(levels, default=UNKNOWN_BATTERY)
+
+    def is_charging(self, device: Device) -> bool:
+        """A pair charges if both its halves do. Release 1.0 showed no change of this."""
+        charging = [own.charging for own in self.hardware_of(device)]
+        return (all if device.is_pair else any)(charging) and not self.settings.first_edition
 
     def trusted_serial(self, info: DeviceInfo) -> str:
         return "" if info.serial in self.state.shared_serials else info.serial

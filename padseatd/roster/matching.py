@@ -27,6 +27,7 @@ class Decision:
 
 LOCKED_OUT = Decision("refuse", "the game has locked the seats", cause="locked")
 KEYBOARD_MISFIT = Decision("refuse", "a keyboard may hold seat 1 only", cause="keyboard")
+GAME_FULL = Decision("refuse", "the game takes no more players", cause="full")
 NO_PROOF = Decision("nothing", "nothing proves that it has a seat")
 
 
@@ -107,7 +108,13 @@ def on_take_over(ledger: Ledger, source: Source, named: int | None) -> Decision:
     if target:
         return Decision("reclaim", "the take-over gesture was held", seat, "take-over")
     asked = Decision("join", f"the take-over gesture named empty seat {seat}", seat)
-    return asked if ledger.admits_players else LOCKED_OUT
+    return _against_newcomers(ledger) or asked
+
+
+def _against_newcomers(ledger: Ledger) -> Decision | None:
+    if not ledger.admits_players:
+        return LOCKED_OUT
+    return GAME_FULL if ledger.is_full else None
 
 
 def _on_seat_in_use(ledger: Ledger, source: Source, seat: int, theirs: Source) -> Decision:
@@ -140,7 +147,7 @@ def why_no_claim(ledger: Ledger, source: Source, player: Player) -> str:
     if player.loss is None:
         lingers = "its serial is that of the seat's pad, whose old link may be lingering"
         return f"{lingers} (reclaim.follow_serial would move the seat)" if same_serial else ""
-    if ledger.settings.policy == "manual":
+    if ledger.rules.policy == "manual":
         return "reclaim.policy is manual"
     hint = " (reclaim.follow_serial would let its serial count)" if same_serial else ""
     if not _same_model(device, source, player):
@@ -151,7 +158,7 @@ def why_no_claim(ledger: Ledger, source: Source, player: Player) -> str:
         return "its serial differs from that of the lost pad"
     if not _pinned_alike(ledger, mine, theirs):
         return "config pins it and the lost pad differently"
-    if ledger.settings.policy == "serial-only" and not ledger.trusted_serial(mine):
+    if ledger.rules.policy == "serial-only" and not ledger.trusted_serial(mine):
         return "it has no trusted serial, and reclaim.policy is serial-only"
     return "other seats match as well"
 
@@ -187,7 +194,7 @@ def _by_pin(ledger: Ledger, device: Device) -> Decision | None:
 
 
 def _by_serial(ledger: Ledger, device: Device, source: Source, pressed: bool) -> Decision | None:
-    settings = ledger.settings
+    settings = ledger.rules
     serial = ledger.trusted_serial(device.info)
     # Config can ask for serials to be followed under any policy.
     follows = settings.follow_serial and not settings.first_edition
@@ -220,7 +227,7 @@ def _by_serial(ledger: Ledger, device: Device, source: Source, pressed: bool) ->
 
 
 def _by_intent(ledger: Ledger, device: Device, source: Source) -> Decision | None:
-    if ledger.settings.policy != "conservative":
+    if ledger.rules.policy != "conservative":
         return None
     seats = [
         player.seat
@@ -261,8 +268,8 @@ def _lost_pair_of(ledger: Ledger, half: Device) -> int:
 
 
 def _new_player(ledger: Ledger, device: Device) -> Decision:
-    if not ledger.admits_players:
-        return LOCKED_OUT
+    if refusal := _against_newcomers(ledger):
+        return refusal
     pin = pin_of(ledger, device.info)
     if pin and ledger.player_at(pin.seat) is None:
         return Decision("join", f"config pins it to seat {pin.seat}", pin.seat)

@@ -38,6 +38,13 @@ class Source(NamedTuple):
         return f"{self.device}:{self.key_set}" if self.key_set else self.device
 
 
+class PadNodes(NamedTuple):
+    """The device files of a virtual pad."""
+
+    pad: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class DeviceInfo:
     """What the device layer found out about a device."""
@@ -135,6 +142,12 @@ class SessionOptions:
     require_selection: bool = False
     expire_after: float = 0.0
     """Zero keeps a lost seat for as long as the session lasts."""
+    max_players: int = 0
+    """Zero is no limit."""
+    reclaim_policy: str = ""
+    """It counts if it is stricter than the config's."""
+    liveness: bool = False
+    """The host has promised heartbeats."""
 
 
 @dataclass
@@ -154,6 +167,20 @@ class Session:
     mode: str = ""
     map: str = ""
     had_player: bool = False
+    selections: dict[int, str] = field(default_factory=dict)
+    """By empty seat, for its next player."""
+    claims: dict[int, str] = field(default_factory=dict)
+    """The bus name that each seat's player goes with. It is empty for a host that is away."""
+
+
+@dataclass(frozen=True)
+class Interception:
+    name: str
+    holder: str
+    """A bus name."""
+    user: int
+    guide: bool
+    all_input: bool
 
 
 @dataclass
@@ -167,3 +194,6 @@ class State:
     session: Session | None = None
     shared_serials: list[str] = field(default_factory=list)
     """Serials that two live devices were seen to have at once."""
+    interception: Interception | None = None
+    virtual_pads: dict[int, PadNodes] = field(default_factory=dict)
+    """By seat."""

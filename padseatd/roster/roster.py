@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from padseatd.roster import events, gestures, lead, presence, seating, sessions
 from padseatd.roster.events import Event
 from padseatd.roster.ledger import Ledger, Sleep
-from padseatd.roster.model import Player, State, Time
+from padseatd.roster.model import PadNodes, Player, State, Time
 from padseatd.roster.settings import MAX_SEATS, Settings
 from padseatd.roster.view import View
 
@@ -56,7 +56,11 @@ class Roster:
         """When, on the awake clock, `advance` next has something to do."""
         ledger = self.ledger
         state, now = ledger.state, ledger.now
-        times = [*gestures.deadlines(ledger), state.lead_deadline]
+        times = [
+            *gestures.deadlines(ledger),
+            state.lead_deadline,
+            sessions.heartbeat_deadline(ledger),
+        ]
         times += [device.auto_join_at for device in state.devices.values()]
         times.append(state.session.host_deadline if state.session else None)
         for player in state.players:
@@ -88,6 +92,12 @@ def configure(ledger: Ledger, settings: Settings) -> None:
     ledger.holds.clear()
     if ledger.has_unpublished_changes:
         ledger.emit(events.SettingsChanged(), None, "the config was reloaded")
+
+
+def set_virtual_pads(ledger: Ledger, nodes: dict[int, PadNodes]) -> None:
+    ledger.state.virtual_pads = nodes
+    if ledger.has_unpublished_changes:
+        ledger.emit(events.DevicesChanged(), None, "the virtual pads changed")
 
 
 def check_state(state: State) -> str:

@@ -4,7 +4,7 @@ from padseatd import errors
 from padseatd.roster import events
 from padseatd.roster.ledger import Ledger, require_text
 from padseatd.roster.matching import LOCKED_OUT, Decision, Evidence
-from padseatd.roster.model import Player, Source
+from padseatd.roster.model import Player, Session, Source
 from padseatd.text import excerpt
 
 
@@ -65,6 +65,9 @@ def swap(ledger: Ledger, first: int, second: int, gesture: bool = False) -> None
         if gesture and player.source:
             del ledger.holds[player.source]
     if moving:
+        if session := ledger.state.session:  # What waited in an empty one still has to.
+            other = {first: second, second: first}
+            session.selections = {other.get(n, n): own for n, own in session.selections.items()}
         reason = f"seats {first} and {second} were swapped by {'gesture' if gesture else 'request'}"
         ledger.emit(events.SeatsSwapped([first, second], gesture or None), moving[0][0], reason)
 
@@ -87,6 +90,14 @@ def leave_by_gesture(ledger: Ledger, player: Player) -> None:
         ledger.announce(events.LeaveRefused("locked", player.source.device), LOCKED_OUT.reason)
 
 
+def go_with_claimant(ledger: Ledger, player: Player) -> None:
+    session, reason = ledger.state.session, "the process that claimed the seat has gone"
+    if ledger.locked or (session and session.options.drop_out_on_leave):
+        _set_dropped_out(ledger, player, True, reason)
+    else:
+        remove(ledger, player, "member", reason)
+
+
 def drop_out(ledger: Ledger, seat: int) -> None:
     _set_dropped_out(ledger, ledger.require_player(seat), True, "dropped out by request")
 
@@ -96,7 +107,11 @@ def rejoin(ledger: Ledger, seat: int) -> None:
 
 
 def select(ledger: Ledger, seat: int, selection: str) -> None:
-    """Set the player's selection. An empty one clears it."""
+    """Set the player's selection, or under a session that of the seat's next one."""
+    session = ledger.state.session
+    if session and ledger.require_seat(seat) is None and not ledger.settings.first_edition:
+        _select_ahead(ledger, session, seat, selection)
+        return
     player = ledger.require_player(seat)
     require_text("selection", selection, may_be_empty=True)
     if selection != player.selection:
@@ -107,8 +122,19 @@ def select(ledger: Ledger, seat: int, selection: str) -> None:
         ledger.emit(events.SeatChanged(), player, "the selection was set")
 
 
+def _select_ahead(ledger: Ledger, session: Session, seat: int, selection: str) -> None:
+    require_text("selection", selection, may_be_empty=True)
+    if selection != session.selections.get(seat, ""):
+        if not ledger.admits_players:
+            ledger.require_unlocked("changing a selection")
+        session.selections[seat] = selection
+        ledger.emit(events.SeatChanged(), Player("", seat), "the next player's selection was set")
+
+
 def _admit(ledger: Ledger, seat: int, source: Source, reason: str, pressed: bool) -> None:
     player = Player(ledger.new_id(), seat, source)
+    if session := ledger.state.session:
+        player.selection = session.selections.pop(seat, "")
     ledger.state.players.append(player)
     ledger.holds.pop(source, None)
     ledger.emit(events.PlayerJoined(pressed, *_about(ledger, source)), player, reason)
@@ -174,3 +200,5 @@ def require_assignable(ledger: Ledger, source: Source, seat: int) -> None:
         _require_rebindable(ledger, player)
     elif not ledger.admits_players:
         ledger.require_unlocked("a new player")
+    elif ledger.is_full:
+        raise errors.SeatsFull("the game takes no more players")

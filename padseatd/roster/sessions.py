@@ -5,12 +5,13 @@ from hmac import compare_digest
 from typing import Any
 
 from padseatd import errors
-from padseatd.roster import events, seating
+from padseatd.roster import events, interception, seating
 from padseatd.roster.ledger import Ledger, require_text
 from padseatd.roster.model import Session, SessionOptions
 from padseatd.text import escape_controls
 
 MAX_MEMBERS = 32
+SHORTEST_PATIENCE = 0.5
 
 
 def open_session(
@@ -22,7 +23,7 @@ def open_session(
         raise errors.SessionBusy(f"'{escape_controls(busy.name)}' has a session open")
     defaults = SessionOptions(drop_out_on_leave=ledger.settings.drop_out_on_leave)
     session = Session(ledger.new_id(), name, token, user, caller, replace(defaults, **options))
-    ledger.state.session = session
+    ledger.state.session, ledger.host_heard_at = session, ledger.now.awake
     ledger.emit(
         events.SessionOpened(session.id), None, f"'{escape_controls(name)}' opened a session"
     )
@@ -63,11 +64,37 @@ def vanish(ledger: Ledger, caller: str) -> None:
     """A bus connection is gone."""
     session = ledger.state.session
     if session and caller == session.host:
-        grace = ledger.settings.host_grace
-        session.host, session.host_deadline = "", ledger.now.awake + grace
-        ledger.emit(events.HostLost(), None, f"the host vanished, and has {grace:g} s to resume")
+        _lose_host(ledger, session, ledger.settings.host_grace, "vanished")
     elif session and caller in session.members:
         _remove_member(ledger, session, caller, "vanished")
+
+
+def heartbeat(ledger: Ledger, caller: str) -> float:
+    """Return the seconds within which the next one is due."""
+    _require_host(ledger, caller)
+    ledger.host_heard_at = ledger.now.awake
+    return _patience(ledger)
+
+
+def heartbeat_deadline(ledger: Ledger) -> float | None:
+    session, heard_at = ledger.state.session, ledger.host_heard_at
+    if session and session.host and session.options.liveness and heard_at is not None:
+        return heard_at + _patience(ledger)
+    return None
+
+
+def claim(ledger: Ledger, caller: str, seats: list[int]) -> None:
+    """Replace the caller's claims. The players of these seats go when the caller does."""
+    session = _require_session(ledger)
+    if caller != session.host and caller not in session.members:
+        raise errors.NotMember("the caller is not attached to the session")
+    for seat in seats:
+        ledger.require_seat(seat)
+        if session.claims.get(seat, caller) != caller:
+            raise errors.SeatClaimed(f"another process of the session has claimed seat {seat}")
+    _take_claims(session, caller)
+    session.claims |= dict.fromkeys(seats, caller)
+    _changed(ledger, f"{caller} claimed {len(set(seats))} of the seats")
 
 
 def prepare(ledger: Ledger, caller: str) -> str:
@@ -107,6 +134,7 @@ def reset(ledger: Ledger, force: bool) -> None:
     """Free every seat. With `force`, end the session first, locked or not."""
     if force:
         end(ledger, "reset", "a reset was forced")
+        interception.end(ledger, "a reset was forced")
     ledger.require_unlocked("a reset; force it to end the game's session")
     _empty_seats(ledger, "reset", "the seats were reset")
 
@@ -120,7 +148,7 @@ def set_options(ledger: Ledger, caller: str, options: dict[str, Any]) -> None:
     session = _require_host(ledger, caller)
     if session.options.keyboard and options.get("keyboard") is False:
         ledger.require_unlocked("closing the keyboards")
-    session.options = replace(session.options, **options)
+    session.options, ledger.host_heard_at = replace(session.options, **options), ledger.now.awake
     _changed(ledger, "the session's options were set")
 
 
@@ -168,27 +196,58 @@ def settle(ledger: Ledger) -> None:
         return
     else:
         session.had_player = False
+    if (due := heartbeat_deadline(ledger)) is not None and due <= ledger.now.awake:
+        # The silence so far counts toward the grace time.
+        grace = max(0.0, ledger.settings.host_grace - _patience(ledger))
+        _lose_host(ledger, session, grace, "fell silent")
     if session.host_deadline is not None and session.host_deadline <= ledger.now.awake:
         _migrate(ledger, session, "the host did not resume in time")
+
+
+def _patience(ledger: Ledger) -> float:
+    return max(SHORTEST_PATIENCE, ledger.settings.host_grace / 2)
+
+
+def _lose_host(ledger: Ledger, session: Session, grace: float, how: str) -> None:
+    session.claims |= dict.fromkeys(_take_claims(session, session.host), "")
+    session.host, session.host_deadline = "", ledger.now.awake + grace
+    ledger.emit(events.HostLost(), None, f"the host {how}, and has {grace:g} s to resume")
 
 
 def _migrate(ledger: Ledger, session: Session, reason: str) -> None:
     if not session.members:
         end(ledger, "abandoned", f"{reason}, and no member is attached")
         return
-    session.options = replace(session.options, mute_virtual_pads=False)
+    session.options = replace(session.options, mute_virtual_pads=False, liveness=False)
+    claimed = _take_claims(session, session.host)
     _make_host(ledger, session, session.members[0], f"{reason}; the oldest member takes over")
+    _send_away(ledger, claimed)
 
 
 def _make_host(ledger: Ledger, session: Session, caller: str, reason: str) -> None:
-    session.host, session.host_deadline = caller, None
+    session.claims |= dict.fromkeys(_take_claims(session, ""), caller)
+    session.host, session.host_deadline, ledger.host_heard_at = caller, None, ledger.now.awake
     session.members = [member for member in session.members if member != caller]
     ledger.emit(events.HostChanged(caller), None, reason)
 
 
 def _remove_member(ledger: Ledger, session: Session, member: str, cause: str) -> None:
     session.members.remove(member)
+    claimed = _take_claims(session, member)
     ledger.emit(events.MemberDetached(member, cause), None, f"{member} {cause}")
+    _send_away(ledger, claimed)
+
+
+def _take_claims(session: Session, claimant: str) -> list[int]:
+    seats = [seat for seat, own in session.claims.items() if own == claimant]
+    session.claims = {seat: own for seat, own in session.claims.items() if own != claimant}
+    return seats
+
+
+def _send_away(ledger: Ledger, seats: list[int]) -> None:
+    for player in ledger.players:
+        if player.seat in seats:
+            seating.go_with_claimant(ledger, player)
 
 
 def _unlock(ledger: Ledger, session: Session, reason: str) -> None:
@@ -210,6 +269,8 @@ def _faults(ledger: Ledger, session: Session) -> str:
     """What keeps the seats from playing. A dropped-out player sits the run out."""
     playing = [player for player in ledger.players if not player.dropped_out]
     faults = [] if playing else ["nobody is playing"]
+    if 0 < (most := session.options.max_players) < len(playing):
+        faults.append(f"{len(playing)} are playing, and the game takes {most}")
     for player in playing:
         if problem := ledger.problem_of(player):
             faults.append(f"seat {player.seat}: {problem}")

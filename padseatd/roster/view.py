@@ -8,8 +8,10 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from padseatd.protocol.colours import colour_of
+from padseatd.protocol.labels import labels_of
 from padseatd.protocol.pad import button_names
-from padseatd.roster.model import UNKNOWN_BATTERY, Device, Player
+from padseatd.roster.model import UNKNOWN_BATTERY, Device, PadNodes, Player
 from padseatd.roster.settings import Gestures
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ def view_of(ledger: "Ledger") -> View:
         "lead": next((player.seat for player in state.players if player.id == state.lead), 0),
         "joinable": ledger.admits_players and bool(ledger.open_seats),
         "session": _session_view(ledger),
+        "interception": asdict(state.interception) if state.interception else {},
         "gestures": _gestures_view(ledger.settings.gestures),
         "on_screen": ledger.settings.on_screen,
         "seat_count": len(seats),
@@ -38,9 +41,7 @@ def view_of(ledger: "Ledger") -> View:
 def changes_between(old: View, new: View) -> View:
     """The lists hold their changed entries. All else appears whole, if it changed."""
     changes = {
-        key: new[key]
-        for key in ("lead", "joinable", "session", "gestures", "on_screen", "seat_count")
-        if new[key] != old[key]
+        key: new[key] for key in new if key not in ("seats", "devices") and new[key] != old[key]
     }
     old_devices = {device["id"]: device for device in old["devices"]}
     lists = {
@@ -53,7 +54,10 @@ def changes_between(old: View, new: View) -> View:
 
 def _seat_view(ledger: "Ledger", seat: int) -> View:
     player = ledger.player_at(seat)
-    shown = player or Player("", seat)
+    session, nodes = ledger.state.session, ledger.state.virtual_pads.get(seat, PadNodes())
+    shown = player or Player(
+        "", seat, selection=session.selections.get(seat, "") if session else ""
+    )
     device = ledger.device_of(shown)
     known = device or shown.loss
     return {
@@ -70,6 +74,13 @@ def _seat_view(ledger: "Ledger", seat: int) -> View:
         "problem": ledger.problem_of(player) if player else "",
         "battery": ledger.battery_of(device) if device else UNKNOWN_BATTERY,
         "pad_type": known.info.pad_type if known else "",
+        "labels": labels_of(known.info.pad_type) if known else {},
+        "capabilities": list(known.info.capabilities) if known else [],
+        "charging": ledger.is_charging(device) if device else False,
+        "colour": colour_of(seat),
+        "nodes": list(nodes.pad),
+        "part_nodes": list(nodes.parts),
+        "claimed_by": session.claims.get(seat, "") if session else "",
     }
 
 
@@ -98,6 +109,7 @@ def _device_view(ledger: "Ledger", device: Device, seat: int) -> View:
         "battery": ledger.battery_of(device),
         "seat": seat,
         "pad_type": info.pad_type,
+        "charging": ledger.is_charging(device),
         "rule": info.rule,
         "guessed": info.guessed,
     }

@@ -15,6 +15,9 @@ CONFIG = """<busconfig>
     <allow own="*"/>
     <allow send_destination="*"/>
     <allow receive_sender="*"/>
+    <allow send_type="error" send_requested_reply="false"/>
+    <allow receive_sender="org.padseatd.Seats1" receive_type="error"
+           receive_requested_reply="false"/>
   </policy>
   <limit name="max_replies_per_connection">8192</limit>
 </busconfig>

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from padseatd.client import Button, Client
 from padseatd.client.background import BackgroundLoop
+from padseatd.protocol import names
 from padseatd.testing import SimulatedDaemon
 from tests.bench import measure
 from tests.bench.measure import percentile, report, with_cpu
@@ -33,11 +34,18 @@ class Bench:
         self.relay = int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
         self.pids = [pid, self.relay]
 
-    def open_stream(self, seat):
-        return self._loop.submit(self._client.open_input_socket(seat)).result()
+    def open_stream(self, seat, **options):
+        return self._loop.submit(self._client.open_input_socket(seat, **options)).result()
 
-    def stream(self, seat):
-        return self._stack.enter_context(self.open_stream(seat)).fileno()
+    def stream(self, seat, **options):
+        return self._stack.enter_context(self.open_stream(seat, **options)).fileno()
+
+    def motion_path(self):
+        """The descriptors into a further seat's sensors, and out of its stream."""
+        pad = self.daemon.join("dualsense", parts=["motion"])
+        stream = self.stream(len(self.daemon.snapshot.players), motion=True)
+        call = self._client.call(names.ROOT, names.SIMULATOR, "OpenPart", "ss", pad.id, "motion")
+        return self._stack.enter_context(self._loop.submit(call).result()[0]).fileno(), stream
 
     def path(self):
         """The descriptors into and out of seat 1."""
@@ -69,6 +77,19 @@ def delay_and_cpu(stack, probe, scale):
     report("pad to stream, p99 / a C relay", percentile(ours, 99), percentile(theirs, 99))
     report("CPU a frame / a C relay", cpu[0] / rounds, cpu[1] / rounds, 4)
     report("CPU a frame, 40 devices / 4", cpu[2] / rounds, cpu[0] / rounds)
+
+
+def version_2(stack, probe, scale):
+    bench, rounds = Bench(stack, 1), round(10_000 * scale)
+    _, c_path = c_relay(stack, probe, bench.relay)
+    for what, mode, path in (
+        ("pad", "ping", (bench.pads[0].socket.fileno(), bench.stream(1, motion=False))),
+        ("motion", "sense", bench.motion_path()),
+    ):
+        measure.ping(probe, bench.relay, 200, GAP, [path, c_path], mode)
+        delays = measure.ping(probe, bench.relay, rounds, GAP, [path, c_path], mode)
+        medians = (percentile(own, 50) for own in delays)
+        report(f"{what} to a stream of version 2, p50 / a C relay", *medians, 2)
 
 
 def load(stack, probe, scale):
@@ -128,6 +149,6 @@ def under_noise(stack, probe, scale):
 
 
 def run(probe, scale):
-    for benchmark in (delay_and_cpu, load, under_noise):
+    for benchmark in (delay_and_cpu, version_2, load, under_noise):
         with ExitStack() as stack:
             benchmark(stack, probe, scale)

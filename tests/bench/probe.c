@@ -3,6 +3,7 @@
  *   probe relay IN OUT                   copy packets: poll, read, write
  *   probe ping ROUNDS GAP_US IN OUT...   time a frame through each pair in turn; print a row of ns
  *   probe turn ROUNDS GAP_US IN OUT...   the same, but each IN is a DualSense that is turned
+ *   probe sense ROUNDS GAP_US IN OUT...  the same, but with the events of a motion sensor
  *   probe dualsense IN UHID              relay a left stick to a virtual DualSense
  *   probe motion IN UHID                 relay a DualSense's motion to virtual sensors
  *   probe load FRAMES IN OUT OUT...      1000 Hz into each IN; check every record of its two OUTs
@@ -92,6 +93,16 @@ static void send_turn(int fd, long frame) {
     send_report(fd, &input);
 }
 
+static void send_sample(int fd, long frame) {
+    struct input_event events[8] = {[6] = {.type = EV_MSC, .code = MSC_TIMESTAMP, .value = frame}};
+    for (int axis = 0; axis < 6; axis++)
+        events[axis] = (struct input_event){.type = EV_ABS, .code = axis, .value = position(frame)};
+    if (write(fd, events, sizeof events) < 0)
+        fail("a sample could not be written");
+}
+
+static void send_move(int fd, long frame) { send_frame(fd, frame, 0); }
+
 static uint32_t checksum(uint8_t prefix, const uint8_t *data, int size) {
     static uint32_t table[256];
     for (uint32_t byte = table[255] ? 256 : 0; byte < 256; byte++) {
@@ -123,7 +134,7 @@ static void relay_to_hid(int in, int uhid, int is_dualsense) {
     }
 }
 
-static void ping(long rounds, long gap_us, int pairs, int *fds, int turns) {
+static void ping(long rounds, long gap_us, int pairs, int *fds, void (*send)(int, long)) {
     char buffer[4096];
     for (long round = 0; round < rounds; round++)
         for (int pair = 0; pair < pairs; pair++) {
@@ -131,7 +142,7 @@ static void ping(long rounds, long gap_us, int pairs, int *fds, int turns) {
             while (receive(out, buffer, sizeof buffer, 0) > 0) {}
             sleep_until(now() + gap_us * 1000);
             int64_t start = now();
-            turns ? send_turn(in, round) : send_frame(in, round, 0);
+            send(in, round);
             if (receive(out, buffer, sizeof buffer, PATIENCE_MS) <= 0)
                 fail("a frame never came out");
             printf("%lld%c", (long long)(now() - start), pair + 1 < pairs ? ' ' : '\n');
@@ -173,8 +184,9 @@ int main(int argc, char **argv) {
         relay(numbers[0], numbers[1]);
     else if (!strcmp(argv[1], "dualsense") || !strcmp(argv[1], "motion"))
         relay_to_hid(numbers[0], numbers[1], !strcmp(argv[1], "dualsense"));
-    else if (!strcmp(argv[1], "ping") || !strcmp(argv[1], "turn"))
-        ping(numbers[0], numbers[1], (argc - 4) / 2, numbers + 2, !strcmp(argv[1], "turn"));
+    else if (!strcmp(argv[1], "ping") || !strcmp(argv[1], "turn") || !strcmp(argv[1], "sense"))
+        ping(numbers[0], numbers[1], (argc - 4) / 2, numbers + 2,
+             argv[1][0] == 't' ? send_turn : argv[1][0] == 's' ? send_sample : send_move);
     else
         load(numbers[0], (argc - 3) / 3, numbers + 1);
 }

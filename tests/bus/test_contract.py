@@ -82,7 +82,10 @@ def test_the_reference_has_every_polkit_action_and_session_option():
 
 def test_every_event_of_the_roster_is_in_the_contract():
     emitted = {kind.__name__ for kind in get_args(events.What)}
-    assert emitted == {signal.get("name") for signal in CONTRACT.iter("signal")} - {"Input"}
+    assert emitted == {signal.get("name") for signal in CONTRACT.iter("signal")} - {
+        "Input",
+        "GuidePressed",
+    }
 
 
 def test_the_reference_has_the_button_bits():

@@ -150,12 +150,14 @@ def test_changes_are_signalled_from_the_right_objects(daemon):
         assert line in text
 
 
-async def test_each_named_error_arrives_and_changes_nothing(daemon, caller):
+async def test_each_named_error_arrives_and_changes_nothing(daemon, caller, connect):
     seated, free, disabled = daemon.join(), daemon.plug(), daemon.plug()
     grabbed = daemon.plug(grabbed_elsewhere=True)
     mouse, keyboard = daemon.plug("mouse"), daemon.plug("keyboard")
     await caller.call(device_path(disabled.id), "Disable")
-    session, _ = await caller.manager("OpenSession", "game", {"require_selection": True})
+    options = {"require_selection": True, "max_players": 1}
+    session, token = await caller.manager("OpenSession", "game", options)
+    await caller.manager("Intercept", "menu", {"guide": True})
     await caller.manager("ListDevices")
     seen = set()
 
@@ -179,6 +181,8 @@ async def test_each_named_error_arrives_and_changes_nothing(daemon, caller):
         ("KeyboardNotAllowed", seat_path(2), "Assign", keyboard.id),
         ("SessionBusy", ROOT, "OpenSession", "other", "{}"),
         ("NoSession", f"{ROOT}/session/gone", "Release"),
+        ("SeatsFull", seat_path(2), "Assign", free.id),
+        ("InterceptionBusy", ROOT, "Intercept", "other", "{'guide': <true>}"),
         ("BadToken", ROOT, "AttachSession", "guess"),
         ("NotHost", session, "Prepare"),
         ("NotMember", session, "Detach"),
@@ -192,13 +196,20 @@ async def test_each_named_error_arrives_and_changes_nothing(daemon, caller):
         with refused(name):
             await caller.call(session, member)
         seen.add(name)
+    member = await connect()
+    await member.manager("AttachSession", token)
+    await member.call(session, "ClaimSeats", [1])
+    with refused("SeatClaimed"):
+        await caller.call(session, "ClaimSeats", [1])
+    seen.add("SeatClaimed")
     await caller.seat(1, "SetSelection", "knight")
     await caller.call(session, "Prepare")
     check(("Locked", seat_path(2), "Assign", free.id))
     (daemon.directory / "mappings.txt").mkdir()
     mapping = "03000000790000001100000010010000,Pad,a:b2,start:b9,platform:Linux,"
     check(("Failed", ROOT, "SaveMapping", f"'{mapping}'"))
-    assert seen == set(errors.BY_NAME) - {"NotRunning", "NotAuthorized"}
+    tested_elsewhere = {"NotRunning", "NotAuthorized", "DescriptorsUnsupported"}
+    assert seen == set(errors.BY_NAME) - tested_elsewhere
 
 
 def test_another_user_reads_but_is_not_authorized(daemon):

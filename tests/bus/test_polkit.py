@@ -12,11 +12,12 @@ from tests.bus.mocks import ACTIONS
 
 OPEN_TO_ALL = {
     *("GetSnapshot", "ListDevices", "Explain", "UnsubscribeInput", "Release", "Detach"),
+    "Heartbeat",
     *("Ping", "Introspect", "GetManagedObjects", "GetAll"),
 }
 NOT_MANAGE = {
     **dict.fromkeys(["OpenInput", "SubscribeInput", "OpenRecording"], "read-input"),
-    **dict.fromkeys(["Describe", "OpenRawInput"], "read-input"),
+    **dict.fromkeys(["Describe", "OpenRawInput", "OpenStream", "Intercept"], "read-input"),
     **dict.fromkeys(["SaveMapping", "Reload"], "configure"),
 }
 ARGUMENTS = {
@@ -24,6 +25,8 @@ ARGUMENTS = {
     "s": ["x"],
     "b": [True],
     "u": [1],
+    "au": [[1]],
+    "ss": ["x", "x"],
     "uu": [1, 2],
     "uqq": [1, 1, 1],
     "us": [1, "x"],

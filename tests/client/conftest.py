@@ -6,7 +6,6 @@ from padseatd.client import Client, FrameClient
 from padseatd.protocol import names
 from padseatd.testing import SimulatedDaemon
 from tests.client.couch import Couch, GameProcess
-from tests.waiting import eventually
 
 
 @pytest.fixture(scope="module")
@@ -22,11 +21,10 @@ def daemon(shared_daemon):
         shared_daemon.start()
     with FrameClient(shared_daemon.address) as seats:
         seats.submit(seats.client.reset(force=True)).result()
-        for device in shared_daemon.snapshot.devices:
-            unplug = seats.client.call(names.ROOT, names.SIMULATOR, "Unplug", "s", device.id)
+        while devices := shared_daemon.snapshot.devices:  # A pad's older link shows only later.
+            unplug = seats.client.call(names.ROOT, names.SIMULATOR, "Unplug", "s", devices[0].id)
             seats.submit(unplug).result()
     shared_daemon.configure("")
-    eventually(lambda: not shared_daemon.snapshot.devices, "the devices are gone")
     assert "Traceback" not in shared_daemon.log
 
 
