@@ -25,7 +25,9 @@ as South. Type b and Enter to go back, or d and Enter to skip all the rest. Ctrl
 _MONITOR = """Select a seat with 1 to 8 or the arrow keys. Then s swaps it, a assigns a pad to it,
 i identifies it, d drops it out or rejoins it, and f frees it. q quits."""
 _RUN = """The change lasts for as long as the command does. Signals and the exit status are passed
-on. If padseatd is not running, the command just runs."""
+on. If padseatd is not running, the command just runs, unless it asks for a seat."""
+_BRIDGE = """It takes calls on standard input, and writes the state, events, input and answers to
+standard output. It ends when its input does."""
 _DOCTOR = """It works while the daemon is down, and changes nothing. As root it also sees other
 users' programs. The exit status is 1 if there is a warning or an error."""
 
@@ -104,7 +106,10 @@ def build() -> argparse.ArgumentParser:
     command("status", "state.status", "show the seats", "--json", json=True)
     add = command("devices", "devices.devices", "list the input devices", "--identity", json=True)
     add("--identity", action="store_true", help="also show serials and ports, for [[pin]]")
-    command("events", "state.events", "print events as they happen", "--json", json=True)
+    add = command("events", "state.events", "print events as they happen", "--json", json=True)
+    summary = "begin with the state, and tell when the daemon goes and returns"
+    add("--snapshot", action="store_true", help=summary)
+    command("bridge", "bridge.command.bridge", "speak JSON lines for a game", more=_BRIDGE)
     command("explain", "state.explain", "say what Join would do on each pad, and why", json=True)
     command("monitor", "monitor.command.monitor", "watch and change the seats, live", more=_MONITOR)
     command("notify", "notify.command.notify", "show messages about the seats over the game")
@@ -130,11 +135,12 @@ def build() -> argparse.ArgumentParser:
     command("disable", "seats.disable", "ignore a device's input", "d7")("device", **device)
     command("enable", "seats.enable", "hear a disabled device again", "d7")("device", **device)
 
-    summary = "run a game with another kind of pad, or with the physical pads"
+    summary = "run a game with one seat, another kind of pad, or the physical pads"
     add = command("run", "wrapper.run", summary, "--kind dualsense -- my-game", more=_RUN)
     either = commands.choices["run"].add_mutually_exclusive_group().add_argument
     either("--kind", choices=PAD_KINDS, type=str.lower, help="the kind of every seat's virtual pad")
     either("--direct", action="store_true", help="no virtual pads, and the physical ones open")
+    add("--seat", **seat | {"help": "it sees only this seat's pad (needs bubblewrap)"})
     add("command", nargs="+", metavar="COMMAND", help="the game and its arguments, after --")
 
     add = command("map", "wizard.command.map_pad", "teach padseatd a pad's layout", "d7", more=_MAP)

@@ -1,12 +1,13 @@
 """The commands that show what is so."""
 
+import asyncio
 import sys
 from argparse import Namespace
 from dataclasses import asdict
 
 from padseatd.cli.main import with_client
 from padseatd.cli.output import event_line, paint, print_json, seat_table
-from padseatd.client import Client
+from padseatd.client import Client, Event, Snapshot
 from padseatd.client.state import DISCONNECTED, RESYNCED
 from padseatd.text import escape_controls
 
@@ -31,6 +32,8 @@ async def status(client: Client, arguments: Namespace) -> None:
         facts = [session.phase, "locked" * session.locked, "host away" * (not session.host)]
         facts += [session.mode or "", session.map or ""]
         print(escape_controls(f"Session: {session.name} ({', '.join(filter(None, facts))})"))
+    if held := snapshot.interception:
+        print(escape_controls(f"{'All input' if held.all_input else 'Guide'} goes to: {held.name}"))
     for device in snapshot.devices:
         if device.eligible and not device.seat:
             print(
@@ -42,13 +45,30 @@ async def status(client: Client, arguments: Namespace) -> None:
 
 @with_client
 async def events(client: Client, arguments: Namespace) -> None:
-    async for event in client.events():
-        if event.event in (DISCONNECTED, RESYNCED):
+    news: asyncio.Queue[tuple[Event, Snapshot]] = asyncio.Queue()
+    client.on_event = lambda event: news.put_nowait((event, client.snapshot))
+    if arguments.snapshot:
+        client.on_event(
+            Event(
+                client.snapshot.revision,
+                RESYNCED,
+                None,
+                None,
+                {"reason": "this is the present state"},
+            )
+        )
+    while True:
+        event, snapshot = await news.get()
+        if event.event in (DISCONNECTED, RESYNCED) and not arguments.snapshot:
             print(f"padseatctl: {event.reason}", file=sys.stderr)
         elif arguments.json:
-            print_json(asdict(event))
+            print_json(
+                asdict(event) | ({"snapshot": asdict(snapshot)} if event.event == RESYNCED else {})
+            )
         else:
-            print(event_line(event), flush=True)
+            print(
+                seat_table(snapshot) if event.event == RESYNCED else event_line(event), flush=True
+            )
 
 
 @with_client

@@ -1,13 +1,16 @@
 """`run`: changes what games get, for as long as one command lives."""
 
+import json
 import os
 import signal
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import suppress
 
 from padseatd import errors
-from padseatd.client import Client, Event
+from padseatd.cli import parser, sandbox
+from padseatd.client import Client, Event, Seat
 from padseatd.client.background import BackgroundLoop
 from padseatd.client.state import RESYNCED
 from padseatd.tasks import spawn
@@ -21,13 +24,23 @@ _PASSED_ON = {
 }
 _IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 
+Mask = set[int | signal.Signals]
+
 
 def run(arguments: Namespace) -> int:
-    client = Client(arguments.bus)
+    client, seat = Client(arguments.bus), arguments.seat
+    if seat is not None:
+        if arguments.direct:
+            parser.build().error("argument --seat: not allowed with argument --direct")
+        sandbox.require_bubblewrap()
 
     async def override() -> None:
-        with suppress(errors.NotRunning):
-            await client.override_pads(kind=arguments.kind, direct=arguments.direct)
+        with suppress(errors.NotRunning, errors.InvalidSeat):
+            await client.override_pads(arguments.kind, arguments.direct, seat)
+
+    async def begin() -> None:
+        await client.connect()
+        await client.override_pads(arguments.kind, arguments.direct, seat)
 
     def on_event(event: Event) -> None:
         if event.event == RESYNCED:  # A new bus knows nothing of our request.
@@ -37,11 +50,14 @@ def run(arguments: Namespace) -> int:
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {*_PASSED_ON, signal.SIGCHLD})
     background = BackgroundLoop()
     try:
-        with suppress(errors.NotRunning):
-            background.submit(client.connect()).result()
-            background.submit(override()).result()
+        # Without the daemon, a command that asks for one seat would see every pad.
+        with suppress(*[errors.NotRunning] if seat is None else []):
+            background.submit(begin()).result()
         client.on_event = on_event
-        status = _run_command(arguments.command, mask)
+        if seat is None:
+            status = _run_command(arguments.command, mask)
+        else:
+            status = _run_in_seat(arguments.command, client.snapshot.seat(seat), mask)
         with suppress(errors.PadseatError):
             background.submit(client.override_pads()).result()
     finally:
@@ -54,7 +70,22 @@ def run(arguments: Namespace) -> int:
     return status
 
 
-def _run_command(command: list[str], mask: set[int | signal.Signals]) -> int:
+def _run_in_seat(command: list[str], seat: Seat, mask: Mask) -> int:
+    """bubblewrap would die of a signal, and not pass it on. So only the command gets them."""
+    reader, writer = os.pipe()
+    os.set_inheritable(writer, True)
+    with open(reader) as info, open(writer, "w") as theirs:
+
+        def pid_of_command(bubblewrap: int) -> int:
+            theirs.close()
+            return int(json.loads(info.read() or "{}").get("child-pid", bubblewrap))
+
+        unblock = ["env", f"--default-signal={','.join(own.name for own in _PASSED_ON)}", "--"]
+        wrapped = [*sandbox.command_for(seat), "--info-fd", str(writer), "--", *unblock, *command]
+        return _run_command(wrapped, mask | _PASSED_ON, pid_of_command)
+
+
+def _run_command(command: list[str], mask: Mask, receiver_of: Callable[[int], int] = int) -> int:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Ignored, it would take the status with it.
     try:
         child = os.posix_spawnp(
@@ -63,9 +94,11 @@ def _run_command(command: list[str], mask: set[int | signal.Signals]) -> int:
     except OSError as error:
         print(f"padseatctl: {escape_controls(command[0])}: {error.strerror}", file=sys.stderr)
         return EXIT_NOT_FOUND if isinstance(error, FileNotFoundError) else EXIT_CANNOT_RUN
+    receiver = receiver_of(child)
     while not (ended := os.waitpid(child, os.WNOHANG))[0]:
         received = signal.sigwaitinfo({*_PASSED_ON, signal.SIGCHLD})
         # A terminal's signals come from no process, and have reached the command already.
         if received.si_signo != signal.SIGCHLD and received.si_pid:
-            os.kill(child, received.si_signo)
+            with suppress(ProcessLookupError):
+                os.kill(receiver, received.si_signo)
     return os.waitstatus_to_exitcode(ended[1])

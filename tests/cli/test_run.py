@@ -1,5 +1,6 @@
 """padseatctl run"""
 
+import shutil
 import signal
 import sys
 
@@ -101,3 +102,21 @@ def test_with_no_daemon_the_command_just_runs_and_gives_its_status(start, comman
 def test_a_kind_and_direct_exclude_each_other(ctl):
     result = ctl("run", "--kind", "xbox", "--direct", "--", "true")
     assert (result.status, "not allowed with" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "has_bubblewrap", "status", "message"),
+    [
+        (["--seat", "1"], False, 1, "package 'bubblewrap'"),
+        (["--seat", "1", "--direct"], True, 2, "not allowed with"),
+        (["--seat", "0"], True, 1, "there is no seat 0"),
+        (["--seat", "1"], True, 1, "seat 1 has no virtual pad"),
+        (["--seat", "1", "--bus", "unix:path=/no/such/bus"], True, 3, "cannot be reached"),
+    ],
+)
+def test_a_command_that_cannot_have_its_seat_does_not_run(
+    daemon, ctl, monkeypatch, arguments, has_bubblewrap, status, message
+):
+    monkeypatch.setattr(shutil, "which", lambda program: has_bubblewrap)
+    result = ctl("run", *arguments, "--", "true")
+    assert (result.status, message in result.err) == (status, True), result.err

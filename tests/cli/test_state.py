@@ -4,6 +4,8 @@ import json
 import signal
 from dataclasses import replace
 
+import pytest
+
 from padseatd.client import Button, FrameClient
 from padseatd.devices.models import MODELS
 from tests.cli.running import seated
@@ -86,3 +88,14 @@ def test_explain_names_the_candidates_and_the_way_in(daemon, ctl):
     assert "Join would be refused: it could be the lost pad of seat 1 or 2" in text
     assert f"hold start + dpad_right for 2 s, or run 'padseatctl assign 2 {back.id}'" in text
     assert [e["action"] for e in ctl("explain", "--json").json] == ["refuse", "wait", "wait"]
+
+
+@pytest.mark.slow
+def test_events_with_snapshot_begins_with_the_state_and_follows_a_restart(daemon, start):
+    seated(daemon)
+    events = start("events", "--json", "--snapshot")
+    assert json.loads(events.expect("Resynced"))["snapshot"]["seats"][0]["link"] == "connected"
+    daemon.kill()
+    assert json.loads(events.expect("Disconnected"))["event"] == "Disconnected"
+    daemon.start()
+    assert json.loads(events.expect("Resynced"))["snapshot"]["seats"][0]["link"] == "lost"
