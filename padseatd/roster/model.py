@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from padseatd.protocol.pad import ALL_BUTTONS
+from padseatd.protocol.state import Interception as Interception
 
 Kind = Literal["gamepad", "joystick", "keyboard", "mouse", "touchpad", "motion", "other"]
 Link = Literal["empty", "unassigned", "connected", "disabled", "lost"]
@@ -171,16 +172,6 @@ class Session:
     """By empty seat, for its next player."""
     claims: dict[int, str] = field(default_factory=dict)
     """The bus name that each seat's player goes with. It is empty for a host that is away."""
-
-
-@dataclass(frozen=True)
-class Interception:
-    name: str
-    holder: str
-    """A bus name."""
-    user: int
-    guide: bool
-    all_input: bool
 
 
 @dataclass

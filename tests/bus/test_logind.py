@@ -109,6 +109,15 @@ async def test_a_user_switch_ends_that_users_input_only(daemon, caller, connect,
     assert [(record.flags, record.buttons) for record in guest.inputs()] == [(AVAILABLE, 0)]
 
 
+async def test_a_user_switch_ends_that_users_interception(caller, connect, logind, polkit):
+    guest = await connect(NOBODY)
+    await logind.set(NOBODY)
+    await guest.manager("Intercept", "menu", {"all_input": True})
+    await caller.listen()
+    await logind.set(NOBODY, Active=False)
+    assert (await caller.event("InterceptionChanged"))[3]["changes"] == {"interception": {}}
+
+
 async def test_an_answer_from_before_a_user_switch_is_not_used(connect, logind, polkit):
     guest = await connect(NOBODY)
     await logind.set(NOBODY)

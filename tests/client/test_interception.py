@@ -9,6 +9,7 @@ from padseatd.client import Axis, Button, ExtraButton, FrameClient, PadState
 from padseatd.relay.encoders import XBOX_KEYS
 from padseatd.testing import SimulatedDaemon
 from tests.client.couch import Couch, serial, tapped
+from tests.devices.catalogue import PADS
 from tests.waiting import eventually
 
 
@@ -109,6 +110,30 @@ def test_triggers_clicks_and_motion_are_kept_too_and_stay_so_through_a_swap(daem
         pad.touch(0, (0.5, 0.5), click=bool(amount))
     seen = game.poll().pads[2].state
     assert (seen.triggers, seen.extra_buttons) == ((0, 1), ExtraButton.TOUCHPAD)
+
+
+def test_a_pair_of_joy_cons_is_one_pad_in_all_of_this(daemon, couch):
+    zl, zr, capture, home = 312, 313, 309, 316
+    left, right = (
+        daemon.plug(PADS[f"{side} joy-con"].node, serial=serial(number), parts=["motion"])
+        for number, side in enumerate(("left", "right"), 1)
+    )
+    for down in (1, 0):
+        left.send([(1, zl, down)])
+        right.send([(1, zr, down)])
+    seat = couch.state.seat(1)
+    assert (seat.pad_type, seat.labels["south"]) == ("joy-con-pair", "B")
+    assert {"left_stick", "right_stick", "motion", "extra_buttons"} <= set(seat.capabilities)
+    intercept(couch, guide=True)
+    with FrameClient(daemon.address, motion=True, extra_buttons=True) as game:
+        right.feel((0, 0, 0), (0, 0, 2))
+        left.feel((0, 0, 0), (0, 0, 1))
+        left.send([(1, capture, 1)])
+        right.send([(1, home, 1)])
+        seen = game.poll().pads[1].state
+    assert (seen.buttons, seen.extra_buttons) == (0, ExtraButton.CAPTURE)
+    assert seen.motion.rotation == pytest.approx((0, 2, 0), abs=0.01)
+    assert [event.seat for event in couch.events("GuidePressed")] == [1]
 
 
 @pytest.mark.slow
