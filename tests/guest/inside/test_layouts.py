@@ -8,7 +8,7 @@ import pytest
 
 from padseatd.client import Button
 from tests.guest.rig import system
-from tests.guest.rig.uhid import CALIBRATION, USB, GenericPad, HidDevice
+from tests.guest.rig.uhid import BLUETOOTH, CALIBRATION, USB, GenericPad, HidDevice
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.usefixtures("alice")
@@ -51,6 +51,37 @@ class DualShockDongle(HidDevice):
     def output(self, report):
         if report[1] & 0x02:
             self.colours.append(tuple(report[6:9]))
+
+
+class Wii(HidDevice):
+    """A Wii Remote, or with the right extension id a Wii U Pro Controller."""
+
+    DESCRIPTOR = bytes.fromhex(
+        "0501 0905 a101 0600ff 1500 26ff00 7508 9515"
+        "8520 0901 8100 8521 0901 8100 8522 0901 8100 8534 0901 8100 c0"
+    )
+    LAST_PART = "power_supply/*"
+    PRO = bytes.fromhex("0000a4200120")
+
+    def __init__(self, serial, extension=b""):
+        self._extension = extension
+        super().__init__("Nintendo RVL-CNT-01", BLUETOOTH, 0x057E, 0x0306, self.DESCRIPTOR, serial)
+
+    def report(self):
+        buttons = [0xFF, 0xFF ^ 0x40 * (Button.SOUTH in self.buttons), 0xFF]
+        self._send(0x34, b"\x00\x08" * 4 + bytes(buttons))
+
+    def output(self, report):
+        if report[0] == 0x15:  # Its status, with the battery at 60 percent.
+            self._send(0x20, bytes([2 * bool(self._extension), 0, 0, 153]))
+        elif report[0] == 0x16:  # A write to its memory.
+            self._send(0x22, b"\x16")
+        elif report[0] == 0x17:  # A read, which fails unless it is of the extension's id.
+            is_id = self._extension and report[2] == 0xA4
+            self._send(0x21, (b"\x50" if is_id else b"\x07") + report[3:5] + self._extension)
+
+    def _send(self, number, data):
+        self.input(bytes([number, 0, 0]) + data.ljust(19, b"\0"))
 
 
 class Flydigi:
@@ -97,6 +128,18 @@ def test_the_dualshock_4_dongle_shows_the_seat_again_after_its_pad_returns(couch
     dongle.report()
     eventually(lambda: {*dongle.colours[before:]} - {red}, "the driver sets its own colour")
     eventually(lambda: dongle.colours[-1] == red, lambda: dongle.colours)
+
+
+def test_a_wii_u_pro_has_a_serial_and_a_battery_and_a_remote_is_left_to_dolphin(couch):
+    system.run("modprobe hid-wiimote")
+    pro = couch.plug(Wii("18:2a:7b:00:00:01", Wii.PRO))
+    remote = couch.keep(Wii("18:2a:7b:00:00:02"))
+    couch.join(pro, 1)
+    couch.until(lambda state: state.seat(1).battery == 60, "the battery is read")
+    assert couch.device(pro).trusted_serial
+    couch.until(lambda state: any("Dolphin" in (d.note or "") for d in state.devices))
+    eventually(lambda: {Path(node).group() for node in pro.nodes} == {"padseatd"})
+    eventually(lambda: "padseatd" not in {Path(node).group() for node in remote.nodes})
 
 
 def test_a_flydigis_vendor_interface_is_hidden_with_its_pad_and_opened_with_it(couch):
