@@ -112,6 +112,10 @@ def test_a_refusal_says_why_and_a_swap_what_the_other_must_do():
     assert couch.look() == ["To swap, keep holding while player 1 holds Options and d-pad right"]
     couch.run(seating.swap, 1, 2)
     assert couch.look() == ["Players 1 and 2 have changed places"]
+    couch.run(seating.leave, 2)
+    couch.settle()
+    couch.run(seating.swap, 1, 2)
+    assert couch.look() == ["Player 1 is now player 2"]
 
 
 def test_a_single_joy_con_is_told_how_to_pair_and_a_lone_half_what_it_lacks():

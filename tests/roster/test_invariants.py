@@ -177,14 +177,30 @@ CONFIGS = st.fixed_dictionaries(
         ),
     }
 )
-FLAGS = ("hot_join", "drop_out_on_leave", "keyboard", "mute_virtual_pads", "keep_when_empty")
+FLAGS = (
+    "hot_join",
+    "drop_out_on_leave",
+    "keyboard",
+    "mute_virtual_pads",
+    "keep_when_empty",
+    "liveness",
+)
 OPTIONS = st.fixed_dictionaries(
-    {}, optional=dict.fromkeys(FLAGS, st.booleans()) | {"expire_after": one_of(0, 30)}
+    {},
+    optional=dict.fromkeys(FLAGS, st.booleans())
+    | {
+        "expire_after": one_of(0, 30),
+        "max_players": one_of(0, 1, 2),
+        "reclaim_policy": one_of("", "serial-only", "manual"),
+    },
 )
 HOST_CALLS = one_of(
     (sessions.prepare,),
     (sessions.activate,),
     (sessions.release,),
+    (sessions.heartbeat,),
+    (sessions.claim, [1]),
+    (sessions.claim, [2, 3]),
     (sessions.close, False),
     (sessions.close, True),
     (sessions.vanish,),

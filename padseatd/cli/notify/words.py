@@ -93,7 +93,10 @@ def _of_seat(occasion: Occasion, seat: Seat, now: Present) -> str:
             is_pair = seat.pad_type == "joy-con-pair"
             return f"{player} has {'both Joy-Cons' if is_pair else 'another pad'}"
         case "SeatsSwapped":
-            return "Players {} and {} have changed places".format(*sorted(event.details["swapped"]))
+            first, second = event.details["swapped"]
+            if all(now.snapshot.seat(number).player for number in (first, second)):
+                return f"Players {min(first, second)} and {max(first, second)} have changed places"
+            return f"Player {first + second - seat.seat} is now player {seat.seat}"
         case "BatteryLow" if device.id == event.details["device"]:
             level = "almost empty: charge it now" if event.details.get("critical") else "low"
             return f"{player}'s battery is {level}"
