@@ -276,7 +276,7 @@ def test_the_command_asks_a_running_daemon_and_does_without_one(daemon, ctl, bar
     monkeypatch.setattr(command, "Machine", bare.machine)
     daemon.plug()
     levels = [(f["check"], f["level"]) for f in ctl("doctor", "--json").json["findings"]]
-    assert ("serial", "note") in levels
+    assert ("serial", "note") in levels and "messages" in dict(levels)
     odd = daemon.plug(ODD)
     result = ctl("doctor")
     assert result.status == 1 and f"-> run 'padseatctl map {odd.id}'" in result.out
