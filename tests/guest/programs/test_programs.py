@@ -3,6 +3,7 @@
 import os
 import signal
 from dataclasses import replace
+from itertools import permutations
 
 import pytest
 
@@ -124,13 +125,24 @@ def test_dolphin_numbers_the_seats_in_order(couch):
     pads, program = seat_players(couch, 4), couch.keep(Program(DOLPHIN))
     buttons = (Button.SOUTH, Button.EAST, Button.LEFT_SHOULDER, Button.RIGHT_SHOULDER)
 
-    def has_exited():
-        for pad, button in zip(pads, buttons, strict=True):
+    nodes = {system.event_node(pad) for pad in couch.virtual_pads().values()}
+
+    def has_the_pads():
+        return nodes <= set(
+            system.output("readlink /proc/$(pgrep -x dolphin-emu)/fd/* || true").split()
+        )
+
+    def toggles(order):
+        for pad, button in zip(order, buttons, strict=True):
             (pad.release if pad.buttons else pad.press)(button)
         return program.status is not None
 
-    eventually(has_exited, lambda: program.output[-30:], START_TIME, period=0.5)
-    assert program.status == 0, program.output[-30:]
+    eventually(has_the_pads, lambda: program.output[-30:], START_TIME, period=0.5)
+    wrong = list(permutations(pads))[1:]
+    turns = iter([order for order in wrong for _ in ("down", "up")])
+    eventually(lambda: (order := next(turns, None)) is None or toggles(order), period=0.4)
+    assert program.status is None, program.output[-30:]
+    eventually(lambda: toggles(pads), lambda: program.output[-30:], START_TIME, period=0.5)
 
 
 def test_a_first_pad_that_is_switched_on_while_wine_runs_is_player_1(couch):
