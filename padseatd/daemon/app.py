@@ -184,7 +184,7 @@ class Daemon:
 
     def _outputs_changed(self) -> None:
         self.dispatcher.refresh()
-        self._effect_saver.request()
+        self.save()  # The kernel tells only once that a pad was opened or closed.
         self._node_teller.request()
 
     async def _tell_nodes(self) -> None:
