@@ -8,9 +8,10 @@ from padseatd.bus.interface import Interface
 from padseatd.bus.peers import MANAGE, USE_KEYBOARD
 from padseatd.config.values import LONGEST_TIME
 from padseatd.protocol import names, state
+from padseatd.protocol.names import MAX_SEATS
 from padseatd.roster import sessions
 from padseatd.roster.model import SessionOptions
-from padseatd.roster.settings import MAX_SEATS, ReclaimPolicy
+from padseatd.roster.settings import ReclaimPolicy
 from padseatd.text import excerpt, suggestion
 
 interface = Interface(names.SESSION, state.bus_types(state.SessionState))

@@ -7,10 +7,10 @@ from padseatd.config import values as v
 from padseatd.devices import identity
 from padseatd.devices.node import Node
 from padseatd.devices.tuning import Tuning
-from padseatd.protocol.names import PAD_KINDS
+from padseatd.protocol.names import MAX_SEATS, PAD_KINDS
 from padseatd.roster import settings
 from padseatd.roster.model import WHOLE
-from padseatd.roster.settings import MAX_SEATS, KeyboardMode, ReclaimPolicy
+from padseatd.roster.settings import KeyboardMode, ReclaimPolicy
 
 VirtualPads = Literal["auto", "always", "on-join", "off"]
 

@@ -31,11 +31,11 @@ from padseatd.outputs.streams import Streams
 from padseatd.outputs.target import Target
 from padseatd.outputs.virtual_pads import VirtualPads
 from padseatd.protocol.input_event import RawEvent
+from padseatd.protocol.names import MAX_SEATS
 from padseatd.relay import messages
 from padseatd.relay.link import RelayLink
 from padseatd.roster import interception, roster, sessions
 from padseatd.roster.events import Event
-from padseatd.roster.settings import MAX_SEATS
 from padseatd.system import notify
 from padseatd.system.lease import HEARTBEAT, Lease
 from padseatd.tasks import Reconciler

@@ -12,6 +12,7 @@ from padseatd.devices.node import Description, Node, Range
 from padseatd.formats import schema
 from padseatd.formats.schema import INTEGER, SECONDS, SWITCH, TEXT, WORD, record, required, row
 from padseatd.protocol.input_event import RawEvent
+from padseatd.protocol.names import MAX_SEATS
 from padseatd.roster import (
     battery,
     gestures,
@@ -24,7 +25,7 @@ from padseatd.roster import (
 )
 from padseatd.roster.ledger import Ledger
 from padseatd.roster.model import Source, State, Time
-from padseatd.roster.settings import MAX_SEATS, Gestures, Pin, Settings
+from padseatd.roster.settings import Gestures, Pin, Settings
 from padseatd.text import excerpt
 
 MAX_LINE_BYTES = 1 << 20

@@ -1,7 +1,7 @@
 """Button presses become joins, take-overs and leaves."""
 
 from padseatd.protocol.pad import ALL_BUTTONS, DPAD, Button
-from padseatd.roster import matching, seating
+from padseatd.roster import interception, matching, seating
 from padseatd.roster.ledger import Hold, Ledger
 from padseatd.roster.model import Device, Source
 
@@ -98,7 +98,10 @@ def complete_holds(ledger: Ledger) -> None:
             _take_over(ledger, source, hold)
         if hold.leave_at is not None and hold.leave_at <= now and source in ledger.holds:
             hold.leave_at = None
-            if owner := ledger.owner_of(source):
+            # A launcher may have hung with its menu open, and there may be no keyboard.
+            if (held := ledger.state.interception) and held.all_input:
+                interception.end(ledger, "a player held the leave gesture")
+            elif owner := ledger.owner_of(source):
                 seating.leave_by_gesture(ledger, owner)
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
+from padseatd.protocol.names import MAX_SEATS
 from padseatd.roster import events, gestures, lead, presence, seating, sessions
 from padseatd.roster.events import Event
 from padseatd.roster.ledger import Ledger, Sleep
 from padseatd.roster.model import PadNodes, Player, State, Time
-from padseatd.roster.settings import MAX_SEATS, Settings
+from padseatd.roster.settings import Settings
 from padseatd.roster.view import View
 
 P = ParamSpec("P")

@@ -5,8 +5,6 @@ from typing import Literal
 
 from padseatd.protocol.pad import Button
 
-MAX_SEATS = 8
-
 ReclaimPolicy = Literal["conservative", "serial-only", "manual"]
 KeyboardMode = Literal["first-seat", "split", "off"]
 

@@ -20,6 +20,8 @@ from tests.bus.callers import Caller, Deaf, read_record, refused, until
 from tests.bus.gauges import descriptors, processes
 from tests.waiting import DEADLINE
 
+pytestmark = pytest.mark.slow
+
 TEST = ("/test", "org.padseatd.Test", "Count")
 
 

@@ -12,6 +12,8 @@ from padseatd.protocol.pad import Button
 from tests.bus.callers import AVAILABLE, NOBODY, OTHER_USER, read_record, refused, until
 from tests.bus.mocks import LOGIND, LOGIND_PATH
 
+pytestmark = pytest.mark.slow
+
 GRACE = 0.2
 short_grace = pytest.mark.parametrize(
     "config", [f"[session]\nhost_grace = {GRACE}\nlead_grace = {GRACE}"], ids=["short grace"]

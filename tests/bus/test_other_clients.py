@@ -25,6 +25,8 @@ from tests.bus.buses import require, require_root
 from tests.bus.callers import CONTRACT, METHODS, NOBODY, refused
 from tests.waiting import DEADLINE, eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def tools():

@@ -10,6 +10,8 @@ from padseatd.protocol.names import ROOT, device_path, seat_path
 from tests.bus.callers import METHODS, NOBODY, OTHER_USER, read_record, refused, until
 from tests.bus.mocks import ACTIONS
 
+pytestmark = pytest.mark.slow
+
 OPEN_TO_ALL = {
     *("GetSnapshot", "ListDevices", "Explain", "UnsubscribeInput", "Release", "Detach"),
     "Heartbeat",

@@ -11,6 +11,8 @@ from padseatd.devices.node import Description, Node, Range
 from tests.cli.running import seated
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 GUID = "03000000341200007856000001000000"
 AXES = (
     *((code, Range(0, 255, 0, 15)) for code in range(4)),

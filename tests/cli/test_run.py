@@ -12,6 +12,8 @@ from padseatd.protocol import names
 from padseatd.testing import SimulatedDaemon
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 WAITS = ["sh", "-c", "trap 'exit 7' TERM; echo started; read line"]
 
 

@@ -2,9 +2,13 @@
 
 from itertools import pairwise
 
+import pytest
+
 from padseatd.client import Button
 from tests.client.couch import DULL, serial, tapped
 from tests.waiting import eventually
+
+pytestmark = pytest.mark.slow
 
 
 def grace(daemon, host="1h", lead="1h"):

@@ -8,6 +8,8 @@ from padseatd.client import Button, Client, FrameClient, errors
 from tests.client.couch import Couch, serial, soon, tapped
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 
 async def test_a_stream_and_a_session_go_on_after_a_daemon_restart(daemon, client):
     daemon.join("dualsense", serial=serial(1)).press(Button.WEST)

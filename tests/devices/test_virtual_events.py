@@ -17,6 +17,8 @@ from padseatd.relay.seat import Seat
 from tests.devices.catalogue import judge
 from tests.formats.fuzzing import seeded
 
+pytestmark = pytest.mark.slow
+
 KEYS = [304, 305, 307, 308, 310, 311, 314, 315, 316, 317, 318]
 
 

@@ -19,7 +19,8 @@ def wants_guest(item):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    items.sort(key=wants_guest)
+    # An endurance run that starts last would keep one core busy for minutes after all others.
+    items.sort(key=lambda item: (wants_guest(item), not item.get_closest_marker("endurance")))
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,9 @@
 import pytest
 
 from padseatd.protocol.pad import Button
-from padseatd.roster import seating
+from padseatd.roster import interception, seating
 from padseatd.roster.settings import Gestures
-from tests.roster.couch import KEYBOARD, A, B, C, Couch
+from tests.roster.couch import KEYBOARD, STRANGER, USER, A, B, C, Couch
 
 START = Button.START
 UP, RIGHT, DOWN = Button.DPAD_UP, Button.DPAD_RIGHT, Button.DPAD_DOWN
@@ -112,3 +112,11 @@ def test_g2_a_leave_that_the_lock_refuses_says_so(couch):
     couch.lock()
     couch.hold_select(a)
     assert (couch.details("LeaveRefused")["device"], couch.seats) == (a, {1: a})
+
+
+@pytest.mark.parametrize("players", [[A], [A, B]])
+def test_s11_the_leave_gesture_frees_the_pads_from_a_launcher_and_unseats_nobody(couch, players):
+    pads = couch.join_all(*players)
+    couch.run(interception.intercept, STRANGER, USER, "menu", True, True)
+    couch.hold_select(pads[0])
+    assert (couch.snapshot["interception"], list(couch.seats.values())) == ({}, pads)

@@ -19,7 +19,7 @@ from padseatd.cli.monitor import picture, words
 from padseatd.cli.monitor.feed import Feed
 from padseatd.cli.monitor.widgets import CARD_HEIGHT, CARD_WIDTH, Card, Choice, Line, Rows
 from padseatd.client import Client, PadState, Seat
-from padseatd.roster.settings import MAX_SEATS
+from padseatd.protocol.names import MAX_SEATS
 
 MESSAGE_SECONDS = 6.0
 KEYS = {
