@@ -46,6 +46,7 @@ def separate(ledger: Ledger, whole: Device, keeper: Device) -> None:
     devices = ledger.state.devices
     for part in [part for part in devices.values() if part.part_of == whole.id]:
         part.part_of, part.enabled = "", whole.enabled
+        ledger.forget_holds(part)
         devices[part.id] = devices.pop(part.id)  # Last, where clients put what is newly listed.
     ledger.forget_holds(whole)
     if whole.is_pair:

@@ -26,6 +26,20 @@ def test_r9_a_seated_player_moves_to_a_lost_seat_and_a_lone_one_to_seat_1(couch,
     couch.until_seated(third, 1)
 
 
+def test_g1_letting_go_of_a_refused_gesture_joins_nobody_and_the_dpad_then_does(couch):
+    couch.configure('gestures.take_over_hold = "0.2s"')
+    first, late, witness = couch.join(couch.add(), 1), couch.add(), couch.add()
+    late.press(UP)
+    late.press(START)
+    eventually(lambda: couch.events("JoinRefused"))
+    late.release(START)
+    late.release(UP)
+    couch.join(witness, 2)
+    late.tap(UP)
+    couch.until_seated(late, 3)
+    couch.drives(first, 1)
+
+
 def test_g3_a_swap_is_refused_to_one_and_granted_to_two_and_the_game_sees_no_press(couch, players):
     first, second, _ = players
     first.press(START | RIGHT)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from padseatd.protocol.pad import Button
-from padseatd.roster import battery, presence
+from padseatd.roster import battery, pairing, presence
 from padseatd.roster.pairing import SL_AND_SR
 from tests.roster.couch import DEFAULTS, LEFT, RIGHT, A, Couch
 
@@ -59,6 +59,14 @@ def test_r15_sl_with_sr_splits_a_pair_and_that_half_keeps_the_seat(couch):
     players = couch.players
     couch.rail(left, buttons=SL_AND_SR)
     assert (couch.seats, couch.players, couch.listed) == ({1: left}, players, [left, right])
+
+
+def test_r15_a_shoulder_button_from_before_a_split_does_not_count_as_held(couch):
+    left, right, _ = couch.pair()
+    couch.run(pairing.press, left, int(pairing.SHOULDER | SL_AND_SR), int(pairing.SHOULDER))
+    couch.rail(right, buttons=SL_AND_SR)
+    couch.rail(right)
+    assert couch.listed == [left, right]
 
 
 def test_r15_the_lock_refuses_pairing_and_splitting(couch):

@@ -145,10 +145,15 @@ def test_the_battery_is_a_property_and_a_low_one_an_event(couch):
     couch.until(lambda state: state.seat(1).battery == 85)
     seat = f"{system.BUS_ROOT[0]} {system.BUS_ROOT[1]}/seat/1 {system.BUS_ROOT[0]}.Seat"
     assert system.output(f"busctl get-property {seat} Battery") == "i 85"
+    pad.battery = 0x10
+    pad.report()
+    couch.until(lambda state: (state.seat(1).battery, state.seat(1).charging) == (5, True))
+    assert couch.events("BatteryLow") == []
     pad.battery = 0
     pad.report()
     (low,) = eventually(lambda: couch.events("BatteryLow"))
     assert (low.seat, low.details["battery"]) == (1, 5)
+    eventually(lambda: (0, 0x60) in pad.rumbles, lambda: pad.rumbles)
 
 
 def test_a_pad_that_never_answers_a_rumble_delays_nobody(couch):
