@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+pytest.register_assert_rewrite("tests.roster.couch")
+
 # Facts from outside the project, which some tests sweep in addition where they exist.
 OPTIONAL = "optional data"
 IN_GUEST = bool(os.environ.get("PADSEATD_GUEST"))

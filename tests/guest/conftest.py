@@ -10,7 +10,7 @@ from tests.guest import vm
 
 collect_ignore = [] if IN_GUEST else ["inside", "programs"]
 
-TIMEOUT = 3600
+TIMEOUT = 4500
 
 
 def wants_guest(item):

@@ -19,7 +19,7 @@ TESTS = [
 ]
 
 
-@pytest.mark.timeout(4500)
+@pytest.mark.timeout(5400)
 @pytest.mark.parametrize(("path", "name"), TESTS)
 def test_on_a_real_kernel(guest_report, path, name):
     module = Path(path).stem

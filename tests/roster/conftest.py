@@ -1,10 +1,8 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.roster.couch")
+from tests.roster.couch import Couch
 
 
 @pytest.fixture
 def couch():
-    from tests.roster.couch import Couch
-
     return Couch()
