@@ -12,7 +12,9 @@ def nodes_of(virtual_pads: VirtualPads, files: dict[str, DeviceFile]) -> dict[in
     nodes = {}
     for seat in (made.seat for made in virtual_pads.pads):
         paths = (node for made in virtual_pads.all if made.seat == seat for node in made.pad.nodes)
-        if inputs := [files[path] for path in paths if path in files]:
+        # By owner, since a js node comes late if joydev was not loaded yet.
+        owners = {os.path.dirname(path) for path in paths}
+        if inputs := [file for file in files.values() if file.owner in owners]:
             # A pad is made before its sensors and its touchpad.
             pad = min(inputs, key=lambda file: int(file.owner.rpartition("input")[2]))
             hidraw = [f for f in files.values() if f.group == pad.group and not f.owner]

@@ -16,7 +16,7 @@ class VirtualPad(Protocol):
 
     @property
     def nodes(self) -> list[str]:
-        """The sysfs paths of its event and js nodes."""
+        """The sysfs paths of the event and js nodes that it was made with."""
 
     def serve(self, rumble: SeatRumble, on_open_or_close: Callable[[], None]) -> None:
         """Begin to pass on what games ask of the pad."""

@@ -8,6 +8,7 @@ import struct
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from glob import glob
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -55,8 +56,9 @@ class HidPad:
                     return path
         return "/nonexistent"
 
-    @property
+    @cached_property
     def nodes(self) -> list[str]:
+        """Searching sysfs is slow, and these are asked for while a returning player waits."""
         inputs = f"{self.syspath}/input/input*"
         return glob(f"{inputs}/event*") + glob(f"{inputs}/js*")
 
