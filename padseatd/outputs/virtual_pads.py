@@ -25,6 +25,9 @@ LINGER = 3.0
 
 ANNOUNCE_TIMEOUT = 10.0
 
+PACE = 1.0
+"""A running Wine mixes up pads that come while it is still setting up the last one."""
+
 
 @dataclass(frozen=True)
 class Made:
@@ -133,7 +136,7 @@ class VirtualPads:
                 self._check_wanted, self.usable = False, True
                 self._on_change()
             if self.usable and self._kind:
-                await self._grow()
+                await self._grow(paced=bool(self._numbering) and not replace)
         except HelperAway as error:
             log.debug(f"virtual pads have to wait: {error}")
             self.work.request_in(RETRY)
@@ -146,13 +149,17 @@ class VirtualPads:
             )
         self._on_change()
 
-    async def _grow(self) -> None:
+    async def _grow(self, paced: bool) -> None:
         try:
             if self._wanted and not self.pads:
                 await self._number(lambda numbering: numbering.make_room(2 * self._seats))
                 await self._create_first()
+                if paced:  # Whether a program is running shows only when it opens this pad.
+                    await self._wait_for_programs()
             while self.pads and len(self.pads) < self._wanted:
                 await self._create_next(self.pads, self.pads[0].target)
+                if paced and self.pads[0].pad.is_open:
+                    await self._wait_for_programs()
             # GLFW lists sensors among the pads, so they come after them all.
             sensors = self.pads[0].target.sensors if self.pads else None
             if sensors and len(self.sensors) < len(self.pads):
@@ -162,6 +169,10 @@ class VirtualPads:
                 await self._create_next(self.sensors, sensors)
         finally:
             await self._number(Numbering.release)
+
+    async def _wait_for_programs(self) -> None:
+        if len(self.pads) < self._wanted:
+            await asyncio.sleep(PACE)
 
     async def _create_first(self) -> None:
         *preferred, last = self._kinds[self._kind]
