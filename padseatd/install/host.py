@@ -44,6 +44,13 @@ def polkit_version() -> int | None:
     return None
 
 
+def check_loads(python: Path) -> None:
+    """Found out by a restart, a broken program would cost a running game its input."""
+    modules = ("process", "devices.kernel", "relay.process", "system.helper", "__main__")
+    imports = ", ".join(f"padseatd.{module}" for module in modules)
+    _run(str(python), "-I", "-c", f"import {imports}", "--version")
+
+
 def add_user(changes: Changes) -> None:
     try:
         pwd.getpwnam(_USER)

@@ -90,6 +90,7 @@ def _install_here(manuals: dict[str, str], say: Say) -> None:
     polkit_watches = (ROOT / manifest.POLICY_IN_ETC).parent.exists()
     with Changes() as afterwards, Changes() as changes:
         python = program.serving_python(changes)
+        host.check_loads(python)
         changes.apply(ROOT, _tree_for_this_machine(python, manuals, say))
         host.add_user(changes)
         if not host.has_systemd():

@@ -25,12 +25,12 @@ def join(couch, pad):
 
 
 @contextmanager
-def in_mid_game(couch, pad):
+def in_mid_game(couch, pad, restarts=True):
     """The game and the seats notice nothing of what is done meanwhile."""
     pads, virtual, game = couch.virtual_pads(), couch.virtual(1), couch.keep(system.Game(3))
     seen, seats, daemon = game.look(), couch.poll().snapshot.seats, system.daemon_pids()
     yield
-    assert not set(daemon) & set(system.daemon_pids())
+    assert set(daemon) & set(system.daemon_pids()) == (set() if restarts else set(daemon))
     until_heard(pad, virtual)
     assert (system.virtual_pads(), couch.hidden(pad)) == (pads, sorted(pad.nodes))
     eventually(lambda: game.look() == seen, game.look)

@@ -1,12 +1,17 @@
 """`padseatctl install` where /usr is read-only, and where it fails."""
 
+import time
 from pathlib import Path
 
 import pytest
 
+from padseatd.system.fail_safe import GRACE, FailSafe
+from padseatd.system.helper import DEADLINE
+from tests.guest.inside.test_fail_safe import until_heard, until_hidden
 from tests.guest.rig import system
 from tests.guest.rig.couch import CONFIG
 from tests.packages.inside.playing import in_mid_game, join, plug_in
+from tests.waiting import eventually
 
 KEEP_LIST = Path("/etc/atomic-update.conf.d/padseatd.conf")
 FROM_HOME = "/home/alice/venv/bin/python -P -m padseatd.cli"
@@ -76,6 +81,25 @@ def test_an_upgrade_that_fails_leaves_the_game_with_the_version_before(couch, ho
     assert (machine(), system.daemon_pids()) == (before, daemon)
 
     (home_venv / "__main__.py").write_text("raise SystemExit('this version is broken')")
-    with in_mid_game(couch, pad):
-        assert "journalctl" in system.run(f"{FROM_HOME} install", check=False).stderr
+    with in_mid_game(couch, pad, restarts=False):
+        assert "this version is broken" in system.run(f"{FROM_HOME} install", check=False).stderr
     assert machine() == before
+
+
+def test_an_upgrade_that_fails_only_as_a_service_is_taken_back_with_the_seats(couch, home_venv):
+    pad, _ = plug_in(couch)
+    system.run(f"{system.CURRENT} install")
+    join(couch, pad)
+    before, seat = machine(), couch.poll().snapshot.seat(1)
+
+    (home_venv / "__main__.py").write_text("import os\nraise SystemExit(os.geteuid() != 0)")
+    assert "journalctl" in system.run(f"{FROM_HOME} install", check=False).stderr
+    assert (machine(), system.unit("ActiveState")) == (before, "active")
+    # In an emulated guest two restarts can outlast the fail-safe, which then makes new pads.
+    eventually(
+        lambda: FailSafe(DEADLINE).deadline - time.monotonic() > GRACE * 0.8, "it is trusted"
+    )
+    until_hidden(couch, pad)
+    until_heard(pad, couch.virtual(1))
+    couch.until(lambda state: state.seats[0].device == seat.device)
+    assert couch.poll().snapshot.seat(1).player == seat.player
