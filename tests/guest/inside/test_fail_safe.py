@@ -100,7 +100,7 @@ def test_the_pads_open_when_the_daemon_is_gone_while_the_helper_is_stuck(couch):
         os.kill(system.helper_pid(), signal.SIGSTOP)
         os.kill(system.daemon_pids()[0], signal.SIGKILL)
         eventually(lambda: couch.hidden(pad) == [], "the pad is open", A_MINUTE)
-    system.run("systemctl stop padseatd padseatd-hide padseatd-restore; systemctl start padseatd")
+    system.start_afresh()
 
 
 class Hanger(threading.Thread):

@@ -182,7 +182,7 @@ def test_15_every_node_has_its_former_access_without_a_replug(couch):
 
     for end in (stop_service, fail_for_good, uninstall):
         couch.pull(late)
-        system.run("systemctl reset-failed padseatd; systemctl start padseatd", check=False)
+        system.start_afresh()
         late = couch.plug(DualSense(B))
         nodes = settled_nodes(early, by_hand, late)
         assert system.can_open("alice", nodes) == []
@@ -201,7 +201,7 @@ def test_without_uinput_nothing_is_hidden_and_the_bus_works(couch):
     cursor = system.journal_cursor()
     os.rename("/dev/uinput", "/dev/uinput.away")
     try:
-        system.run("systemctl start padseatd")
+        system.start_afresh()
         pad = couch.join(couch.plug(DualSense(A)), 1)
         couch.drives(pad, 1, Button.NORTH)
         assert system.can_open("alice", settled_nodes(pad)) == pad.nodes

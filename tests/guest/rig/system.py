@@ -49,6 +49,12 @@ def unit(name, unit="padseatd"):
     return output(f"systemctl show --value -p {name} {unit}")
 
 
+def start_afresh():
+    """A start that overtakes the helper's stop inherits what is left of the fail-safe's time."""
+    run("systemctl stop padseatd padseatd-hide padseatd-restore")
+    run("systemctl reset-failed padseatd; systemctl start padseatd")
+
+
 def daemon_pids():
     """The daemon's, then the relay's."""
     procs = Path("/sys/fs/cgroup/system.slice/padseatd.service/cgroup.procs")
