@@ -93,7 +93,7 @@ class KernelCouch(Couch):
         for path in leftovers:
             path.unlink()
         if not self.poll().connected or not system.daemon_pids():
-            system.start_afresh()
+            system.run("systemctl reset-failed padseatd; systemctl start padseatd")
         self.until(lambda state: not any(d.kind in ("gamepad", "joystick") for d in state.devices))
         if leftovers:
             self.do(self.client.reload())
