@@ -94,7 +94,7 @@ class KernelCouch(Couch):
             path.unlink()
         if not self.poll().connected or not system.daemon_pids():
             system.run("systemctl reset-failed padseatd; systemctl start padseatd")
-        self.until(lambda state: not any(d.kind in ("gamepad", "joystick") for d in state.devices))
+        self.until(lambda state: not any(map(_was_plugged_in, state.devices)))
         if leftovers:
             self.do(self.client.reload())
         self.do(self.client.reset(force=True))
@@ -103,6 +103,11 @@ class KernelCouch(Couch):
 
     def _find(self, node):
         return next((known for known in self.poll().snapshot.devices if known.node == node), None)
+
+
+def _was_plugged_in(device):
+    """The next test's device would get its node, and be taken for it."""
+    return device.kind in ("gamepad", "joystick") or not Path(device.node).exists()
 
 
 class Reader:

@@ -25,8 +25,8 @@ class KernelDevice(ABC):
 
     @property
     def node(self):
-        """Its event node, which the kernel may create just after the js node."""
-        return eventually(lambda: [node for node in self.nodes if "event" in node])[0]
+        """Its event node, which the kernel may create after its js node and its parts' nodes."""
+        return eventually(lambda: [node for node in self.nodes[:1] if "event" in node])[0]
 
 
 class ReportingPad(KernelDevice):
