@@ -75,6 +75,10 @@ class KernelBackend:
         found = {file: device for device in devices if (file := _file_of(device))}
         # One that udev is still working on will be announced, unless udev could not record it.
         ready = [file for file, device in found.items() if device.is_initialized or file.hidden]
+        # A hidden hidraw node with no pad: its driver began before we listened, and may go on.
+        with_input = {file.group for file in ready if file.is_event and not file.is_part}
+        for group in {file.group for file in ready if file.hidden and not file.owner} - with_input:
+            self._set_probing(group, True)
         return {file.syspath: file for file in sorted(ready, key=_age)}
 
     def _receive(self) -> None:
@@ -87,7 +91,7 @@ class KernelBackend:
                     else:
                         files[file.syspath] = file
                 elif device.subsystem == "hid":
-                    self._set_probing(device.sys_path, device.action == "add")
+                    self._set_probing(device.sys_path, _awaits_driver(device))
                     changed.append(device.sys_path)
                 elif device.subsystem == "power_supply":
                     changed.append(_owner(device.sys_path, 2))
@@ -114,6 +118,13 @@ class KernelBackend:
     def _give_up_on(self, parent: str) -> None:
         del self._probing[parent]
         self._on_change(parent)
+
+
+def _awaits_driver(hid: Any) -> bool:
+    """hid-generic binds until the right module is loaded, and we hear of that bind too late."""
+    if hid.action == "bind":
+        return bool(hid.properties.get("DRIVER") != sysfs.driver_of(hid.sys_path))
+    return hid.action in ("add", "unbind")
 
 
 def _file_of(device: Any) -> DeviceFile | None:

@@ -41,7 +41,7 @@ def read_node(key: str) -> Node:
         description=description,
         uniq=uniq,
         phys=phys,
-        driver=_driver_of(parent),
+        driver=driver_of(parent),
         parent=parent if is_hid else "",
         usb_serial=_optional_text(f"{dirname(interface)}/serial") if interface else "",
         on_adapter=on_adapter,
@@ -51,6 +51,10 @@ def read_node(key: str) -> Node:
 def is_hid_device(path: str) -> bool:
     """By name, since a device that is being unplugged loses its subsystem before its nodes."""
     return _HID_NAME.fullmatch(basename(path)) is not None
+
+
+def driver_of(device: str) -> str:
+    return basename(_link(f"{device}/driver"))
 
 
 def usb_device_of(path: str) -> str:
@@ -92,11 +96,7 @@ def _has_twin(key: str, siblings: list[str]) -> bool:
 
 
 def _is_wired(device: str) -> bool:
-    return _driver_of(device) in _WIRED_DRIVERS
-
-
-def _driver_of(device: str) -> str:
-    return basename(_link(f"{device}/driver"))
+    return driver_of(device) in _WIRED_DRIVERS
 
 
 def _fact(uevent: str, name: str) -> str:

@@ -34,7 +34,7 @@ class SlowUdev:
         """Let these events through, and wait until udev has done with them."""
         waiting = set(events)
         for number in waiting:
-            (FOLDER / f"pass-{number}").touch()
+            next(FOLDER.glob(f"*-{number}")).rename(FOLDER / f"pass-{number}")
         while waiting:
             device = self._monitor.poll(timeout=60)
             assert device is not None, f"udev never finished {waiting}"
