@@ -1,5 +1,6 @@
 """HID devices that the kernel's real drivers bind to."""
 
+import errno
 import os
 import select
 import struct
@@ -35,7 +36,7 @@ class HidDevice(ReportingPad):
         alike = f"{bus:04X}:{vendor:04X}:{product:04X}.*"
         before = set(Path("/sys/devices/virtual/misc/uhid").glob(alike))
         self.fd = os.open("/dev/uhid", os.O_RDWR)
-        self._stop = os.eventfd(0)
+        self._stop, self._is_going = os.eventfd(0), False
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
         self.plugged_at = time.monotonic()
@@ -50,7 +51,7 @@ class HidDevice(ReportingPad):
         self.find_syspath(ours)
 
     def input(self, report):
-        os.write(self.fd, struct.pack("<IH", _INPUT, len(report)) + report)
+        self._tell_kernel(struct.pack("<IH", _INPUT, len(report)) + report)
 
     def feature(self, number):
         return b""
@@ -59,11 +60,20 @@ class HidDevice(ReportingPad):
         """The driver has sent a report."""
 
     def destroy(self):
+        self._is_going = True
         os.write(self.fd, struct.pack("<I", _DESTROY))
         os.eventfd_write(self._stop, 1)
         self._thread.join()
         os.close(self.fd)
         os.close(self._stop)
+
+    def _tell_kernel(self, event):
+        try:
+            os.write(self.fd, event)
+        except OSError as error:
+            # The driver's last request may be answered after the device has gone.
+            if not (self._is_going and error.errno == errno.EINVAL):
+                raise
 
     def _serve(self):
         while self._stop not in select.select([self.fd, self._stop], [], [])[0]:
@@ -71,9 +81,9 @@ class HidDevice(ReportingPad):
             kind, request, number = struct.unpack_from("<IIB", event)
             if kind == _GET_REPORT:
                 data = self.feature(number)
-                os.write(self.fd, struct.pack("<IIHH", _GET_REPLY, request, 0, len(data)) + data)
+                self._tell_kernel(struct.pack("<IIHH", _GET_REPLY, request, 0, len(data)) + data)
             elif kind == _SET_REPORT:
-                os.write(self.fd, struct.pack("<IIH", _SET_REPLY, request, 0))
+                self._tell_kernel(struct.pack("<IIH", _SET_REPLY, request, 0))
             elif kind == _OUTPUT:
                 self.output(event[4 : 4 + struct.unpack_from("<H", event, 4100)[0]])
 
