@@ -22,9 +22,9 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "padsea
 PYTHON_VERSION = "3.13"
 PACKAGES = """systemd systemd-sysv udev kmod dbus polkitd libpam-systemd linux-image-amd64 acl kbd
     procps passwd util-linux login python3 python3-venv libsdl2-2.0-0 libsdl3-0 interception-tools
-    bubblewrap"""
+    bubblewrap bluez bluez-test-tools rfkill upower sway swayidle grim fonts-dejavu-core"""
 PROGRAMS = """wine wine64 chromium firefox-esr retroarch dolphin-emu godot3 libglfw3 libmanette-0.2-0
-    xvfb xauth libgl1-mesa-dri libgles2"""  # noqa: E501
+    xvfb xauth libgl1-mesa-dri libgles2 kodi kodi-peripheral-joystick"""  # noqa: E501
 """What a second, much larger image has as well."""
 MAKE_WINE_PREFIX = """mount -t proc proc "$1/proc" && mount --rbind /dev "$1/dev" &&
 chroot --userspec=alice:alice "$1" env -i HOME=/home/alice PATH=/usr/bin WINEDEBUG=-all \\
@@ -34,9 +34,9 @@ PYTEST = (
     f"PADSEATD_GUEST=1 {PYTHON} -m pytest -p no:cacheprovider -p tests.guest.rig.fixtures"
     " -o pythonpath= --timeout=900"
 )
-RELEASE = "e7e8102"
+RELEASE = "8098021"
 """The last release is in /opt/released, to upgrade from and to measure against."""
-TEST_TOOLS = ["pytest", "pytest-asyncio", "pytest-timeout"]
+TEST_TOOLS = ["bumble", "pytest", "pytest-asyncio", "pytest-timeout"]
 MODULES = "uinput uhid joydev hid-playstation hid-generic 9pnet_virtio"
 
 JOB_UNIT = """[Unit]
@@ -103,6 +103,7 @@ def _image(programs):
     """Built once for each recipe. Dependencies go in here, at the host's speed."""
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())
     needs = project["project"]["dependencies"]
+    needs += project["project"]["optional-dependencies"]["screen"]
     packages = f"{PACKAGES} {PROGRAMS}" if programs else PACKAGES
     cache = CACHE.with_name(f"{CACHE.name}-programs") if programs else CACHE
     recipe = repr((packages, TEST_TOOLS, MODULES, JOB_UNIT, needs, _has_release())).encode()
