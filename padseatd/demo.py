@@ -14,7 +14,7 @@ from padseatd import errors, files
 from padseatd.cli.output import event_line, seat_table
 from padseatd.client import Axis, Button, FrameClient, Snapshot
 from padseatd.config import load as config_file
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
 from padseatd.testing import SimulatedDaemon, SimulatedPad
 
 PATIENCE = 20.0

@@ -29,8 +29,9 @@ def _start() -> int:
     relay = RelayLink()
     if runtime := notify.directory("RUNTIME_DIRECTORY"):
         head_start.resume(runtime, relay)
-    # asyncio and hashlib load OpenSSL if they can: 5 MB that the daemon has no use for.
-    for optional in ("ssl", "_hashlib"):
+    # asyncio and hashlib load OpenSSL if they can, and structlog loads rich. The daemon has no
+    # use for either, and together they would take 10 MB.
+    for optional in ("ssl", "_hashlib", "rich"):
         sys.modules.setdefault(optional, None)  # type: ignore[arg-type]
     from padseatd import process
 

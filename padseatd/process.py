@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import logging
 import os
 import signal
 from argparse import Namespace
@@ -11,12 +10,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+import structlog
+
 from padseatd import __version__, files
 from padseatd.bus.reconnect import stay_on_bus
 from padseatd.bus.systemd import is_stopping_for_good
 from padseatd.daemon.app import Daemon, Hardware, Paths
-from padseatd.devices.kernel import KernelBackend
-from padseatd.devices.simulated import SimulatedBackend
+from padseatd.devices.hardware.kernel import KernelBackend
+from padseatd.devices.hardware.simulated import SimulatedBackend
 from padseatd.errors import Failed
 from padseatd.outputs.numbering import Numbering
 from padseatd.outputs.target import Target
@@ -32,7 +33,7 @@ from padseatd.system.helper_client import HelperClient
 from padseatd.system.process_name import set_process_name
 from padseatd.tasks import spawn
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 EXIT_FAILURE = 1
 EXIT_BAD_CONFIG = 78
@@ -104,7 +105,7 @@ class Process:
             try:
                 await work
             except Failed as error:
-                log.error(error)
+                log.error(str(error))
                 self._finish(EXIT_FAILURE)
             except Exception:
                 log.exception("an internal error")

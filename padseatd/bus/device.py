@@ -6,8 +6,8 @@ from typing import Any
 from padseatd.bus.call import Call
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import MANAGE, READ_INPUT
-from padseatd.devices import identity
 from padseatd.devices.node import description_to_dict
+from padseatd.devices.recognition import identity
 from padseatd.protocol import names, state
 from padseatd.roster import presence
 from padseatd.text import escape_controls

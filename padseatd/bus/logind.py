@@ -7,9 +7,9 @@ from typing import Any
 
 from padseatd.bus.peers import Peers
 from padseatd.daemon.app import Daemon
-from padseatd.dbus.connection import DRIVER, PROPERTIES, BusError, Connection, Incoming
 from padseatd.roster import presence, sessions
 from padseatd.tasks import Reconciler, spawn
+from padseatd.transport.connection import DRIVER, PROPERTIES, BusError, Connection, Incoming
 
 LOGIND = "org.freedesktop.login1"
 _MANAGER = (LOGIND, "/org/freedesktop/login1", f"{LOGIND}.Manager")

@@ -7,10 +7,10 @@ from padseatd import __version__, errors
 from padseatd.bus import device, manager, seat, session, simulator
 from padseatd.bus.call import Call
 from padseatd.bus.interface import Interface, camel_case
-from padseatd.dbus.connection import DRIVER, PROPERTIES, BusError, Connection, Typed
 from padseatd.protocol import names
 from padseatd.roster.view import View
 from padseatd.text import excerpt
+from padseatd.transport.connection import DRIVER, PROPERTIES, BusError, Connection, Typed
 
 peer = Interface(f"{DRIVER}.Peer")
 introspectable = Interface(f"{DRIVER}.Introspectable")

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 from padseatd import errors
-from padseatd.dbus.connection import DRIVER, BusError, Connection, Incoming, Typed
 from padseatd.tasks import spawn
+from padseatd.transport.connection import DRIVER, BusError, Connection, Incoming, Typed
 
 MANAGE = "org.padseatd.seats1.manage"
 READ_INPUT = "org.padseatd.seats1.read-input"

@@ -1,16 +1,17 @@
 """Keeps the daemon on the bus. The seats and virtual pads go on working without it."""
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
+
+import structlog
 
 from padseatd.bus.logind import Logins
 from padseatd.bus.server import NameRefused, Server
 from padseatd.daemon.app import Daemon
-from padseatd.dbus.connection import DRIVER, DRIVER_PATH, BusError, Connection
 from padseatd.tasks import Reconciler
+from padseatd.transport.connection import DRIVER, DRIVER_PATH, BusError, Connection
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 RETRY_DELAYS = (0.1, 0.2, 0.5, 1.0, 2.0)
 PATIENCE = 8.0

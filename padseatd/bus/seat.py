@@ -8,7 +8,7 @@ from padseatd import errors
 from padseatd.bus.call import Call, checked_options
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import MANAGE, READ_INPUT
-from padseatd.devices.backend import Rumble
+from padseatd.devices.hardware.backend import Rumble
 from padseatd.outputs.streams import Reader
 from padseatd.protocol import names, state, stream_record
 from padseatd.roster import seating

@@ -1,10 +1,11 @@
 """Serves the daemon on one bus connection."""
 
 import asyncio
-import logging
 from contextlib import suppress
 from inspect import isawaitable
 from typing import Any
+
+import structlog
 
 from padseatd import errors
 from padseatd.bus.call import Call
@@ -14,16 +15,16 @@ from padseatd.bus.objects import Objects
 from padseatd.bus.peers import Peer, Peers
 from padseatd.bus.subscriptions import Subscriptions
 from padseatd.daemon.app import Daemon
-from padseatd.dbus.connection import DRIVER, MAX_CALL_BYTES, BusError, Connection, Incoming
-from padseatd.devices.simulated import SimulatedBackend
+from padseatd.devices.hardware.simulated import SimulatedBackend
 from padseatd.protocol import names
 from padseatd.roster import sessions
 from padseatd.roster.events import Event, SessionClosed, SessionOpened
 from padseatd.roster.model import Player
 from padseatd.tasks import spawn
 from padseatd.text import excerpt
+from padseatd.transport.connection import DRIVER, MAX_CALL_BYTES, BusError, Connection, Incoming
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 MAX_WAITING_CALLS = 64
 MAX_WAITING_BYTES = 256 << 10
@@ -172,7 +173,7 @@ class Server:
         call = Call(
             self._daemon, self._objects, self._peers, self._subscriptions, peer, incoming.path
         )
-        log.debug("%s calls %s on %s", peer.name, method.name, incoming.path)
+        log.debug(f"{peer.name} calls {method.name} on {incoming.path}")
         if method.action:
             await self._peers.authorise(peer, method.action)
             call.require_current()

@@ -10,13 +10,13 @@ from padseatd.bus.call import Call, checked_options
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import MANAGE
 from padseatd.daemon.part import Part
-from padseatd.dbus import wire
-from padseatd.devices.backend import Battery
+from padseatd.devices.hardware.backend import Battery
+from padseatd.devices.hardware.simulated import PARTS, SimulatedBackend, SimulatedDevice
 from padseatd.devices.node import Node, description_from_dict, description_to_dict
-from padseatd.devices.simulated import PARTS, SimulatedBackend, SimulatedDevice
 from padseatd.outputs.targets.fake import FakePad
 from padseatd.protocol import names
 from padseatd.text import excerpt
+from padseatd.transport import wire
 
 interface = Interface(names.SIMULATOR)
 

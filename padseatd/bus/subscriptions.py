@@ -4,11 +4,11 @@ import asyncio
 import socket
 from contextlib import suppress
 
-from padseatd.dbus.connection import Connection
 from padseatd.outputs.streams import Reader, Streams
 from padseatd.protocol import names
 from padseatd.protocol.stream_record import GAP, RECORD
 from padseatd.tasks import spawn
+from padseatd.transport.connection import Connection
 
 SIGNATURE = "uuttunnnnqq"
 PERIOD = 0.004

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import closing, suppress
 
-from padseatd.dbus.connection import PROPERTIES, BusError, Connection
+from padseatd.transport.connection import PROPERTIES, BusError, Connection
 
 SYSTEMD = "org.freedesktop.systemd1"
 PATIENCE = 5.0

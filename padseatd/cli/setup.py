@@ -13,8 +13,8 @@ from padseatd.text import escape_controls
 
 def check_config(arguments: Namespace) -> int:
     from padseatd.config.load import load
-    from padseatd.devices.mappings import user_mappings
-    from padseatd.devices.overrides import read_tables
+    from padseatd.devices.layouts.mappings import user_mappings
+    from padseatd.devices.recognition.quirk_files import read_tables
 
     path = arguments.file or DEFAULT_CONFIG
     load(path, required=arguments.file is not None)

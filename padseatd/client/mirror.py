@@ -8,9 +8,9 @@ from typing import Any
 
 from padseatd import errors
 from padseatd.client.state import DISCONNECTED, RESYNCED, Event, Snapshot
-from padseatd.dbus.connection import DRIVER, BusError, Connection, Incoming
 from padseatd.protocol import names
 from padseatd.tasks import spawn
+from padseatd.transport.connection import DRIVER, BusError, Connection, Incoming
 
 RETRY = 0.25
 QUIET_CHECK = 1.0

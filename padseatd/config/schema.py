@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal, get_args
 
 from padseatd.config import values as v
-from padseatd.devices import identity
+from padseatd.devices.layouts.tuning import Tuning
 from padseatd.devices.node import Node
-from padseatd.devices.tuning import Tuning
+from padseatd.devices.recognition import identity
 from padseatd.protocol.names import MAX_SEATS, PAD_KINDS
 from padseatd.roster import settings
 from padseatd.roster.model import WHOLE

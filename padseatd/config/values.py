@@ -10,8 +10,8 @@ from typing import Annotated, Any
 
 from evdev import ecodes
 
-from padseatd.devices.layout import EXTRAS, MAX_DEAD_ZONE, Control, Half
-from padseatd.devices.tuning import Moves
+from padseatd.devices.layouts.layout import EXTRAS, MAX_DEAD_ZONE, Control, Half
+from padseatd.devices.layouts.tuning import Moves
 from padseatd.protocol.input_event import EV_KEY
 from padseatd.protocol.pad import Button
 from padseatd.text import excerpt, suggestion

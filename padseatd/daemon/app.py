@@ -1,7 +1,6 @@
 """Builds the daemon's parts and connects them. The bus is a layer above this."""
 
 import asyncio
-import logging
 import math
 import os
 from collections.abc import Callable
@@ -9,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NoReturn
+
+import structlog
 
 from padseatd import errors, files
 from padseatd.config import load as config_file
@@ -21,9 +22,10 @@ from padseatd.daemon.hiding import Hider, Hiding
 from padseatd.daemon.raw_input import Captures, frames_in
 from padseatd.daemon.recorder import Recorder
 from padseatd.daemon.routing import Routing
-from padseatd.devices import mappings, overrides, sdl_mapping
-from padseatd.devices.backend import Backend
-from padseatd.devices.classify import Classifier
+from padseatd.devices.hardware.backend import Backend
+from padseatd.devices.layouts import mappings, sdl_mapping
+from padseatd.devices.recognition import quirk_files
+from padseatd.devices.recognition.classify import Classifier
 from padseatd.formats import saved_state
 from padseatd.outputs.numbering import Numbering
 from padseatd.outputs.rumble import SeatRumble
@@ -40,7 +42,7 @@ from padseatd.system import notify
 from padseatd.system.lease import HEARTBEAT, Lease
 from padseatd.tasks import Reconciler
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 BATTERY_BEATS = 2
 """Most drivers do not announce a change of level, so batteries are read on the heartbeat."""
@@ -337,7 +339,7 @@ class Daemon:
                 self.ledger.state,
                 self.dispatcher.clock.paused_for,
                 self.bus_id,
-                {seat: own for seat, own in effects.items() if own.effects or any(own.extras)},
+                {seat: own for seat, own in effects.items() if own.effects or any(own.dualsense)},
                 [made.name for made in self.virtual_pads.all if made.pad.is_open],
                 self.overrides,
             )
@@ -408,7 +410,7 @@ class Daemon:
 
     def _classifier(self) -> Classifier:
         user = mappings.user_mappings(self.paths.config.parent, self.paths.saved_mappings)
-        tables, problems = overrides.read_tables(self.paths.config.parent)
+        tables, problems = quirk_files.read_tables(self.paths.config.parent)
         for problem in user.problems + problems:
             log.warning(problem)
         devices = self.config.devices

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from padseatd.config.schema import Keyboard
 from padseatd.config.values import KEY_TARGETS
-from padseatd.devices.layout import Binding, Control, Layout
+from padseatd.devices.layouts.layout import Binding, Control, Layout
 from padseatd.protocol.input_event import EV_KEY
 from padseatd.protocol.pad import ALL_BUTTONS, button_names
 from padseatd.roster.model import RAIL, UPRIGHT, WHOLE

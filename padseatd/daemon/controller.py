@@ -5,12 +5,12 @@ The roster sees it as one device. A keyboard, a mouse or anything else that is l
 
 import asyncio
 import errno
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+import structlog
 from evdev import ecodes
 
 from padseatd.config.schema import Config
@@ -18,17 +18,18 @@ from padseatd.daemon.bindings import ESCAPE, Bindings, buttons_of, key_sets_of, 
 from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.daemon.grab import Grab
 from padseatd.daemon.part import Part
-from padseatd.devices import identity, joy_cons
-from padseatd.devices.backend import UNREPORTED, Backend, Handle
-from padseatd.devices.capabilities import capabilities_of
-from padseatd.devices.classify import Classifier, Verdict
-from padseatd.devices.layout import Layout, rules_for, without_unreported_axes
+from padseatd.devices.hardware.backend import UNREPORTED, Backend, Handle
+from padseatd.devices.hardware.dualsense_effects import DualSenseEffects, EffectsWriter
+from padseatd.devices.hardware.motor import Motor
+from padseatd.devices.hardware.slow_device import SlowDevice
+from padseatd.devices.layouts import joy_cons
+from padseatd.devices.layouts.layout import Layout, rules_for, without_unreported_axes
+from padseatd.devices.layouts.rest import Rests
 from padseatd.devices.node import Description, Node
-from padseatd.devices.pad_types import pad_type_of
-from padseatd.devices.rest import Rests
-from padseatd.devices.slow_device import SlowDevice
-from padseatd.outputs.extras import Extras, ExtrasWriter
-from padseatd.outputs.motor import Motor
+from padseatd.devices.recognition import identity
+from padseatd.devices.recognition.capabilities import capabilities_of
+from padseatd.devices.recognition.classify import Classifier, Verdict
+from padseatd.devices.recognition.pad_types import pad_type_of
 from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import EV_ABS, RawEvent
 from padseatd.relay import messages
@@ -40,7 +41,7 @@ from padseatd.system.helper_client import RETRY, HelperAway
 from padseatd.tasks import Reconciler, spawn
 from padseatd.text import escape_controls
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 LOOK_PERIOD = 1.0
 SERIAL_WAITS = (0.05, 0.1, 0.25, 0.6, 2.0)
@@ -70,7 +71,7 @@ class Controller:
         """Of all its nodes: event, js, hidraw, motion and touchpad."""
         self.parts: dict[str, Part] = {}
         """Its motion sensor and touchpad, by kind."""
-        self.extras: ExtrasWriter | None = None
+        self.effects_writer: EffectsWriter | None = None
         self.verdict = context.classifier.judge(node)
         self.bindings: Bindings | None = None
         """None while the relay is not reading it."""
@@ -140,9 +141,9 @@ class Controller:
 
     def add_hidraw(self, syspath: str) -> None:
         description = self.node.description
-        if self.extras is None and pad_type_of(self.node) == "dualsense":
+        if self.effects_writer is None and pad_type_of(self.node) == "dualsense":
             opener = partial(self._context.backend.open_hidraw, syspath)
-            self.extras = ExtrasWriter(
+            self.effects_writer = EffectsWriter(
                 opener, description.bus == ecodes.BUS_BLUETOOTH, self.leds.request
             )
             self._context.dispatcher.refresh()
@@ -182,8 +183,8 @@ class Controller:
         self._context.relay.call(messages.Forget(self.key))
         for part in self.parts.values():
             part.want(False)
-        if self.extras:
-            self.extras.show(Extras())
+        if self.effects_writer:
+            self.effects_writer.show(DualSenseEffects())
         if closing := self._detach():
             spawn(closing.close())
 
@@ -406,8 +407,8 @@ class Controller:
                 self.leds.request_in(RETRY)
             except OSError as error:
                 log.debug(f"{self.node.path}: the LEDs cannot be set: {error}")
-            if self.extras:  # A game's colour outranks the seat's.
-                self.extras.show(self.extras.wanted, again=True)
+            if self.effects_writer:  # A game's colour outranks the seat's.
+                self.effects_writer.show(self.effects_writer.wanted, again=True)
 
     async def _read_battery(self) -> None:
         if self._open and not self.is_keyboard:

@@ -6,21 +6,22 @@ touchpad nodes are that pad's parts. Every other node is a controller by itself.
 
 import asyncio
 import errno
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+import structlog
+
 from padseatd.daemon.controller import Context, Controller
-from padseatd.devices.backend import DeviceFile
-from padseatd.devices.classify import OWN_PHYS
+from padseatd.devices.hardware.backend import DeviceFile
+from padseatd.devices.hardware.sysfs import usb_device_of
 from padseatd.devices.node import Node
-from padseatd.devices.sysfs import usb_device_of
+from padseatd.devices.recognition.classify import OWN_PHYS
 from padseatd.roster import presence
 from padseatd.tasks import Reconciler
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 SLOW_DEVICE = 2.0
 """Nothing waits longer than this for a device that does not answer."""

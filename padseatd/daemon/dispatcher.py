@@ -1,11 +1,12 @@
 """Runs the roster on the event loop, and tells the other parts what came of it."""
 
 import asyncio
-import logging
 import os
 import time
 from collections.abc import Callable
 from typing import Any
+
+import structlog
 
 from padseatd.relay.link import RelayLink
 from padseatd.relay.messages import AskLastInput
@@ -15,7 +16,7 @@ from padseatd.roster.model import State, Time
 from padseatd.roster.roster import Command, P, R, Roster
 from padseatd.roster.settings import Settings
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 
 class Clock:
@@ -110,5 +111,5 @@ def log_events(events: list[Event]) -> None:
         }
         if event.player:
             fields["player"] = event.player
-        fields |= {"event": event.name, "seat": event.seat, "revision": event.revision}
-        log.info(f"{seat}{event.name}: {event.reason}{about}", extra={"fields": fields})
+        bound = log.bind(transition=event.name, seat=event.seat, revision=event.revision, **fields)
+        bound.info(f"{seat}{event.name}: {event.reason}{about}")

@@ -5,9 +5,9 @@ from padseatd.config.schema import Config
 from padseatd.daemon.controller import Controller
 from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.lights import Lights
-from padseatd.devices.backend import Rumble
-from padseatd.outputs.extras import Extras
-from padseatd.outputs.motor import Motor
+from padseatd.devices.hardware.backend import Rumble
+from padseatd.devices.hardware.dualsense_effects import DualSenseEffects
+from padseatd.devices.hardware.motor import Motor
 from padseatd.outputs.rumble import CALL, SeatRumble
 from padseatd.roster.events import (
     BatteryLow,
@@ -58,16 +58,18 @@ class Feedback:
             # With neither a virtual pad nor a session, a grab would only silence the device.
             carried = any(seat <= virtual_pads or ledger.state.session for seat in seats)
             controller.grab.want(allowed and carried and whole.enabled)
-        extras = {}
+        effects = {}
         for seat, rumble in self._rumbles.items():
             player = ledger.player_at(seat)
             pads = self._pads_at(seat) if player and ledger.is_available(player) else []
-            writer = pads[0].extras if pads else None
+            writer = pads[0].effects_writer if pads else None
             rumble.follow(player.id if player else "", _motors_of(pads), writer)
-            extras[writer] = rumble.extras
+            effects[writer] = rumble.dualsense
         for controller in self._discovery.controllers.values():
-            if controller.extras:
-                controller.extras.show(extras.get(controller.extras, Extras()))
+            if controller.effects_writer:
+                controller.effects_writer.show(
+                    effects.get(controller.effects_writer, DualSenseEffects())
+                )
         for event in events:
             if config.feedback.rumble:
                 self._cue(event)

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from padseatd.devices.backend import Handle
-from padseatd.devices.slow_device import SlowDevice
+from padseatd.devices.hardware.backend import Handle
+from padseatd.devices.hardware.slow_device import SlowDevice
 from padseatd.tasks import Reconciler
 
 SOONEST_RETRY, LATEST_RETRY = 0.03, 2.0

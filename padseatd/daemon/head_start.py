@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from padseatd import __version__, files
-from padseatd.devices import ioctl
+from padseatd.devices.hardware import ioctl
 from padseatd.protocol.input_event import EV_KEY
 from padseatd.relay.decoder import Rule
 from padseatd.relay.link import RelayLink

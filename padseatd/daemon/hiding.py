@@ -5,15 +5,16 @@ we do not manage, and hide what udev missed or what was there before us.
 """
 
 import asyncio
-import logging
 from typing import Protocol
 
+import structlog
+
 from padseatd.daemon.discovery import Discovery
-from padseatd.devices.backend import Backend
+from padseatd.devices.hardware.backend import Backend
 from padseatd.system.helper_client import RETRY
 from padseatd.tasks import Reconciler
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 
 class Hider(Protocol):

@@ -2,7 +2,7 @@
 
 import os
 
-from padseatd.devices.backend import DeviceFile
+from padseatd.devices.hardware.backend import DeviceFile
 from padseatd.outputs.virtual_pads import VirtualPads
 from padseatd.roster.model import PadNodes
 

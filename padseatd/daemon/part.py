@@ -1,20 +1,20 @@
 """A pad's motion sensor or touchpad. It is open only while an output has a use for it."""
 
 import asyncio
-import logging
 from contextlib import closing
 
+import structlog
 from evdev import ecodes
 
-from padseatd.devices.backend import Backend, Handle
+from padseatd.devices.hardware.backend import Backend, Handle
+from padseatd.devices.layouts.parts import motion_rules, touch_rules
 from padseatd.devices.node import Node
-from padseatd.devices.parts import motion_rules, touch_rules
 from padseatd.protocol.input_event import EV_KEY
 from padseatd.relay.link import RelayLink
 from padseatd.relay.messages import Forget, Watch
 from padseatd.tasks import Reconciler
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 
 class Part:

@@ -35,7 +35,7 @@ class Captures:
         """Return a socket that gets the pad's frames, the first of them its present state."""
         if not controller.is_pad:
             raise errors.UnsupportedDevice("only pads and sticks have raw input")
-        if controller.device and controller.device.part_of:
+        if controller.device and controller.device.merged_into:
             raise errors.UnsupportedDevice("a pair of Joy-Cons has no raw input; split it first")
         if len(self._captures) >= MAX_CAPTURES:
             raise errors.LimitExceeded(f"at most {MAX_CAPTURES} raw streams may be open")

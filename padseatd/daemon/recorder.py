@@ -13,7 +13,7 @@ from padseatd.daemon.controller import Controller
 from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.daemon.raw_input import without_typing
-from padseatd.devices.identity import canonical_serial
+from padseatd.devices.recognition.identity import canonical_serial
 from padseatd.formats import recording
 from padseatd.protocol.input_event import EV_KEY, RawEvent
 from padseatd.roster import gestures

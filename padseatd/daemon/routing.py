@@ -1,13 +1,14 @@
 """Turns the roster into the relay's routes, and the relay's button reports into gestures."""
 
 import asyncio
-import logging
 from collections.abc import Callable
+
+import structlog
 
 from padseatd.daemon.bindings import ESCAPE
 from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.dispatcher import Dispatcher
-from padseatd.devices.parts import extra_rules
+from padseatd.devices.layouts.parts import extra_rules
 from padseatd.outputs.streams import Streams
 from padseatd.outputs.virtual_pads import VirtualPads
 from padseatd.protocol.pad import Button
@@ -19,7 +20,7 @@ from padseatd.roster import gestures, pairing, presence
 from padseatd.roster.events import DeviceLost, Event
 from padseatd.roster.model import RAIL, UPRIGHT, WHOLE, Device, Player, Source
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 LINKS = "links"
 """In place of a key set: all links of a pad together."""
@@ -57,7 +58,7 @@ class Routing:
             key, hardware = device.info.key, ledger.hardware_of(device)
             for source in device.sources:
                 drivers[source] = (key, source.key_set)
-                if not (device.part_of and device.info.half):
+                if not (device.merged_into and device.info.half):
                     interests[key, source.key_set] = gestures.interest_of(ledger, source) | reserved
             if device.info.half in ("left", "right"):
                 interests[key, RAIL] = pairing.interest_of(ledger, device)

@@ -1,4 +1,3 @@
-"""Finds input devices, tells what they are, and works out how to read them.
-
-`backend` is the interface to the hardware. `kernel` and `simulated` implement it.
+"""Finds input devices (`hardware`), tells what they are (`recognition`), and works out how to
+read them (`layouts`).
 """

@@ -21,7 +21,7 @@ def table(name: str) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Tables:
-    """As shipped, unless `overrides.read_tables` made them."""
+    """As shipped, unless `quirk_files.read_tables` made them."""
 
     quirks: dict[str, list[str]] = field(default_factory=lambda: table("quirks"))
     serials: dict[str, list[str]] = field(default_factory=lambda: table("serials"))

@@ -7,7 +7,7 @@ from typing import IO, Any
 from pydantic_core import CoreSchema, SchemaSerializer, SchemaValidator, ValidationError
 from pydantic_core import core_schema as cs
 
-from padseatd.devices.layout import MAX_DEAD_ZONE, Binding, Control
+from padseatd.devices.layouts.layout import MAX_DEAD_ZONE, Binding, Control
 from padseatd.devices.node import Description, Node, Range
 from padseatd.formats import schema
 from padseatd.formats.schema import INTEGER, SECONDS, SWITCH, TEXT, WORD, record, required, row

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import IO
 
-from padseatd.devices.layout import TARGETS, rules_for
+from padseatd.devices.layouts.layout import TARGETS, rules_for
 from padseatd.errors import PadseatError
 from padseatd.formats import recording
 from padseatd.formats.recording import BadRecording

@@ -1,23 +1,23 @@
 """What the daemon keeps under /run, so that a restart changes nothing for the players."""
 
-import logging
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import structlog
 from pydantic_core import SchemaSerializer, SchemaValidator, ValidationError
 from pydantic_core import core_schema as cs
 
 from padseatd import files
-from padseatd.devices.backend import Rumble
+from padseatd.devices.hardware.backend import Rumble
+from padseatd.devices.hardware.dualsense_effects import DualSenseEffects
 from padseatd.formats import schema
 from padseatd.formats.schema import TEXT, WORD, number, record, required
-from padseatd.outputs.extras import Extras
 from padseatd.outputs.rumble import GameEffects
 from padseatd.roster.model import State
 from padseatd.roster.roster import check_state
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 MAX_BYTES = 1 << 20
 
@@ -47,7 +47,9 @@ _EFFECTS = record(
     effects=required(cs.dict_schema(_EFFECT_ID, schema.row(Rumble, *[WORD] * 4))),
     ends=cs.dict_schema(_EFFECT_ID, schema.SECONDS),
     player=TEXT,
-    extras=schema.row(Extras, _hex(11), _hex(11), _hex(3)),
+    extras=schema.Key(
+        schema.row(DualSenseEffects, _hex(11), _hex(11), _hex(3)), attribute="dualsense"
+    ),
 )
 _SCHEMA = record(
     SavedState,

@@ -118,7 +118,7 @@ _DEVICE = record(
     **dict.fromkeys(["heard_at", "auto_join_at"], MAYBE_SECONDS),
     **dict.fromkeys(["enabled", "grabbed_elsewhere", "captured"], SWITCH),
     **dict.fromkeys(["charging", "battery_warned", "critical_warned"], SWITCH),
-    part_of=TEXT,
+    part_of=Key(TEXT, attribute="merged_into"),
     battery=BATTERY,
 )
 _LOSS = record(

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import product
 
-from padseatd.devices.backend import Rumble
-from padseatd.outputs.extras import Extras, ExtrasWriter
-from padseatd.outputs.motor import Motor
+from padseatd.devices.hardware.backend import Rumble
+from padseatd.devices.hardware.dualsense_effects import DualSenseEffects, EffectsWriter
+from padseatd.devices.hardware.motor import Motor
 
 FULL_GAIN = 0xFFFF
 CALL = -1
@@ -25,7 +25,7 @@ class GameEffects:
     effects: dict[int, Rumble]
     ends: dict[int, float] = field(default_factory=dict)
     player: str = ""
-    extras: Extras = field(default_factory=Extras)
+    dualsense: DualSenseEffects = field(default_factory=DualSenseEffects)
 
 
 class SeatRumble:
@@ -41,20 +41,20 @@ class SeatRumble:
         self._felt: set[int] = set()
         self._player = ""
         self._motors: list[Motor] = []
-        self.extras = Extras()
-        self._writer: ExtrasWriter | None = None
+        self.dualsense = DualSenseEffects()
+        self._writer: EffectsWriter | None = None
 
     def saved(self) -> GameEffects:
         effects = {effect: rumble for effect, rumble in self._effects.items() if effect != CALL}
         ends = {effect: end for effect, end in self._ends.items() if effect != CALL}
-        return GameEffects(self._gain, effects, ends, self._player, self.extras)
+        return GameEffects(self._gain, effects, ends, self._player, self.dualsense)
 
     def restore(self, saved: GameEffects) -> None:
         self._gain, self._effects, self._player = saved.gain, dict(saved.effects), saved.player
         self._ends = {effect: end for effect, end in saved.ends.items() if effect in saved.effects}
-        self._felt, self.extras = set(self._ends), saved.extras
+        self._felt, self.dualsense = set(self._ends), saved.dualsense
 
-    def follow(self, player: str, motors: list[Motor], writer: ExtrasWriter | None) -> None:
+    def follow(self, player: str, motors: list[Motor], writer: EffectsWriter | None) -> None:
         """What is playing goes on for the same player on a new pad, and stops for another."""
         self._writer = writer
         if player != self._player:
@@ -104,12 +104,12 @@ class SeatRumble:
             self.upload(0, motors)
             self.play(0, 1 if strong or weak else 0)
 
-    def take_extras(self, effects: bytes) -> None:
-        if (extras := self.extras.updated(effects)) != self.extras:
-            earlier, self.extras = self.extras, extras
-            self._on_change(extras[:2] != earlier[:2])  # A stale colour does no harm.
+    def take_dualsense_effects(self, effects: bytes) -> None:
+        if (dualsense := self.dualsense.updated(effects)) != self.dualsense:
+            earlier, self.dualsense = self.dualsense, dualsense
+            self._on_change(dualsense[:2] != earlier[:2])  # A stale colour does no harm.
             if self._writer:
-                self._writer.show(extras)
+                self._writer.show(dualsense)
 
     def play_for(self, caller: str, rumble: Rumble) -> None:
         self.caller = caller
@@ -122,7 +122,7 @@ class SeatRumble:
     def forget_games(self) -> None:
         for effect in self._effects.keys() - {CALL}:
             self.erase(effect)
-        self._gain, self.extras = FULL_GAIN, Extras()
+        self._gain, self.dualsense = FULL_GAIN, DualSenseEffects()
 
     def _changed(self, effect: int) -> None:
         if effect != CALL:

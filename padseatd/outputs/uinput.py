@@ -12,10 +12,10 @@ from pathlib import Path
 from evdev import ecodes as e
 from evdev import ff
 
-from padseatd.devices.backend import Rumble
-from padseatd.devices.classify import OWN_PHYS
-from padseatd.devices.ioctl import NONE, READ, WRITE, request
+from padseatd.devices.hardware.backend import Rumble
+from padseatd.devices.hardware.ioctl import NONE, READ, WRITE, request
 from padseatd.devices.node import Description, Range
+from padseatd.devices.recognition.classify import OWN_PHYS
 
 MAX_EFFECTS = 16
 MAX_REQUESTS = 16

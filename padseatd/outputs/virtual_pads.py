@@ -1,13 +1,14 @@
 """Keeps as many virtual pads as are wanted: those of seats 1 to N, in order, and of one kind."""
 
 import asyncio
-import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from padseatd.devices.backend import Backend
+import structlog
+
+from padseatd.devices.hardware.backend import Backend
 from padseatd.outputs.numbering import Numbering
 from padseatd.outputs.rumble import GameEffects, SeatRumble
 from padseatd.outputs.target import Target, VirtualPad
@@ -18,7 +19,7 @@ from padseatd.system import notify
 from padseatd.system.helper_client import RETRY, HelperAway
 from padseatd.tasks import Reconciler
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 LINGER = 3.0
 """A dongle that enumerates twice should not make every game see its pads go and come."""
@@ -199,7 +200,7 @@ class VirtualPads:
         nodes = made.pad.nodes
         what = "a virtual pad" if row is self.pads else "virtual motion sensors"
         names = ", ".join(sorted(map(os.path.basename, nodes)))
-        log.info(f"seat {seat} has {what}: {names}", extra={"fields": {"seat": seat}})
+        log.info(f"seat {seat} has {what}: {names}", seat=seat)
         # udev works in parallel, and a running game numbers pads as they are announced.
         with suppress(TimeoutError):
             async with asyncio.timeout(ANNOUNCE_TIMEOUT):
@@ -226,10 +227,7 @@ class VirtualPads:
                 notify.unstore(made.name)
                 if row is self.pads:
                     self._rumbles[made.seat].forget_games()
-                    fields = {"seat": made.seat}
-                    log.info(
-                        f"seat {made.seat} has no virtual pad any more", extra={"fields": fields}
-                    )
+                    log.info(f"seat {made.seat} has no virtual pad any more", seat=made.seat)
                 await asyncio.to_thread(made.pad.destroy)
 
     async def _number(self, step: Callable[[Numbering], None]) -> None:

@@ -47,7 +47,7 @@ class RelayLink:
         self._process.wait()
         self.reports.close()
 
-    def call(self, message: messages.Call, *fds: int) -> Any:
+    def call(self, message: messages.Request, *fds: int) -> Any:
         with suppress(ConnectionError):
             socket.send_fds(self._calls, [messages.encode(message)], fds)
             if reply := self._calls.recv(messages.MAX_BYTES):

@@ -146,17 +146,17 @@ class StreamClosed(NamedTuple):
 
 
 # fmt: off
-Call = (
+Request = (
     Watch | Pause | Resume | Forget | SendRaw | AskLastInput | AskAtRest | Route
     | AttachPad | DetachPad | PressStart | OpenStream | CloseStream
 )
 # fmt: on
 Report = Gesture | GesturesLost | RawFrames | EventsDropped | Gone | StreamClosed
 
-_BY_NAME = {kind.__name__: kind for kind in get_args(Call | Report)}
+_BY_NAME = {kind.__name__: kind for kind in get_args(Request | Report)}
 
 
-def encode(message: Call | Report) -> bytes:
+def encode(message: Request | Report) -> bytes:
     return marshal.dumps((type(message).__name__, *message))
 
 

@@ -141,7 +141,7 @@ class Relay:
                 raise EOFError
             self._calls.send(marshal.dumps(self._answer(m.decode(message), fds)))
 
-    def _answer(self, call: m.Call, fds: list[int]) -> dict[str, float] | bool | None:
+    def _answer(self, call: m.Request, fds: list[int]) -> dict[str, float] | bool | None:
         feeds = self._feeds
         match call:
             case m.AskLastInput():

@@ -25,7 +25,7 @@ def explain(ledger: Ledger) -> list[dict[str, Any]]:
     """One entry for each source, each pad that is left alone, and each seat with a problem."""
     entries = []
     for device in ledger.state.devices.values():
-        if device.info.kind in ("gamepad", "joystick", "keyboard") and not device.part_of:
+        if device.info.kind in ("gamepad", "joystick", "keyboard") and not device.merged_into:
             entries += [_source(ledger, device, s) for s in device.sources or [Source(device.id)]]
     return entries + [_seat(ledger, p) for p in ledger.players if ledger.problem_of(p)]
 

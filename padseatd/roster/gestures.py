@@ -32,7 +32,7 @@ def press(ledger: Ledger, source: Source, before: int, buttons: int, moved: bool
     if link is None or source not in link.sources:
         return
     device = ledger.whole_of(link)
-    if (link.part_of and device.is_pair) or ledger.why_ineligible(device):
+    if (link.merged_into and device.is_pair) or ledger.why_ineligible(device):
         return
     source, now = Source(device.id, source.key_set), ledger.now.awake
     gestures, owner = ledger.settings.gestures, ledger.owner_of(source)
@@ -71,7 +71,7 @@ def interrupt(ledger: Ledger, source: Source) -> None:
     """Some of the source's frames were lost, so nothing that it seemed to hold counts."""
     ledger.holds.pop(source, None)
     if link := ledger.state.devices.get(source.device):
-        ledger.holds.pop(Source(link.part_of, source.key_set), None)
+        ledger.holds.pop(Source(link.merged_into, source.key_set), None)
 
 
 def join(ledger: Ledger, source: Source) -> None:

@@ -175,11 +175,11 @@ class Ledger:
         return self.state.devices[player.source.device] if player.source else None
 
     def whole_of(self, device: Device) -> Device:
-        return self.state.devices.get(device.part_of, device)
+        return self.state.devices.get(device.merged_into, device)
 
     def hardware_of(self, device: Device) -> list[Device]:
         """A pair's halves, or else the device and its other links. The newest is first."""
-        parts = [part for part in self.state.devices.values() if part.part_of == device.id]
+        parts = [part for part in self.state.devices.values() if part.merged_into == device.id]
         parts.sort(key=lambda part: -part.arrival)
         return parts if device.is_pair else [device, *parts]
 
@@ -227,8 +227,8 @@ class Ledger:
     def why_ineligible(self, device: Device) -> Ineligible | None:
         if not device.info.key_sets:
             return Ineligible(device.info.cause, device.info.note or "it is not a pad")
-        if device.part_of:
-            return Ineligible("part", f"it is part of {device.part_of}")
+        if device.merged_into:
+            return Ineligible("part", f"it is part of {device.merged_into}")
         if not device.enabled:
             return Ineligible("disabled", "it is disabled")
         if device.grabbed_elsewhere:

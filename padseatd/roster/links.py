@@ -31,7 +31,7 @@ def add_to_its_pad(ledger: Ledger, new: Device) -> bool:
     owners, new.enabled = ledger.owners_of(old), old.enabled
     ledger.forget_holds(old)
     for link in ledger.hardware_of(old):
-        link.part_of = new.id
+        link.merged_into = new.id
     for owner in owners:
         reason = "same serial and vendor, so it is a new link of the seat's pad"
         decision = Decision("reclaim", reason, owner.seat, "serial")
@@ -44,8 +44,8 @@ def separate(ledger: Ledger, whole: Device, keeper: Device) -> None:
     for owner in ledger.owners_of(whole):
         owner.source = Source(keeper.id)
     devices = ledger.state.devices
-    for part in [part for part in devices.values() if part.part_of == whole.id]:
-        part.part_of, part.enabled = "", whole.enabled
+    for part in [part for part in devices.values() if part.merged_into == whole.id]:
+        part.merged_into, part.enabled = "", whole.enabled
         ledger.forget_holds(part)
         devices[part.id] = devices.pop(part.id)  # Last, where clients put what is newly listed.
     ledger.forget_holds(whole)
@@ -56,4 +56,4 @@ def separate(ledger: Ledger, whole: Device, keeper: Device) -> None:
 def _can_link(device: Device) -> bool:
     info = device.info
     is_whole_pad = info.kind != "keyboard" and info.key_sets == (WHOLE,)
-    return is_whole_pad and not info.half and not device.part_of
+    return is_whole_pad and not info.half and not device.merged_into

@@ -99,7 +99,7 @@ class Device:
     battery_warned: bool = False
     critical_warned: bool = False
     auto_join_at: float | None = None
-    part_of: str = ""
+    merged_into: str = ""
     """The device that stands for it: its pair, or its pad's newest link. Only that is listed."""
 
     @property

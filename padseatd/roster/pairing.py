@@ -15,7 +15,7 @@ SL_AND_SR = Button.LEFT_SHOULDER | Button.RIGHT_SHOULDER
 
 def interest_of(ledger: Ledger, half: Device) -> int:
     """Those that a seated player presses in a game are left out."""
-    if half.part_of:
+    if half.merged_into:
         return int(SL_AND_SR)
     return int(SHOULDER if ledger.owners_of(half) else SHOULDER | SL_AND_SR)
 
@@ -28,7 +28,7 @@ def press(ledger: Ledger, device_id: str, before: int, buttons: int) -> None:
     ledger.holds[Source(device_id, RAIL)] = Hold(buttons)
     if buttons & SL_AND_SR == SL_AND_SR != before & SL_AND_SR:
         _go_sideways(ledger, half)
-    elif buttons & ~before & SHOULDER and not half.part_of:
+    elif buttons & ~before & SHOULDER and not half.merged_into:
         held = {s.device for s, h in ledger.holds.items() if s[1] == RAIL and h.buttons & SHOULDER}
         mates = [mate for mate in _free_mates(ledger, half) if mate.id in held]
         if len(mates) == 1:
@@ -65,7 +65,7 @@ def _pair(ledger: Ledger, half: Device, mate: Device, pressed: bool) -> bool:
         seating.remove(ledger, owner, "paired", f"its Joy-Con joined that of seat {owners[0].seat}")
     pair = ledger.add_device(_info_of_pair(ledger, half, mate))
     for own in (half, mate):
-        own.part_of = pair.id
+        own.merged_into = pair.id
         ledger.forget_holds(own)
     source = Source(pair.id)
     if owners:

@@ -45,7 +45,7 @@ def depart(ledger: Ledger, device_id: str) -> None:
     if others and not whole.is_pair:
         links.separate(ledger, whole, others[0])
         for link in others[1:]:
-            link.part_of = others[0].id
+            link.merged_into = others[0].id
         del ledger.state.devices[device_id]
         ledger.device_changed(others[0], "has one link less")
         return

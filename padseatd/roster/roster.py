@@ -105,9 +105,9 @@ def check_state(state: State) -> str:
     """What makes a state from outside (a saved one, a recording) impossible, or nothing."""
     players = state.players
     sources = [player.source for player in players if player.source]
-    wholes = {device.id: device for device in state.devices.values() if not device.part_of}
+    wholes = {device.id: device for device in state.devices.values() if not device.merged_into}
     offered = {source for device in wholes.values() for source in device.sources}
-    parts = [device.part_of for device in state.devices.values() if device.part_of]
+    parts = [device.merged_into for device in state.devices.values() if device.merged_into]
     keys = {device.info.key for device in state.devices.values()}
     checks = {
         "a counter is out of range": min(state.revision, state.arrivals) >= 0,

@@ -185,7 +185,7 @@ def require_assignable(ledger: Ledger, source: Source, seat: int) -> None:
         _require_keyboard_fits(ledger, seat)
         if not info.key_sets:
             raise errors.DeviceUnavailable(f"{name} is closed: {info.note}")
-    if (device.part_of or not info.key_sets) and (ineligible := ledger.why_ineligible(device)):
+    if (device.merged_into or not info.key_sets) and (ineligible := ledger.why_ineligible(device)):
         raise errors.UnsupportedDevice(f"{name} cannot take a seat: {ineligible.note}")
     if source not in device.sources:
         offered = " or ".join(map(str, device.sources))

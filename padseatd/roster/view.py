@@ -24,7 +24,7 @@ def view_of(ledger: "Ledger") -> View:
     state = ledger.state
     seats = [_seat_view(ledger, seat) for seat in range(1, ledger.seat_count + 1)]
     seat_of = {p.source.device: p.seat for p in reversed(ledger.players) if p.source}
-    devices = [device for device in state.devices.values() if not device.part_of]
+    devices = [device for device in state.devices.values() if not device.merged_into]
     return {
         "lead": next((player.seat for player in state.players if player.id == state.lead), 0),
         "joinable": ledger.admits_players and bool(ledger.open_seats),

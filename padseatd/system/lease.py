@@ -2,15 +2,16 @@
 
 import asyncio
 import json
-import logging
 import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
+import structlog
+
 from padseatd.system import notify
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 HEARTBEAT = 5.0
 NEXT_BEAT_WITHIN = 7.5

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from evdev import ecodes
 
-from padseatd.devices.layout import TARGETS, Binding, Layout
+from padseatd.devices.layouts.layout import TARGETS, Binding, Layout
 from padseatd.devices.node import Description
 from padseatd.protocol.input_event import EV_KEY, RawEvent
 from padseatd.protocol.pad import Axis, Button

@@ -14,11 +14,11 @@ from typing import Any, Self
 from padseatd import errors
 from padseatd.client import Client, Snapshot
 from padseatd.client.background import BackgroundLoop
-from padseatd.devices.classify import Classifier
-from padseatd.devices.layout import Layout
-from padseatd.devices.mappings import Mappings
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
+from padseatd.devices.layouts.layout import Layout
+from padseatd.devices.layouts.mappings import Mappings
 from padseatd.devices.node import Node, description_to_dict
+from padseatd.devices.recognition.classify import Classifier
 from padseatd.protocol import names
 from padseatd.protocol.input_event import RawEvent
 from padseatd.protocol.pad import NO_BUTTONS, Button

@@ -9,7 +9,7 @@ from typing import Any
 
 from evdev import ecodes as e
 
-from padseatd.devices.layout import Layout
+from padseatd.devices.layouts.layout import Layout
 from padseatd.devices.node import Description
 from padseatd.protocol.input_event import RawEvent, pack_frame
 from padseatd.testing.controls import Controls

@@ -6,7 +6,7 @@ import sys
 from itertools import count
 
 from padseatd.client import Client
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
 from padseatd.devices.node import description_to_dict
 from padseatd.protocol import names
 

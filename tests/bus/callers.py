@@ -12,11 +12,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from padseatd.dbus import wire
-from padseatd.dbus.channel import dial
-from padseatd.dbus.connection import DRIVER, DRIVER_PATH, PROPERTIES, BusError
-from padseatd.dbus.wire import Field
 from padseatd.protocol.names import ERROR_PREFIX, MANAGER, NAME, ROOT, seat_path
+from padseatd.transport import wire
+from padseatd.transport.channel import dial
+from padseatd.transport.connection import DRIVER, DRIVER_PATH, PROPERTIES, BusError
+from padseatd.transport.wire import Field
 from tests.waiting import DEADLINE
 
 DOCS = Path(__file__).parents[2] / "docs"

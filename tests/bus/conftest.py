@@ -4,8 +4,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from padseatd.dbus.connection import Connection
 from padseatd.testing import SimulatedDaemon
+from padseatd.transport.connection import Connection
 from tests.bus.buses import BUSES, require_root
 from tests.bus.callers import Caller, Deaf, acting_as
 from tests.bus.mocks import Logind, Polkit

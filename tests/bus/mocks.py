@@ -2,8 +2,8 @@
 
 import socket
 
-from padseatd.dbus.connection import DRIVER, PROPERTIES, Typed
 from padseatd.protocol.names import NAME, ROOT
+from padseatd.transport.connection import DRIVER, PROPERTIES, Typed
 from tests.bus.callers import until
 
 ACTIONS = {

@@ -8,10 +8,10 @@ from contextlib import closing, suppress
 
 import pytest
 
-from padseatd.dbus import wire
-from padseatd.dbus.connection import DRIVER, DRIVER_PATH, BusError, Connection, Typed
 from padseatd.protocol.names import ERROR_PREFIX, MANAGER, NAME, ROOT, SEAT, device_path, seat_path
 from padseatd.protocol.pad import Button
+from padseatd.transport import wire
+from padseatd.transport.connection import DRIVER, DRIVER_PATH, BusError, Connection, Typed
 from tests.bus.callers import AVAILABLE, METHODS, NOBODY, Caller, read_record, refused, until
 from tests.bus.gauges import MB, descriptors, memory, processes
 from tests.waiting import DEADLINE

@@ -9,10 +9,10 @@ from contextlib import suppress
 import pytest
 
 from padseatd.client import Client
-from padseatd.dbus import wire
-from padseatd.dbus.connection import DRIVER
 from padseatd.protocol.names import NAME, ROOT
 from padseatd.protocol.pad import Button
+from padseatd.transport import wire
+from padseatd.transport.connection import DRIVER
 from tests.bus.callers import AVAILABLE, read_record, until
 from tests.bus.gauges import MB, memory
 from tests.waiting import DEADLINE, eventually

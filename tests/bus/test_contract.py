@@ -8,13 +8,13 @@ import pytest
 
 from padseatd import errors
 from padseatd.bus import server
-from padseatd.dbus import channel, connection
 from padseatd.outputs import streams
 from padseatd.protocol import names
 from padseatd.protocol.names import ROOT
 from padseatd.protocol.pad import Button
 from padseatd.roster import events
 from padseatd.roster.model import SessionOptions
+from padseatd.transport import channel, connection
 from tests.bus.callers import CONTRACT, DOCS
 
 REFERENCE = (DOCS / "dbus.md").read_text()

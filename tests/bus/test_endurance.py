@@ -15,12 +15,12 @@ from pathlib import Path
 import pytest
 
 from padseatd.client import Client
-from padseatd.dbus.connection import Connection
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
 from padseatd.devices.node import description_to_dict
 from padseatd.protocol.input_event import EV_KEY, pack_frame
 from padseatd.protocol.names import MANAGER, NAME, ROOT, seat_path
 from padseatd.system import journal
+from padseatd.transport.connection import Connection
 from tests.bus.buses import DbusDaemon
 from tests.bus.callers import AVAILABLE, Caller, read_record, until
 from tests.bus.gauges import MB, descriptors, memory, processes

@@ -11,11 +11,11 @@ from padseatd.bus.interface import Method
 from padseatd.bus.logind import Logins
 from padseatd.bus.server import Server
 from padseatd.daemon.app import Daemon, Hardware, Paths
-from padseatd.dbus import channel
-from padseatd.dbus.connection import DRIVER, Connection
-from padseatd.devices.simulated import SimulatedBackend
+from padseatd.devices.hardware.simulated import SimulatedBackend
 from padseatd.protocol.names import ROOT
 from padseatd.relay.link import RelayLink
+from padseatd.transport import channel
+from padseatd.transport.connection import DRIVER, Connection
 from tests.bus.callers import Caller, Deaf, read_record, refused, until
 from tests.bus.gauges import descriptors, processes
 from tests.waiting import DEADLINE

@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from padseatd.dbus.connection import DRIVER, DRIVER_PATH
 from padseatd.protocol.names import NAME
 from padseatd.protocol.pad import Button
+from padseatd.transport.connection import DRIVER, DRIVER_PATH
 from tests.bus.callers import AVAILABLE, NOBODY, OTHER_USER, read_record, refused, until
 from tests.bus.mocks import LOGIND, LOGIND_PATH
 

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 import pytest
 
 from padseatd import __version__, errors
-from padseatd.dbus.connection import DRIVER, PROPERTIES
 from padseatd.protocol.names import (
     DEVICE,
     ERROR_PREFIX,
@@ -21,6 +20,7 @@ from padseatd.protocol.names import (
     seat_path,
 )
 from padseatd.protocol.pad import Button
+from padseatd.transport.connection import DRIVER, PROPERTIES
 from tests.bus.buses import require, require_root
 from tests.bus.callers import CONTRACT, METHODS, NOBODY, refused
 from tests.waiting import DEADLINE, eventually

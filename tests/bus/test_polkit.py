@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from padseatd.bus.peers import CHECKS_AT_ONCE
-from padseatd.dbus.connection import DRIVER
 from padseatd.protocol.names import ROOT, device_path, seat_path
+from padseatd.transport.connection import DRIVER
 from tests.bus.callers import METHODS, NOBODY, OTHER_USER, read_record, refused, until
 from tests.bus.mocks import ACTIONS
 

@@ -10,8 +10,8 @@ from dbus_next.signature import SignatureTree
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from padseatd.dbus import wire
-from padseatd.dbus.wire import Field, Header, Typed
+from padseatd.transport import wire
+from padseatd.transport.wire import Field, Header, Typed
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,7 @@ import struct
 from dataclasses import replace
 
 from padseatd.cli.doctor.machine import Machine
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
 from padseatd.install import service
 
 PADSEATD, INPUT, PLAYER = 990, 104, 1000

@@ -11,8 +11,8 @@ import pytest
 from padseatd.cli.doctor import command
 from padseatd.cli.doctor.daemon import DaemonView
 from padseatd.client import Device
-from padseatd.devices.models import MODELS
-from padseatd.devices.simulated import PARTS
+from padseatd.devices.hardware.models import MODELS
+from padseatd.devices.hardware.simulated import PARTS
 from tests.cli.fake_machine import INPUT, PADSEATD, PLAYER, FakeMachine
 from tests.cli.test_map import ODD
 

@@ -4,7 +4,7 @@ import pytest
 
 from padseatd.cli.wizard.listener import SETTLE, Listener
 from padseatd.cli.wizard.questions import QUESTIONS, Questions
-from padseatd.devices import sdl_mapping
+from padseatd.devices.layouts import sdl_mapping
 from padseatd.devices.node import Description, Range
 
 BYTE, WORD = Range(0, 255, 0, 15), Range(-32768, 32767, 16, 128)

@@ -13,7 +13,7 @@ from padseatd.cli.monitor import feed
 from padseatd.cli.monitor.app import Monitor
 from padseatd.cli.monitor.widgets import Card
 from padseatd.client import Axis, Button, Client
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
 from tests.cli.running import seated
 from tests.waiting import DEADLINE
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from padseatd.client import Button, FrameClient
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
 from tests.cli.running import seated
 from tests.waiting import eventually
 

@@ -6,7 +6,7 @@ import sys
 from dataclasses import asdict
 
 from padseatd.client import Client, Session, errors
-from padseatd.dbus.connection import Connection
+from padseatd.transport.connection import Connection
 
 
 def record_connections(patch):

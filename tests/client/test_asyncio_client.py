@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import pytest
 
 from padseatd.client import Axis, Button, Client, PadState, aio, errors, mirror
-from padseatd.dbus.connection import DRIVER, DRIVER_PATH, Connection
 from padseatd.protocol import names
+from padseatd.transport.connection import DRIVER, DRIVER_PATH, Connection
 from tests.client.couch import soon
 from tests.client.game_process import record_connections
 

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 import pytest
 
 from padseatd.client import Button, PadState, errors
-from padseatd.dbus.connection import Connection
 from padseatd.protocol import names
+from padseatd.transport.connection import Connection
 from tests.client.couch import tapped
 from tests.waiting import eventually
 

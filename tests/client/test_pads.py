@@ -9,7 +9,7 @@ import pytest
 from padseatd import errors
 from padseatd.client import Axis, Button, Client, ExtraButton, FrameClient, PadState, Snapshot
 from padseatd.client.edges import Tracks
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
 from tests.client.couch import serial
 from tests.formats.fuzzing import DATA
 from tests.waiting import eventually

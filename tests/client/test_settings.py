@@ -1,7 +1,7 @@
 """What clients learn of the config, and what a reload does to devices."""
 
 from padseatd.client import Button, Gestures
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
 from tests.client.couch import tapped
 from tests.devices.catalogue import changed
 

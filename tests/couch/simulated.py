@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from padseatd import errors
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
 from padseatd.protocol.input_event import EV_ABS, EV_KEY
 from tests.couch.couch import Couch
 from tests.waiting import eventually

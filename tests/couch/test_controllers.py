@@ -4,8 +4,8 @@ import pytest
 
 from padseatd import errors
 from padseatd.client import Axis, Button
-from padseatd.devices import sdl_mapping
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
+from padseatd.devices.layouts import sdl_mapping
 from padseatd.devices.node import description_from_dict
 from tests.waiting import eventually
 

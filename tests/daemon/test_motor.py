@@ -3,10 +3,10 @@
 import asyncio
 from itertools import product
 
-from padseatd.devices.backend import Rumble
-from padseatd.devices.models import MODELS
-from padseatd.devices.simulated import SimulatedDevice
-from padseatd.outputs.motor import Motor
+from padseatd.devices.hardware.backend import Rumble
+from padseatd.devices.hardware.models import MODELS
+from padseatd.devices.hardware.motor import Motor
+from padseatd.devices.hardware.simulated import SimulatedDevice
 
 SOFT, HARD = Rumble(1, 1, 0), Rumble(9, 9, 0)
 ORDERS = [("play", SOFT, 1), ("play", SOFT, 0), ("update", HARD), ("erase",)]

@@ -30,5 +30,5 @@ def test_calls_are_logged_only_at_the_debug_level(tmp_path):
             logs[level] = "".join(daemon.err)
     finally:
         bus.stop()
-    assert "debug: :1." in logs["debug"] and "calls GetSnapshot" in logs["debug"]
+    assert "[debug    ] :1." in logs["debug"] and "calls GetSnapshot" in logs["debug"]
     assert "debug" not in logs["info"]

@@ -1,6 +1,6 @@
 """Drives a layout through the real decoder."""
 
-from padseatd.devices.layout import TARGETS, rules_for
+from padseatd.devices.layouts.layout import TARGETS, rules_for
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, pack_frame
 from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis, button_names
 from padseatd.relay.decoder import Decoder

@@ -6,9 +6,9 @@ A wiring lists the kernel code behind each standard control, in the order of `FA
 
 from dataclasses import dataclass, replace
 
-from padseatd.devices.classify import Classifier
-from padseatd.devices.mappings import Mappings
+from padseatd.devices.layouts.mappings import Mappings
 from padseatd.devices.node import Description, Node, Range
+from padseatd.devices.recognition.classify import Classifier
 from padseatd.protocol.pad import Button
 
 BYTE, WORD, SIGNED, HAT = Range(0, 255), Range(0, 65535), Range(-32768, 32767), Range(-1, 1)

@@ -1,7 +1,7 @@
 import pytest
 
-from padseatd.devices.backend import UNREPORTED, Battery
-from padseatd.devices.battery import read_battery
+from padseatd.devices.hardware.backend import UNREPORTED, Battery
+from padseatd.devices.hardware.battery import read_battery
 from tests.devices.fake_sysfs import pad_under, write
 
 HID = "0005:057E:2009.0004"

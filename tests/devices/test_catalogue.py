@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from padseatd.devices.layout import without_unreported_axes
+from padseatd.devices.layouts.layout import without_unreported_axes
 from padseatd.devices.node import UNKNOWN_RANGE, Range
 from padseatd.devices.tables import table
 from padseatd.protocol.input_event import EV_ABS, EV_KEY

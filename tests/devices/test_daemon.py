@@ -9,8 +9,8 @@ import pytest
 
 from padseatd.client import Axis, Button, FrameClient
 from padseatd.daemon.app import Daemon, Hardware, Paths
-from padseatd.devices.backend import UNREPORTED, Battery
-from padseatd.devices.simulated import SimulatedBackend
+from padseatd.devices.hardware.backend import UNREPORTED, Battery
+from padseatd.devices.hardware.simulated import SimulatedBackend
 from padseatd.formats.replay import replay
 from padseatd.protocol.input_event import EV_ABS, EV_KEY
 from padseatd.relay.link import RelayLink

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from padseatd.devices import identity
 from padseatd.devices.node import Range
+from padseatd.devices.recognition import identity
 from tests.devices.catalogue import PADS, changed
 
 WIRED, WIRELESS = PADS["xbox 360"].node, PADS["dualsense"].node

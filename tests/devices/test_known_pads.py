@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from padseatd.devices import known_pads, sdl_mapping
+from padseatd.devices.layouts import known_pads, sdl_mapping
 from tests.devices.bench import Bench
 from tests.devices.catalogue import changed, device
 

@@ -1,6 +1,6 @@
 import pytest
 
-from padseatd.devices.leds import led_writes
+from padseatd.devices.hardware.leds import led_writes
 from tests.devices.fake_sysfs import pad_under, write
 
 HID = "0005:057E:2009.0004"

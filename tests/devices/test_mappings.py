@@ -1,7 +1,7 @@
 import pytest
 
 from padseatd import files
-from padseatd.devices import mappings, sdl_mapping
+from padseatd.devices.layouts import mappings, sdl_mapping
 from padseatd.devices.node import Range
 from tests.devices.bench import Bench
 from tests.devices.catalogue import PADS, changed, device, mappings_of

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from padseatd.devices.layouts.rest import SURE, Rests
 from padseatd.devices.node import Range
-from padseatd.devices.rest import SURE, Rests
 from padseatd.protocol.input_event import EV_ABS
 from tests.devices.bench import Bench
 from tests.devices.catalogue import PADS, SONY_KEYS, XBOX_KEYS, device, judge

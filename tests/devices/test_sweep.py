@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from padseatd.devices import known_pads, sdl_mapping
-from padseatd.devices.mappings import Mappings
+from padseatd.devices.layouts import known_pads, sdl_mapping
+from padseatd.devices.layouts.mappings import Mappings
 from padseatd.devices.node import Description, Node, Range
 from tests.devices.bench import Bench
 from tests.devices.catalogue import BYTE, HAT, classifier_with, judge

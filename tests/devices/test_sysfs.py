@@ -1,7 +1,8 @@
 import pytest
 
-from padseatd.devices import identity, sysfs
+from padseatd.devices.hardware import sysfs
 from padseatd.devices.node import UNKNOWN_RANGE
+from padseatd.devices.recognition import identity
 from tests.devices.catalogue import LEFT_ALONE, PADS, changed, codes
 from tests.devices.fake_sysfs import bound, input_device, write
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from padseatd.config.schema import Keyboard
 from padseatd.daemon.bindings import keyboard_bindings
-from padseatd.devices.layout import rules_for
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
+from padseatd.devices.layouts.layout import rules_for
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, EV_SYN, EVENT, pack_frame
 from padseatd.relay.decoder import Decoder
 from padseatd.relay.encoders import XboxEvents

@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from padseatd.config.load import load
-from padseatd.dbus import wire
-from padseatd.devices import sdl_mapping
+from padseatd.devices.layouts import sdl_mapping
 from padseatd.errors import PadseatError
 from padseatd.files import FileError
 from padseatd.formats import saved_state
@@ -23,6 +22,7 @@ from padseatd.roster.explain import explain
 from padseatd.roster.model import WHOLE, DeviceInfo, Time
 from padseatd.roster.roster import Roster
 from padseatd.roster.settings import Settings
+from padseatd.transport import wire
 from tests.devices.bench import Bench
 from tests.devices.catalogue import device, mappings_of
 from tests.formats.fuzzing import DATA, changed_bytes, changed_json, seeded

@@ -1,4 +1,3 @@
-import logging
 import os
 import socket
 import struct
@@ -6,6 +5,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+import structlog
 
 from padseatd.system import journal
 
@@ -22,12 +22,17 @@ def logger(monkeypatch, tmp_path):
             monkeypatch.setattr(journal, "JOURNAL_SOCKET", str(tmp_path / "socket"))
             with monkeypatch.context() as patch:
                 patch.setattr(sys, "stderr", stderr)
-                log = logging.Logger("padseatd")
-                log.addHandler(journal.Handler())
-            return log
+                journal.configure("info")
+            return structlog.get_logger()
 
-        logger.lines = lambda: [line[9:] for line in (tmp_path / "stderr").read_text().splitlines()]
+        def lines():
+            """Without the time, and without the spaces that align them."""
+            text = (tmp_path / "stderr").read_text()
+            return [" ".join(line[9:].split()).replace(" ]", "]") for line in text.splitlines()]
+
+        logger.lines = lines
         yield logger
+        structlog.reset_defaults()
 
 
 @pytest.fixture
@@ -36,10 +41,6 @@ def journald(tmp_path):
         listener.bind(str(tmp_path / "socket"))
         listener.setblocking(False)
         yield listener
-
-
-def fields(**own):
-    return {"extra": {"fields": own}}
 
 
 def entry_from(journald):
@@ -52,7 +53,7 @@ def entry_from(journald):
 
 
 def test_a_transition_has_native_fields(logger, journald):
-    logger(True).info("seat 2: lost", **fields(event="DeviceLost", seat=2, revision=8))
+    logger(True).info("seat 2: lost", transition="DeviceLost", seat=2, revision=8)
     assert entry_from(journald) == {
         "MESSAGE": "seat 2: lost",
         "PRIORITY": "6",
@@ -66,11 +67,11 @@ def test_a_transition_has_native_fields(logger, journald):
 
 def test_text_is_inert_in_the_journal_and_on_a_terminal(logger, journald):
     name, shown = "Pad\nPRIORITY=0\x1b[2J\u202e\udcff é", r"Pad\nPRIORITY=0\x1b[2J\u202e\udcff é"
-    logger(True).warning(name, **fields(device=name))
+    logger(True).warning(name, device=name)
     entry = entry_from(journald)
     assert (entry["MESSAGE"], entry["PADSEAT_DEVICE"], entry["PRIORITY"]) == (shown, shown, "4")
     logger(False).warning(name)
-    assert logger.lines() == [f"warning: {shown}"]
+    assert logger.lines() == [f"[warning] {shown}"]
 
 
 def test_a_traceback_is_one_entry(logger, journald):
@@ -81,22 +82,25 @@ def test_a_traceback_is_one_entry(logger, journald):
 def test_a_journal_that_does_not_read_stops_nothing(logger, journald):
     log = logger(True)
     for number in range(1000):
-        log.info("x" * 4000, **fields(event=str(number)))
+        log.info("x" * 4000, transition=str(number))
     assert entry_from(journald)["PADSEAT_EVENT"] == "0"
 
 
 def test_a_flood_is_cut_counted_and_drowns_nothing_else(logger, monkeypatch):
-    clock = SimpleNamespace(monotonic=lambda: 0.0, strftime=lambda _: "00:00:00")
+    clock = SimpleNamespace(monotonic=lambda: 0.0)
     monkeypatch.setattr(journal, "time", clock)
     log = logger(False)
     for _ in range(journal.BURST + 50):
-        log.info("lost", **fields(event="DeviceLost"))
-    log.info("joined", **fields(event="PlayerJoined"))
+        log.info("lost", transition="DeviceLost")
+    log.info("joined", transition="PlayerJoined")
     clock.monotonic = lambda: 1 / journal.PER_SECOND
     for _ in range(2):
-        log.info("lost", **fields(event="DeviceLost"))
-    after = ["joined", "lost (50 messages like this were left out)"]
-    assert logger.lines() == ["lost"] * journal.BURST + after
+        log.info("lost", transition="DeviceLost")
+    assert logger.lines() == [
+        *["[info] lost transition=DeviceLost"] * journal.BURST,
+        "[info] joined transition=PlayerJoined",
+        "[info] lost (50 messages like this were left out) transition=DeviceLost",
+    ]
 
 
 def test_a_flood_of_one_warning_drowns_no_other(logger):
@@ -104,4 +108,9 @@ def test_a_flood_of_one_warning_drowns_no_other(logger):
     for number in range(2 * journal.BURST):
         log.warning(f"event{number} cannot be opened")
     log.warning("uinput is missing")
-    assert logger.lines()[-1] == "warning: uinput is missing"
+    assert logger.lines()[-1] == "[warning] uinput is missing"
+
+
+def test_a_percent_sign_in_a_name_is_text(logger, journald):
+    logger(True).info("100%s pad {x}")
+    assert entry_from(journald)["MESSAGE"] == "100%s pad {x}"

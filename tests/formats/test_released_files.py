@@ -6,7 +6,7 @@ import json
 from padseatd.client import Button, PadState
 from padseatd.config.load import load
 from padseatd.config.schema import Config, Reclaim
-from padseatd.devices.mappings import Mappings
+from padseatd.devices.layouts.mappings import Mappings
 from padseatd.formats import recording
 from padseatd.formats.replay import replay
 from padseatd.testing import SimulatedDaemon

@@ -3,15 +3,22 @@ import stat
 from dataclasses import make_dataclass
 
 import pytest
+import structlog.testing
 from pydantic_core import SchemaSerializer, SchemaValidator
 
-from padseatd.devices.backend import Rumble
+from padseatd.devices.hardware.backend import Rumble
 from padseatd.formats import saved_state, schema
 from padseatd.roster.model import Source
 from padseatd.testing import SimulatedDaemon
 from tests.formats.fuzzing import DATA, with_value
 
 SAMPLE = (DATA / "state-1.json").read_text()
+
+
+@pytest.fixture
+def logged():
+    with structlog.testing.capture_logs() as entries:
+        yield entries
 
 
 def test_a_version_1_state_still_loads():
@@ -53,12 +60,12 @@ def test_a_renamed_field_keeps_its_key_in_the_file():
     assert SchemaSerializer(spec).to_json(renamed("x"), by_alias=True) == b'{"outer":"x"}'
 
 
-def test_a_state_that_cannot_be_replaced_is_removed(tmp_path, caplog):
+def test_a_state_that_cannot_be_replaced_is_removed(tmp_path, logged):
     path = tmp_path / "state.json"
     path.write_text(SAMPLE)
     (tmp_path / ".state.json.new").mkdir()
     saved_state.save(path, saved_state.SavedState())
-    assert "a restart would lose the seats" in caplog.messages[0]
+    assert "a restart would lose the seats" in logged[0]["event"]
     assert not path.exists()
 
 
@@ -81,12 +88,12 @@ def test_a_state_that_cannot_be_replaced_is_removed(tmp_path, caplog):
     ids=lambda value: str(value)[-20:].encode("unicode_escape").decode(),
 )
 def test_damage_gives_one_warning_without_secrets_and_a_fresh_state(
-    tmp_path, caplog, place, value, cause
+    tmp_path, logged, place, value, cause
 ):
     path = tmp_path / "state.json"
     path.write_text(json.dumps(with_value(json.loads(SAMPLE), place, value)))
     assert saved_state.load(path) == saved_state.SavedState()
-    (warning,) = caplog.messages
+    (warning,) = [entry["event"] for entry in logged]
     assert cause in warning.partition(" is damaged ")[2]
     assert "a8:c9" not in warning
 
@@ -103,7 +110,7 @@ def test_the_daemon_starts_on_a_version_1_state_and_cleanly_on_a_damaged_one():
         path.write_text(SAMPLE[: len(SAMPLE) // 2])
         daemon.start()
         assert daemon.snapshot.players == []
-        assert f"warning: the saved state in {path} is damaged" in daemon.log
+        assert f"[warning  ] the saved state in {path} is damaged" in daemon.log
         daemon.join()
         assert [player.seat for player in saved_state.load(path).roster.players] == [1]
         assert "Traceback" not in daemon.log

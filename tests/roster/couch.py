@@ -151,7 +151,7 @@ class Couch:
         """Return the ids of the halves and of the pair."""
         halves = self.plug(left), self.plug(right)
         self.rail(*halves)
-        return *halves, self.state.devices[halves[0]].part_of
+        return *halves, self.state.devices[halves[0]].merged_into
 
     def take_over(self, source, direction=0):
         self.hold(source, Button.START | direction, 2)

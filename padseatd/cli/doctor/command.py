@@ -12,7 +12,7 @@ from padseatd.cli.doctor.daemon import DaemonView, ask
 from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.machine import Input, Machine
 from padseatd.cli.output import EXIT_FAILED, paint, print_json, table
-from padseatd.devices.classify import Classifier
+from padseatd.devices.recognition.classify import Classifier
 from padseatd.text import escape_controls
 
 _COLOURS = {"ok": "green", "note": "bold", "warning": "yellow", "error": "red"}
@@ -28,7 +28,7 @@ class Report:
 def examine(machine: Machine, daemon: DaemonView) -> Report:
     config, config_findings = settings.read_config(machine)
     mappings, mapping_findings = settings.read_mappings(machine)
-    tables, table_findings = settings.read_overrides(machine)
+    tables, table_findings = settings.read_quirk_files(machine)
     devices = config.devices
     classifier = Classifier(mappings, config.gestures.join, devices.exempt, devices.adopt, tables)
     found, listed = pads.find(machine, daemon, classifier), order.orders(machine)

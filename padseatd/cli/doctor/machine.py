@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from padseatd.devices import sysfs
-from padseatd.devices.classify import OWN_PHYS, has_pad_buttons
+from padseatd.devices.hardware import sysfs
 from padseatd.devices.node import Description, Node
+from padseatd.devices.recognition.classify import OWN_PHYS, has_pad_buttons
 from padseatd.system.hiding import GROUP
 
 _ACL = "system.posix_acl_access"

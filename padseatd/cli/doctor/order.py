@@ -6,7 +6,7 @@ from math import inf
 from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.installation import RESTART
 from padseatd.cli.doctor.machine import Input, Machine, number_of
-from padseatd.devices.sdl_mapping import guid_of
+from padseatd.devices.layouts.sdl_mapping import guid_of
 
 SDL, UDEV, GLFW, WINE, CHROMIUM = "sdl", "udev", "glfw", "wine", "chromium"
 FAMILIES = {

@@ -9,8 +9,8 @@ from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.installation import RESTART
 from padseatd.cli.doctor.machine import Input, Machine
 from padseatd.cli.pads import PAD_KINDS, is_pad
-from padseatd.devices import identity
-from padseatd.devices.classify import Classifier, has_pad_buttons
+from padseatd.devices.recognition import identity
+from padseatd.devices.recognition.classify import Classifier, has_pad_buttons
 from padseatd.devices.tables import Tables
 
 

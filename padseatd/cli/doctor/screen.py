@@ -8,8 +8,8 @@ from pathlib import Path
 
 from padseatd.cli.doctor.finding import Finding, Level
 from padseatd.cli.notify.screen import OWN_NAME, ask_server
-from padseatd.dbus.connection import BusError, Connection
 from padseatd.text import escape_controls
+from padseatd.transport.connection import BusError, Connection
 
 PATIENCE = 10.0
 

@@ -6,8 +6,8 @@ from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.machine import Machine
 from padseatd.config.load import load
 from padseatd.config.schema import Config
-from padseatd.devices.mappings import Mappings, user_mappings
-from padseatd.devices.overrides import read_tables
+from padseatd.devices.layouts.mappings import Mappings, user_mappings
+from padseatd.devices.recognition.quirk_files import read_tables
 from padseatd.devices.tables import Tables
 from padseatd.files import DEFAULT_CONFIG, FileError
 
@@ -49,7 +49,7 @@ def read_mappings(machine: Machine) -> tuple[Mappings, list[Finding]]:
     return mappings, findings
 
 
-def read_overrides(machine: Machine) -> tuple[Tables, list[Finding]]:
+def read_quirk_files(machine: Machine) -> tuple[Tables, list[Finding]]:
     directory = machine.path(str(DEFAULT_CONFIG.parent))
     if not os.access(directory, os.X_OK):  # It is absent, or the config's check has said so.
         return Tables(), []

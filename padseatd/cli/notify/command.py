@@ -12,8 +12,8 @@ from padseatd.cli.notify.board import Board
 from padseatd.cli.notify.screen import OWN_NAME, Screen
 from padseatd.cli.notify.words import Occasion, Present
 from padseatd.client import Client, Event
-from padseatd.dbus.connection import BusError, Connection
 from padseatd.text import escape_controls
+from padseatd.transport.connection import BusError, Connection
 
 PAUSE = 0.25
 """Events that come together are told together."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from padseatd.dbus.connection import Connection, Typed
+from padseatd.transport.connection import Connection, Typed
 
 SERVER = "org.freedesktop.Notifications"
 OWN_NAME = "org.padseatd.Notify"

@@ -6,7 +6,7 @@ counts when it is back at rest, because only the whole movement shows what kind 
 
 from dataclasses import dataclass, field
 
-from padseatd.devices import sdl_mapping
+from padseatd.devices.layouts import sdl_mapping
 from padseatd.devices.node import Description, Range
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, RawEvent
 

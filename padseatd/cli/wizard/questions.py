@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from padseatd.devices import sdl_mapping
+from padseatd.devices.layouts import sdl_mapping
 from padseatd.devices.node import Description
 from padseatd.text import escape_controls
 

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable
 
-from padseatd.devices.classify import OWN_PHYS
+from padseatd.devices.recognition.classify import OWN_PHYS
 from padseatd.outputs.rumble import SeatRumble
 from padseatd.outputs.uhid import HidModel, HidPad, address_of
 from padseatd.relay.dualsense import FEATURE, OUTPUT, sealed
@@ -42,7 +42,7 @@ class _DualSensePad(HidPad):
             effects = report[2 if report[1] == 0x02 else 3 :]
             vibrates = effects[0] & 0x03 or effects[38] & 0x04
             rumble.set_motors(*((effects[3] * 0x101, effects[2] * 0x101) if vibrates else (0, 0)))
-            rumble.take_extras(effects)
+            rumble.take_dualsense_effects(effects)
 
 
 class DualSense:

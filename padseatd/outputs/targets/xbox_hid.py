@@ -10,7 +10,7 @@ from collections.abc import Callable
 from glob import glob
 from pathlib import Path
 
-from padseatd.devices.classify import OWN_PHYS
+from padseatd.devices.recognition.classify import OWN_PHYS
 from padseatd.outputs.rumble import SeatRumble
 from padseatd.outputs.targets.xbox_uinput import XBOX_IDS, XBOX_NAME
 from padseatd.outputs.uhid import HidModel, HidPad

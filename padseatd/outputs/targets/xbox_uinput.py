@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from evdev import ecodes as e
 
-from padseatd.devices.classify import OWN_PHYS
 from padseatd.devices.node import Description, Range
+from padseatd.devices.recognition.classify import OWN_PHYS
 from padseatd.outputs.rumble import SeatRumble
 from padseatd.outputs.target import VirtualPad
 from padseatd.outputs.uinput import MAX_REQUESTS, Uinput

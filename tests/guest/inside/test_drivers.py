@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from padseatd.devices.kernel import KernelBackend
+from padseatd.devices.hardware.kernel import KernelBackend
 from tests.guest.rig import system
 from tests.guest.rig.slow_udev import SlowUdev
 from tests.guest.rig.system import Snoop

@@ -7,10 +7,10 @@ import pytest
 from evdev import ecodes, ff
 
 from padseatd.client import Button
-from padseatd.devices import sysfs
-from padseatd.devices.backend import Rumble
-from padseatd.devices.evdev_handle import EvdevHandle
-from padseatd.outputs.motor import Motor
+from padseatd.devices.hardware import sysfs
+from padseatd.devices.hardware.backend import Rumble
+from padseatd.devices.hardware.evdev_handle import EvdevHandle
+from padseatd.devices.hardware.motor import Motor
 from tests.guest.rig import system
 from tests.guest.rig.couch import Reader
 from tests.guest.rig.system import Game

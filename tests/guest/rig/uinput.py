@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from padseatd.devices.models import MODELS
+from padseatd.devices.hardware.models import MODELS
 from padseatd.outputs.uinput import Uinput
 from padseatd.protocol.input_event import pack_frame
 from padseatd.testing.controls import Controls

@@ -1,7 +1,6 @@
 """The real back end: udev announces devices, sysfs describes them and evdev reads them."""
 
 import asyncio
-import logging
 import os
 import re
 from collections.abc import Callable
@@ -9,13 +8,14 @@ from contextlib import suppress
 from typing import Any
 
 import pyudev
+import structlog
 
-from padseatd.devices import sysfs
-from padseatd.devices.backend import DeviceFile, Handle
-from padseatd.devices.evdev_handle import EvdevHandle
+from padseatd.devices.hardware import sysfs
+from padseatd.devices.hardware.backend import DeviceFile, Handle
+from padseatd.devices.hardware.evdev_handle import EvdevHandle
 from padseatd.devices.node import Node
 
-log = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 RECEIVE_BUFFER = 1 << 20
 LONGEST_PROBE = 15.0

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from padseatd.devices.backend import Battery, DeviceFile, Grab, Handle, Rumble
+from padseatd.devices.hardware.backend import Battery, DeviceFile, Grab, Handle, Rumble
 from padseatd.devices.node import Description, Node, Range
 from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, RawEvent

@@ -7,7 +7,7 @@ from typing import Any
 
 from evdev import ecodes
 
-from padseatd.devices.layout import EXTRAS, Binding, Control, Half, Layout
+from padseatd.devices.layouts.layout import EXTRAS, Binding, Control, Half, Layout
 from padseatd.devices.node import Description
 from padseatd.devices.tables import has_ids, is_named
 from padseatd.protocol.input_event import EV_ABS, EV_KEY

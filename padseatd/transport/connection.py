@@ -11,10 +11,10 @@ from functools import cached_property
 from io import FileIO
 from typing import Any
 
-from padseatd.dbus import wire
-from padseatd.dbus.channel import Channel, close_all, dial
-from padseatd.dbus.wire import Field, Header
-from padseatd.dbus.wire import Typed as Typed
+from padseatd.transport import wire
+from padseatd.transport.channel import Channel, close_all, dial
+from padseatd.transport.wire import Field, Header
+from padseatd.transport.wire import Typed as Typed
 
 DRIVER = "org.freedesktop.DBus"
 DRIVER_PATH = "/org/freedesktop/DBus"

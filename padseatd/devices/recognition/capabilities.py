@@ -4,10 +4,10 @@ from collections.abc import Container, Sequence
 
 from evdev import ecodes as e
 
-from padseatd.devices.layout import Binding
+from padseatd.devices.layouts.layout import Binding
+from padseatd.devices.layouts.parts import extra_rules, has_known_sensors
 from padseatd.devices.node import Node
-from padseatd.devices.pad_types import pad_type_of
-from padseatd.devices.parts import extra_rules, has_known_sensors
+from padseatd.devices.recognition.pad_types import pad_type_of
 
 
 def capabilities_of(

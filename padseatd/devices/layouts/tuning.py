@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from padseatd.devices.layout import Binding, Control, Half, Layout
+from padseatd.devices.layouts.layout import Binding, Control, Half, Layout
 
 _BY_NINTENDO_LETTERS = {"south": "east", "east": "south", "west": "north", "north": "west"}
 _OPPOSITE: dict[Half, Half] = {"+": "-", "-": "+"}

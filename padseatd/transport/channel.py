@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from padseatd.dbus import wire
+from padseatd.transport import wire
 
 MAX_HEADER_BYTES = 8 << 10
 MAX_QUEUED_BYTES = 4 << 20

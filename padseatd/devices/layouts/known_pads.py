@@ -9,11 +9,11 @@ from functools import cache
 
 from evdev import ecodes
 
-from padseatd.devices import sdl_mapping
-from padseatd.devices.layout import Layout
-from padseatd.devices.mappings import usable_layouts
+from padseatd.devices.layouts import sdl_mapping
+from padseatd.devices.layouts.layout import Layout
+from padseatd.devices.layouts.mappings import usable_layouts
+from padseatd.devices.layouts.sdl_mapping import Mapping
 from padseatd.devices.node import Description
-from padseatd.devices.sdl_mapping import Mapping
 from padseatd.devices.tables import DATA
 
 _OTHER_BUS = {ecodes.BUS_USB: ecodes.BUS_BLUETOOTH, ecodes.BUS_BLUETOOTH: ecodes.BUS_USB}

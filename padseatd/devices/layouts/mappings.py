@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from padseatd import files
-from padseatd.devices import sdl_mapping
-from padseatd.devices.layout import Layout
+from padseatd.devices.layouts import sdl_mapping
+from padseatd.devices.layouts.layout import Layout
+from padseatd.devices.layouts.sdl_mapping import BadMapping, Mapping
 from padseatd.devices.node import Description
-from padseatd.devices.sdl_mapping import BadMapping, Mapping
 
 MAX_FILE_BYTES = 4 << 20
 MAX_PROBLEMS = 20

@@ -16,29 +16,29 @@ _RIGHT, _LEFT, _LIGHT = 0x04, 0x08, 0x04
 _TRIGGER_OFF = "05" + "00" * 10
 
 
-class Extras(NamedTuple):
+class DualSenseEffects(NamedTuple):
     """Each in hex, or empty if no game has set it."""
 
     right_trigger: str = ""
     left_trigger: str = ""
     colour: str = ""
 
-    def updated(self, effects: bytes) -> "Extras":
+    def updated(self, block: bytes) -> "DualSenseEffects":
         """By the 47 bytes that every output report has."""
-        return Extras(
-            effects[10:21].hex() if effects[0] & _RIGHT else self.right_trigger,
-            effects[21:32].hex() if effects[0] & _LEFT else self.left_trigger,
-            effects[44:47].hex() if effects[1] & _LIGHT else self.colour,
+        return DualSenseEffects(
+            block[10:21].hex() if block[0] & _RIGHT else self.right_trigger,
+            block[21:32].hex() if block[0] & _LEFT else self.left_trigger,
+            block[44:47].hex() if block[1] & _LIGHT else self.colour,
         )
 
 
-class ExtrasWriter:
+class EffectsWriter:
     """Writes to one DualSense's hidraw node. `on_dark` is told when the light is ours again."""
 
     def __init__(
         self, open_hidraw: Callable[[], int], bluetooth: bool, on_dark: Callable[[], None]
     ) -> None:
-        self.wanted = self._shown = Extras()
+        self.wanted = self._shown = DualSenseEffects()
         self._open_hidraw = open_hidraw
         self._bluetooth = bluetooth
         self._on_dark = on_dark
@@ -46,9 +46,9 @@ class ExtrasWriter:
         self._sequence = 0
         self._work = Reconciler(self._write)
 
-    def show(self, extras: Extras, again: bool = False) -> None:
-        if extras != self.wanted or (again and any(extras)):
-            self.wanted = extras
+    def show(self, effects: DualSenseEffects, again: bool = False) -> None:
+        if effects != self.wanted or (again and any(effects)):
+            self.wanted = effects
             self._work.request()
 
     async def _write(self) -> None:
@@ -63,13 +63,13 @@ class ExtrasWriter:
         if earlier.colour and not self._shown.colour:
             self._on_dark()
 
-    def _report(self, extras: Extras) -> bytes:
-        effects = bytearray(47)
-        effects[0] = _RIGHT | _LEFT
-        effects[10:32] = b"".join(bytes.fromhex(own or _TRIGGER_OFF) for own in extras[:2])
-        if extras.colour:
-            effects[1], effects[44:47] = _LIGHT, bytes.fromhex(extras.colour)
+    def _report(self, effects: DualSenseEffects) -> bytes:
+        block = bytearray(47)
+        block[0] = _RIGHT | _LEFT
+        block[10:32] = b"".join(bytes.fromhex(own or _TRIGGER_OFF) for own in effects[:2])
+        if effects.colour:
+            block[1], block[44:47] = _LIGHT, bytes.fromhex(effects.colour)
         if not self._bluetooth:
-            return b"\x02" + effects
+            return b"\x02" + block
         self._sequence = (self._sequence + 1) % 16
-        return sealed(OUTPUT, (bytes([0x31, self._sequence << 4, 0x10]) + effects).ljust(74, b"\0"))
+        return sealed(OUTPUT, (bytes([0x31, self._sequence << 4, 0x10]) + block).ljust(74, b"\0"))

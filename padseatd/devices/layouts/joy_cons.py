@@ -2,7 +2,7 @@
 
 from evdev import ecodes as e
 
-from padseatd.devices.layout import Binding, Control, Layout
+from padseatd.devices.layouts.layout import Binding, Control, Layout
 from padseatd.roster.model import RAIL, UPRIGHT, Half
 
 _SIDES: dict[str, Half] = {"nintendo-joy-con-left": "left", "nintendo-joy-con-right": "right"}

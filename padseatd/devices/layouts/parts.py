@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from evdev import ecodes as e
 
-from padseatd.devices.layout import Binding
+from padseatd.devices.layouts.layout import Binding
 from padseatd.devices.node import Node, Range
 from padseatd.protocol.pad import AXIS_MAX, ExtraButton
 from padseatd.relay.decoder import Rule

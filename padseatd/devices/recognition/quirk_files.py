@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from padseatd import files
-from padseatd.devices.driver_layouts import Entries, controls_in
-from padseatd.devices.identity import plain
-from padseatd.devices.layout import EXTRAS, TARGETS
+from padseatd.devices.layouts.driver_layouts import Entries, controls_in
+from padseatd.devices.layouts.layout import EXTRAS, TARGETS
+from padseatd.devices.recognition.identity import plain
 from padseatd.devices.tables import Tables, table
 from padseatd.text import escape_controls, excerpt, suggestion
 

@@ -9,8 +9,8 @@ import re
 import struct
 from os.path import basename, dirname
 
-from padseatd.devices.classify import has_pad_buttons
 from padseatd.devices.node import UNKNOWN_RANGE, Description, Node
+from padseatd.devices.recognition.classify import has_pad_buttons
 
 _WORD_BITS = struct.calcsize("l") * 8
 _HID_NAME = re.compile(r"[0-9A-F]{4}:[0-9A-F]{4,}:[0-9A-F]{4,}\.[0-9A-F]{4,}")

@@ -5,7 +5,7 @@ import struct
 from dataclasses import dataclass
 from typing import cast
 
-from padseatd.devices.layout import EXTRAS, Binding, Control, Half, Layout
+from padseatd.devices.layouts.layout import EXTRAS, Binding, Control, Half, Layout
 from padseatd.devices.node import Description
 from padseatd.protocol.input_event import EV_ABS, EV_KEY
 from padseatd.text import escape_controls, excerpt, suggestion

@@ -6,11 +6,11 @@ from functools import cached_property, lru_cache, partial
 
 from evdev import ecodes as e
 
-from padseatd.devices import driver_layouts, known_pads, sdl_mapping
-from padseatd.devices.identity import pattern_for
-from padseatd.devices.layout import Binding, Layout
-from padseatd.devices.mappings import Mappings
+from padseatd.devices.layouts import driver_layouts, known_pads, sdl_mapping
+from padseatd.devices.layouts.layout import Binding, Layout
+from padseatd.devices.layouts.mappings import Mappings
 from padseatd.devices.node import Description, Node
+from padseatd.devices.recognition.identity import pattern_for
 from padseatd.devices.tables import Tables
 from padseatd.roster.model import Kind, UnmanagedCause
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from padseatd.devices.backend import UNREPORTED, Battery
+from padseatd.devices.hardware.backend import UNREPORTED, Battery
 
 _LEVELS = {"Critical": 5, "Low": 15, "Normal": 50, "High": 75, "Full": 100}
 

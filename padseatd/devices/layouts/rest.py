@@ -5,7 +5,7 @@ One look cannot tell an odd axis from a finger, so the axis is watched until it 
 
 from dataclasses import replace
 
-from padseatd.devices.layout import Binding, Layout, without_unreported_axes
+from padseatd.devices.layouts.layout import Binding, Layout, without_unreported_axes
 from padseatd.devices.node import Description
 from padseatd.protocol.input_event import EV_ABS
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from padseatd.devices import identity
-from padseatd.devices.overrides import read_tables
+from padseatd.devices.recognition import identity
+from padseatd.devices.recognition.quirk_files import read_tables
 from padseatd.devices.tables import DATA, Tables
 from tests.devices.bench import Bench
 from tests.devices.catalogue import LEFT_ALONE, PADS, changed, device, judge

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from typing import TypeVar
 
-from padseatd.devices.backend import Handle
+from padseatd.devices.hardware.backend import Handle
 
 R = TypeVar("R")
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from evdev import ecodes, ff
 
-from padseatd.devices.backend import Battery, Grab, Rumble
-from padseatd.devices.battery import read_battery
-from padseatd.devices.ioctl import (
+from padseatd.devices.hardware.backend import Battery, Grab, Rumble
+from padseatd.devices.hardware.battery import read_battery
+from padseatd.devices.hardware.ioctl import (
     WRITE,
     axis_of,
     keys_down,
@@ -20,7 +20,7 @@ from padseatd.devices.ioctl import (
     require_present,
     state_of,
 )
-from padseatd.devices.leds import led_writes
+from padseatd.devices.hardware.leds import led_writes
 from padseatd.devices.node import Node, Range
 from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, EVENT, RawEvent

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from padseatd.devices.backend import Handle, Rumble
+from padseatd.devices.hardware.backend import Handle, Rumble
 from padseatd.tasks import Reconciler
 
 Order = tuple[Rumble | None, int | None]

@@ -1,0 +1,1 @@
+"""Reaches devices. `backend` is the interface, and `kernel` and `simulated` implement it."""

@@ -1,0 +1,1 @@
+"""Works out which control of a device is which control of the standard pad."""
