@@ -15,7 +15,8 @@ import structlog
 from padseatd import __version__, files
 from padseatd.bus.reconnect import stay_on_bus
 from padseatd.bus.systemd import is_stopping_for_good
-from padseatd.daemon.app import Daemon, Hardware, Paths
+from padseatd.daemon.app import Daemon, Hardware
+from padseatd.daemon.configuration import Paths
 from padseatd.devices.hardware.kernel import KernelBackend
 from padseatd.devices.hardware.simulated import SimulatedBackend
 from padseatd.errors import Failed
@@ -65,7 +66,7 @@ class Process:
             # The helper would restore the pads anyway, but only after `systemctl stop` returns.
             if self._daemon.paths.helper and await is_stopping_for_good():
                 notify.send(f"EXTEND_TIMEOUT_USEC={(RESTORE_PATIENCE + 5) * 1_000_000}")
-                await self._daemon.restore_pads(RESTORE_PATIENCE)
+                await self._daemon.presenter.restore_pads(RESTORE_PATIENCE)
             self._daemon.stop()
         log.info("stopped")
         return status
@@ -79,8 +80,8 @@ class Process:
                 await self._daemon.start()
             except OSError as error:
                 raise RuntimeError("the devices cannot be watched") from error
-            self._vital(self._daemon.beat_forever())
-            await self._daemon.outputs_settled()
+            self._vital(self._daemon.heartbeat.run())
+            await self._daemon.presenter.settled()
             gc.freeze()  # What exists now stays, so collections need not look at it.
         if failure:
             self._announce()
@@ -88,14 +89,16 @@ class Process:
     def _announce(self) -> None:
         if not self._ready:
             self._ready = True
-            log.info(f"padseatd {__version__} is ready, with {self._daemon.config.seats} seats")
+            log.info(
+                f"padseatd {__version__} is ready, with {self._daemon.ledger.seat_count} seats"
+            )
             notify.send("READY=1")
 
     async def _reload(self) -> None:
         if self._ready:
             notify.reloading()
             with suppress(files.FileError):
-                await self._daemon.reload()
+                await self._daemon.configuration.reload()
             notify.send("READY=1")
 
     def _vital(self, work: Any) -> None:

@@ -1,9 +1,10 @@
 """What a method's handler is given."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from padseatd import errors
+from padseatd.bus.interface import Interface
 from padseatd.bus.peers import Peer, Peers
 from padseatd.bus.subscriptions import Subscriptions
 from padseatd.daemon.app import Daemon
@@ -12,14 +13,23 @@ from padseatd.roster.roster import Command, P, R
 from padseatd.roster.view import View
 from padseatd.text import excerpt, suggestion
 
-if TYPE_CHECKING:
-    from padseatd.bus.objects import Objects
+
+class ObjectTree(Protocol):
+    """What a handler may ask about the objects on the bus."""
+
+    tree: dict[str, tuple[Interface, View]]
+
+    def interfaces_at(self, path: str) -> list[Interface]: ...
+
+    def children_of(self, path: str) -> list[str]: ...
+
+    def require(self, path: str) -> None: ...
 
 
 @dataclass(frozen=True)
 class Call:
     daemon: Daemon
-    objects: "Objects"
+    objects: ObjectTree
     peers: Peers
     subscriptions: Subscriptions
     peer: Peer

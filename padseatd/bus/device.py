@@ -39,4 +39,4 @@ def describe(call: Call) -> dict[str, Any]:
 
 @interface.method(returns="h stream", action=READ_INPUT)
 async def open_raw_input(call: Call) -> socket.socket:
-    return await call.daemon.captures.open(call.controller(call.target), call.user)
+    return await call.daemon.raw_tap.captures.open(call.controller(call.target), call.user)

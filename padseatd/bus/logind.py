@@ -79,7 +79,7 @@ class Logind:
         if self._monitor:
             self._monitor.close()
         self._sleep_delay.close()
-        self._daemon.set_sleeping(False)  # We would not hear of the waking.
+        self._daemon.heartbeat.set_sleeping(False)  # We would not hear of the waking.
 
     def on_signal(self, signal: Incoming) -> None:
         if signal.sender == DRIVER and signal.member == "NameOwnerChanged":
@@ -93,7 +93,7 @@ class Logind:
             self._refresher.request()
 
     def _set_sleeping(self, sleeping: bool) -> None:
-        self._daemon.set_sleeping(sleeping)
+        self._daemon.heartbeat.set_sleeping(sleeping)
         self._sleep_delay.close()
         if not sleeping:
             spawn(self._delay_sleep())
@@ -123,7 +123,7 @@ class Logind:
         inactive, logged_out = self._logins.update(seated)
         for user in inactive - {0}:
             self._peers.epoch += 1
-            self._daemon.end_input_for(user)
+            self._daemon.holdings.end_input_for(user)
         for user in logged_out:
             self._daemon.dispatcher.run(sessions.log_out, user)
 

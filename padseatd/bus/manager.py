@@ -10,7 +10,7 @@ from padseatd.bus.call import Call, checked_options
 from padseatd.bus.interface import Interface
 from padseatd.bus.peers import CONFIGURE, MANAGE, READ_INPUT
 from padseatd.bus.session import authorised_options
-from padseatd.daemon.app import DIRECT
+from padseatd.daemon.plan import DIRECT
 from padseatd.protocol import names
 from padseatd.roster import events, interception, seating, sessions
 from padseatd.roster import explain as explanations
@@ -47,7 +47,7 @@ async def list_devices(call: Call) -> Any:
     # Looking for other programs' grabs disturbs a device for an instant, so not everybody may.
     with suppress(errors.NotAuthorized):
         await call.peers.authorise(call.peer, MANAGE)
-        await call.daemon.check_grabs(list(call.daemon.ledger.state.devices))
+        await call.daemon.discovery.check_grabs(list(call.daemon.ledger.state.devices))
     return call.snapshot()["devices"]
 
 
@@ -94,7 +94,7 @@ def intercept(call: Call, name: str, options: dict[str, Any]) -> None:
 
 @interface.method(returns="h recording", action=READ_INPUT)
 async def open_recording(call: Call) -> socket.socket:
-    return await call.daemon.recorder.start(call.user)
+    return await call.daemon.raw_tap.recorder.start(call.user)
 
 
 @interface.method("a{sv} options", action=MANAGE)
@@ -108,20 +108,20 @@ async def override_pads(call: Call, options: dict[str, Any]) -> None:
         call.daemon.ledger.require_seat(options["seat"])
     if (kind or "seat" in options) and options.get("direct"):
         raise errors.InvalidArgument("with 'direct' there are no virtual pads, of any kind")
-    call.daemon.override(
+    call.daemon.overrides.set(
         call.caller, DIRECT if options.get("direct") else kind, options.get("seat", 0)
     )
-    await call.daemon.outputs_settled(OVERRIDE_PATIENCE)
+    await call.daemon.presenter.settled(OVERRIDE_PATIENCE)
 
 
 @interface.method("s line", action=CONFIGURE)
 async def save_mapping(call: Call, line: str) -> None:
-    await call.daemon.save_mapping(line)
+    await call.daemon.configuration.save_mapping(line)
 
 
 @interface.method(action=CONFIGURE)
 async def reload(call: Call) -> None:
     try:
-        await call.daemon.reload()
+        await call.daemon.configuration.reload()
     except files.FileError as error:
         raise errors.InvalidArgument(str(error)) from None

@@ -37,7 +37,7 @@ async def stay_on_bus(
                 await server.prepare(former)
             await tried("")
             await server.publish()
-            former = daemon.bus_id, server.bus.unique_name
+            former = daemon.restart.bus_id, server.bus.unique_name
             _keep_pulse(server.bus)
             if failures:
                 log.info("back on the bus")

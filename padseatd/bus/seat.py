@@ -49,7 +49,7 @@ def unsubscribe_input(call: Call) -> None:
 
 @interface.method("s source", action=MANAGE)
 async def assign(call: Call, source: str) -> None:
-    await call.daemon.check_grabs([source.partition(":")[0]])
+    await call.daemon.discovery.check_grabs([source.partition(":")[0]])
     call.require_current()
     call.run(seating.assign, int(call.target), source)
 

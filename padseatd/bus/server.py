@@ -91,21 +91,22 @@ class Server:
         """Connections that hold something outlive our restart, but not the bus's."""
         (bus_id,) = await self.bus.ask_driver("GetId")
         daemon, session = self._daemon, self._daemon.ledger.state.session
-        if session and bus_id != daemon.bus_id:  # Their players must not go because the bus has.
+        if session and bus_id != daemon.restart.bus_id:
+            # Their players must not go because the bus has.
             for member in set(session.members).intersection(session.claims.values()):
                 daemon.dispatcher.run(sessions.claim, member, [])
-        for name in daemon.holders:
+        for name in daemon.holdings.holders:
             peer = self._peers.get(name)
-            if bus_id == daemon.bus_id:
+            if bus_id == daemon.restart.bus_id:
                 with suppress(BusError):
                     await self._peers.watch(peer)
                     peer.trusted = True
             if not peer.trusted:
                 self._peers.release(peer)
                 self._vanished(name)
-        if bus_id != daemon.bus_id:
+        if bus_id != daemon.restart.bus_id:
             daemon.streams.forget_connections()
-        daemon.bus_id = bus_id
+        daemon.restart.bus_id = bus_id
         if (session := daemon.ledger.state.session) and session.host and session.options.liveness:
             daemon.dispatcher.run(sessions.heartbeat, session.host)  # It could not reach us.
 
@@ -120,7 +121,7 @@ class Server:
 
     def _vanished(self, name: str) -> None:
         self._subscriptions.remove(name)
-        self._daemon.caller_vanished(name)
+        self._daemon.holdings.caller_vanished(name)
 
     def _guide_pressed(self, player: Player) -> None:
         state = self._daemon.ledger.state
@@ -184,6 +185,7 @@ class Server:
         result: Any = method.handler(call, *arguments)
         if isawaitable(result):
             result = await result
+        self._daemon.dispatcher.flush()  # Once a call has returned, it has had its effect.
         values = [] if not method.returns else [result] if len(method.returns) == 1 else result
         self.bus.reply(incoming, signature_of(method.returns), values)
 

@@ -99,5 +99,7 @@ async def authorised_options(call: Call, options: dict[str, Any]) -> dict[str, A
 
 async def _check_grabs(call: Call) -> None:
     players = call.daemon.ledger.players
-    await call.daemon.check_grabs([player.source.device for player in players if player.source])
+    await call.daemon.discovery.check_grabs(
+        [player.source.device for player in players if player.source]
+    )
     call.require_current()

@@ -1,5 +1,6 @@
-"""Joins the roster to the devices and the outputs. `app` builds the parts and connects them.
+"""Joins the roster to the devices and the outputs. `app` builds the components and connects them.
 
-Every change goes through `Dispatcher.run`. The other parts then compare the roster with what they
-have made of it (routes, grabs, LEDs, hidden nodes, virtual pads), and mend the difference.
+Every change goes through `Dispatcher.run`, and is followed by the fan-out in `app`. There each
+component compares the roster with what it has made of it (routes, grabs, LEDs, hidden nodes,
+virtual pads), and mends the difference.
 """

@@ -15,6 +15,7 @@ from evdev import ecodes
 
 from padseatd.config.schema import Config
 from padseatd.daemon.bindings import ESCAPE, Bindings, buttons_of, key_sets_of, keyboard_bindings
+from padseatd.daemon.configuration import Configuration
 from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.daemon.grab import Grab
 from padseatd.daemon.part import Part
@@ -50,15 +51,22 @@ SERIAL_WAITS = (0.05, 0.1, 0.25, 0.6, 2.0)
 
 @dataclass
 class Context:
-    """What all controllers share. A reload replaces `classifier` and `config`."""
+    """What all controllers share."""
 
     backend: Backend
     relay: RelayLink
     dispatcher: Dispatcher
-    classifier: Classifier
-    config: Config
+    configuration: Configuration
     on_read: Callable[["Controller", list[RawEvent]], None]
-    """The relay reads the controller from this state on."""
+    """Told that the relay reads the controller from this state on."""
+
+    @property
+    def config(self) -> Config:
+        return self.configuration.config
+
+    @property
+    def classifier(self) -> Classifier:
+        return self.configuration.classifier
 
 
 class Controller:
@@ -289,15 +297,17 @@ class Controller:
             dispatcher.run(presence.depart, device.id)
             device = None
         self._serial_is_new = False
+        if rebound:
+            dispatcher.refresh()  # Asked for first, this merges with the arrival below.
         if device is None:
             dispatcher.run(presence.arrive, info)
         elif info != device.info:
             dispatcher.run(presence.redescribe, device.id, info)
         if rebound:
             log.debug(f"{self.node.path}: read as {info.layout or info.key_sets or 'nothing'}")
-            for source in device.sources if device else ():
-                dispatcher.run(gestures.interrupt, source)
-            dispatcher.refresh()
+            if device:
+                for source in device.sources:
+                    dispatcher.run(gestures.interrupt, source)
             self.battery.request()
             if self.grab:
                 self.grab.probe()

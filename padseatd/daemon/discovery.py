@@ -76,6 +76,7 @@ class Discovery:
 
     async def settled(self, timeout: float = SLOW_DEVICE) -> None:
         def busy() -> list[Reconciler]:
+            self._context.dispatcher.flush()
             works = [group.work for group in self._groups.values()]
             return [w for w in works + [c.update for c in self.controllers.values()] if w.busy]
 
@@ -84,12 +85,34 @@ class Discovery:
                 while works := busy():
                     await works[0].done()
 
-    def rejudge(self) -> None:
+    async def rejudge(self) -> None:
         for controller in self.controllers.values():
             controller.failure = ""
             controller.update.request()
         for group in self._groups.values():
             group.work.request()
+        await self.settled()
+
+    def roster_changed(self) -> None:
+        for controller in self.controllers.values():
+            controller.roster_changed()
+
+    def events_dropped(self, key: str) -> None:
+        """The kernel's queue for this node has overflowed, so its state must be read afresh."""
+        for controller in self.controllers.values():
+            if controller.key == key:
+                controller.resynchronise(overflowed=True)
+            for part in controller.parts.values():
+                if part.key == key:
+                    part.refresh()
+
+    async def check_grabs(self, device_ids: list[str]) -> None:
+        """Learn which of the devices another program has grabbed."""
+        grabs = [c.grab for c in map(self.by_id, device_ids) if c and c.grab]
+        for grab in grabs:
+            grab.probe()
+        await asyncio.gather(*(grab.work.done(timeout=1.0) for grab in grabs))
+        self._context.relay.catch_up()
 
     def by_id(self, device_id: str) -> Controller | None:
         return next(iter(self.all_of(device_id)), None)

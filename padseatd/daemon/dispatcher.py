@@ -1,4 +1,4 @@
-"""Runs the roster on the event loop, and tells the other parts what came of it."""
+"""Runs the roster on the event loop, and tells the other components what came of it."""
 
 import asyncio
 import os
@@ -59,6 +59,7 @@ class Dispatcher:
         self.on_command: Callable[[Callable[..., Any], tuple[Any, ...]], None] = lambda *_: None
         self._relay = relay
         self._timer: asyncio.TimerHandle | None = None
+        self._refresh: asyncio.Handle | None = None
 
     def run(self, command: Command[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         self._hear()
@@ -76,8 +77,22 @@ class Dispatcher:
         self._publish()
 
     def refresh(self) -> None:
-        """Have the listener look again, because something outside the roster has changed."""
-        self._publish(always=True)
+        """Have the listener look again soon, because something outside the roster has changed.
+
+        Requests merge with each other, and with any change of the roster that comes first.
+        """
+        if self._refresh is None:
+            self._refresh = asyncio.get_running_loop().call_soon(self.flush)
+
+    def flush(self) -> None:
+        """Carry out a refresh that is waiting, for a caller that needs its effect now."""
+        if self._refresh:
+            self._publish(refresh=True)
+
+    def stop(self) -> None:
+        for waiting in (self._refresh, self._timer):
+            if waiting:
+                waiting.cancel()
 
     def _hear(self) -> None:
         last_input = self._relay.call(AskLastInput())
@@ -88,7 +103,7 @@ class Dispatcher:
         }
         presence.hear(self.ledger, heard)
 
-    def _publish(self, always: bool = False) -> None:
+    def _publish(self, refresh: bool = False) -> None:
         if self._timer:
             self._timer.cancel()
         deadline = self.roster.next_deadline()
@@ -96,7 +111,10 @@ class Dispatcher:
             delay = deadline - self.clock.now().awake
             self._timer = asyncio.get_running_loop().call_later(delay + 0.001, self.tick)
         events = self.roster.take_events()
-        if events or always:
+        if events or refresh:
+            if self._refresh:
+                self._refresh.cancel()
+                self._refresh = None
             self._listener(events)
 
 

@@ -5,6 +5,7 @@ from padseatd.config.schema import Config
 from padseatd.daemon.controller import Controller
 from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.lights import Lights
+from padseatd.daemon.plan import Plan
 from padseatd.devices.hardware.backend import Rumble
 from padseatd.devices.hardware.dualsense_effects import DualSenseEffects
 from padseatd.devices.hardware.motor import Motor
@@ -35,10 +36,8 @@ class Feedback:
         self._discovery = discovery
         self._rumbles = rumbles
 
-    def update(
-        self, events: list[Event], config: Config, virtual_pads: int, may_grab: bool, leds: bool
-    ) -> None:
-        ledger = self._ledger
+    def update(self, events: list[Event], config: Config, plan: Plan, virtual_pads: int) -> None:
+        ledger, leds = self._ledger, config.feedback.leds and not plan.direct
         self.lights.prune()
         for device in ledger.state.devices.values():
             controller = self._discovery.controllers.get(device.info.key)
@@ -46,7 +45,7 @@ class Feedback:
                 continue
             whole = ledger.whole_of(device)
             owners = ledger.owners_of(whole)
-            seats, allowed = [owner.seat for owner in owners], may_grab
+            seats, allowed = [owner.seat for owner in owners], plan.grab
             if controller.is_keyboard:
                 controller.escaped &= bool(seats)
                 allowed &= config.keyboard.grab and not (

@@ -10,7 +10,8 @@ from padseatd.bus import manager
 from padseatd.bus.interface import Method
 from padseatd.bus.logind import Logins
 from padseatd.bus.server import Server
-from padseatd.daemon.app import Daemon, Hardware, Paths
+from padseatd.daemon.app import Daemon, Hardware
+from padseatd.daemon.configuration import Paths
 from padseatd.devices.hardware.simulated import SimulatedBackend
 from padseatd.protocol.names import ROOT
 from padseatd.relay.link import RelayLink

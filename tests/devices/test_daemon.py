@@ -8,7 +8,8 @@ from dataclasses import replace
 import pytest
 
 from padseatd.client import Axis, Button, FrameClient
-from padseatd.daemon.app import Daemon, Hardware, Paths
+from padseatd.daemon.app import Daemon, Hardware
+from padseatd.daemon.configuration import Paths
 from padseatd.devices.hardware.backend import UNREPORTED, Battery
 from padseatd.devices.hardware.simulated import SimulatedBackend
 from padseatd.formats.replay import replay

@@ -1,0 +1,104 @@
+"""Gives games what `plan` says that they should see: virtual pads, with the real ones hidden."""
+
+import asyncio
+from contextlib import suppress
+
+import structlog
+
+from padseatd.daemon import pad_nodes
+from padseatd.daemon.controller import Context
+from padseatd.daemon.hiding import Hiding
+from padseatd.daemon.overrides import Overrides
+from padseatd.daemon.plan import Health, Plan, plan_for
+from padseatd.outputs.virtual_pads import VirtualPads
+from padseatd.roster import roster
+from padseatd.system.lease import Lease
+from padseatd.tasks import Reconciler
+
+log = structlog.get_logger()
+
+PATIENCE = 8.0
+
+
+class Presenter:
+    def __init__(
+        self,
+        context: Context,
+        virtual_pads: VirtualPads,
+        hiding: Hiding,
+        lease: Lease,
+        overrides: Overrides,
+    ) -> None:
+        self._context = context
+        self._dispatcher = context.dispatcher
+        self._virtual_pads = virtual_pads
+        self._hiding = hiding
+        self._lease = lease
+        self._overrides = overrides
+        self._node_teller = Reconciler(self._tell_nodes)
+        self._running = False
+        """Until the devices have been found, the roster says nothing about what is needed."""
+
+    @property
+    def plan(self) -> Plan:
+        health = Health(self._virtual_pads.usable, self._lease.trusted)
+        ledger = self._dispatcher.ledger
+        return plan_for(self._context.config, ledger, self._overrides.wishes, health)
+
+    def start(self) -> None:
+        self._running = True
+        self._node_teller.request()
+        self.choose_kind(replace=False)  # A running game keeps the pads that it has.
+
+    def update(self, plan: Plan) -> None:
+        if self._running and plan.hide is not None:
+            seats = self._dispatcher.ledger.seat_count
+            self._virtual_pads.want(plan.count, seats, at_once=not plan.hide)
+            self._hiding.want(plan.hide)
+
+    def choose_kind(self, replace: bool) -> None:
+        if kind := self.plan.kind:
+            self._virtual_pads.choose(kind, replace)
+        self._dispatcher.refresh()
+
+    def overrides_changed(self, kind_changed: bool) -> None:
+        if kind_changed:
+            log.info(f"games get {self.plan.kind or 'the physical'} pads")
+            self.choose_kind(replace=True)
+        self._dispatcher.refresh()
+
+    def devices_changed(self) -> None:
+        self._hiding.work.request()
+        self._virtual_pads.announced.set()
+        self._node_teller.request()
+
+    def virtual_pads_changed(self) -> None:
+        self._dispatcher.refresh()
+        self._node_teller.request()
+
+    def trust_changed(self) -> None:
+        self._hiding.start_afresh()
+        self._dispatcher.refresh()
+
+    async def settled(self, timeout: float = PATIENCE) -> None:
+        """Wait until games see what the plan says, and the roster has the virtual pads' nodes."""
+        works = (self._virtual_pads.work, self._hiding.work, self._node_teller)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                for work in works:
+                    self._dispatcher.flush()
+                    while work.busy:
+                        await work.done()
+                        self._dispatcher.flush()
+
+    async def restore_pads(self, timeout: float) -> None:
+        """Open every hidden pad, and hide no more."""
+        self._running = False
+        self._hiding.want(False)
+        await self._hiding.work.done(timeout)
+
+    async def _tell_nodes(self) -> None:
+        await self._virtual_pads.work.done()  # Pads that are made together give one event.
+        nodes = pad_nodes.nodes_of(self._virtual_pads, self._context.backend.files)
+        if self._running and nodes != self._dispatcher.ledger.state.virtual_pads:
+            self._dispatcher.run(roster.set_virtual_pads, nodes)
