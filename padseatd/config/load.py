@@ -2,11 +2,12 @@
 
 import re
 import tomllib
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_origin
+from typing import Any, get_args
 
-from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator, ValidationError, core_schema
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
 
 from padseatd import files
 from padseatd.config.schema import Config
@@ -20,7 +21,7 @@ MAX_KEY_PARTS = 16
 
 _REMEDIES = {
     "missing": "is missing; add it",
-    "dict_type": "must be a table; write its name in [brackets] and its keys below",
+    "dataclass_type": "must be a table; write its name in [brackets] and its keys below",
     "tuple_type": "must be a list of tables; start each with [[{key}]]",
 }
 _TEXT_OR_COMMENT = re.compile(
@@ -39,8 +40,7 @@ def load(path: Path, *, required: bool = True) -> Config:
     try:
         _refuse_long_keys(text)
         table = _with_plain_names(tomllib.loads(text))
-        config: Config = SchemaValidator(_schema_of(Config)).validate_python(table)
-        return config
+        return TypeAdapter(Config).validate_python(table)
     except ValidationError as error:
         faults = [_describe(details) for details in error.errors()[:MAX_FAULTS]]
         if error.error_count() > MAX_FAULTS:
@@ -61,21 +61,6 @@ def _refuse_long_keys(text: str) -> None:
             raise ValueError(
                 f"line {number}: a key has more than the limit of {MAX_KEY_PARTS} parts"
             )
-
-
-def _schema_of(kind: Any) -> CoreSchema:
-    if get_origin(kind) is Annotated:
-        return core_schema.no_info_plain_validator_function(get_args(kind)[1])
-    if get_origin(kind) is tuple:
-        return core_schema.tuple_schema([_schema_of(get_args(kind)[0])], variadic_item_index=0)
-    keys = {
-        key.name: core_schema.typed_dict_field(
-            _schema_of(key.type), required=key.default is key.default_factory is MISSING
-        )
-        for key in fields(kind)
-    }
-    table = core_schema.typed_dict_schema(keys, extra_behavior="forbid")
-    return core_schema.no_info_after_validator_function(lambda values: kind(**values), table)
 
 
 def _with_plain_names(value: Any, prefix: str = "") -> Any:
@@ -104,7 +89,7 @@ def _describe_syntax(error: tomllib.TOMLDecodeError, text: str) -> str:
 def _describe(details: ErrorDetails) -> str:
     location = details["loc"]
     key = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p[:60]}" for p in location)[1:]
-    if details["type"] == "extra_forbidden":
+    if details["type"] == "unexpected_keyword_argument":
         return f"{key}: unknown key; {_nearest_key(location)}"
     remedy = _REMEDIES.get(details["type"], "").format(key=key)
     message = remedy or details["msg"].removeprefix("Value error, ")

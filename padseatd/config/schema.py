@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, get_args
 
+from pydantic import ConfigDict, with_config
+
 from padseatd.config import values as v
 from padseatd.devices.layouts.tuning import Tuning
 from padseatd.devices.node import Node
@@ -151,6 +153,7 @@ class Pad:
         )
 
 
+@with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Config:
     seats: Annotated[int, v.whole_number(1, MAX_SEATS)] = _DEFAULT.seats

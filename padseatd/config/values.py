@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from evdev import ecodes
+from pydantic import PlainValidator
 
 from padseatd.devices.layouts.layout import EXTRAS, MAX_DEAD_ZONE, Control, Half
 from padseatd.devices.layouts.tuning import Moves
@@ -61,17 +62,17 @@ def key_name(code: int) -> str:
     return next(name for name, known in _KEY_CODES.items() if known == code)
 
 
-def choice(*choices: str) -> Callable[[Any], str]:
+def choice(*choices: str) -> PlainValidator:
     def parse(value: Any) -> str:
         word = name_of(str(value)).replace("_", "-")
         if word not in choices:
             raise ValueError(f"{excerpt(value)} is not a choice; {suggestion(word, choices)}")
         return word
 
-    return parse
+    return PlainValidator(parse)
 
 
-def whole_number(lowest: int, highest: int) -> Callable[[Any], int]:
+def whole_number(lowest: int, highest: int) -> PlainValidator:
     def parse(value: Any) -> int:
         span = f"{lowest} to {highest}"
         digits = re.fullmatch(r"([0-9]{1,9})(\.0*)?", str(value).strip())
@@ -79,7 +80,7 @@ def whole_number(lowest: int, highest: int) -> Callable[[Any], int]:
             raise ValueError(f"{excerpt(value)} will not do; write a whole number from {span}")
         return int(digits[1])
 
-    return parse
+    return PlainValidator(parse)
 
 
 def _seconds(value: Any) -> float:
@@ -116,13 +117,13 @@ def _switch(value: Any) -> bool:
     return _SWITCHES[word]
 
 
-def text(canonical: Callable[[str], str]) -> Callable[[Any], str]:
+def text(canonical: Callable[[str], str]) -> PlainValidator:
     def parse(value: Any) -> str:
         if not isinstance(value, str):
             raise ValueError("must be text; put it in quotes")
         return canonical(value)
 
-    return parse
+    return PlainValidator(parse)
 
 
 def _words(value: Any) -> tuple[str, ...]:
@@ -195,16 +196,16 @@ def _moves(value: Any) -> Moves:
     return moves
 
 
-Seconds = Annotated[float, _seconds]
-Hold = Annotated[float, _hold]
-Expiry = Annotated[float | None, _expiry]
-Switch = Annotated[bool, _switch]
-UnsetSwitch = Annotated[bool | None, _switch]
+Seconds = Annotated[float, PlainValidator(_seconds)]
+Hold = Annotated[float, PlainValidator(_hold)]
+Expiry = Annotated[float | None, PlainValidator(_expiry)]
+Switch = Annotated[bool, PlainValidator(_switch)]
+UnsetSwitch = Annotated[bool | None, PlainValidator(_switch)]
 """Its default depends on another key or entry."""
-Words = Annotated[tuple[str, ...], _words]
-Buttons = Annotated[int, lambda value: sum(_buttons(value))]
-Keys = Annotated[list[int], key_codes]
-KeyMap = Annotated[dict[str, list[int]], key_map]
-DeadZone = Annotated[int | None, _dead_zone]
-StickAxes = Annotated[tuple[str, ...] | None, _stick_axes]
-ButtonMoves = Annotated[Moves, _moves]
+Words = Annotated[tuple[str, ...], PlainValidator(_words)]
+Buttons = Annotated[int, PlainValidator(lambda value: sum(_buttons(value)))]
+Keys = Annotated[list[int], PlainValidator(key_codes)]
+KeyMap = Annotated[dict[str, list[int]], PlainValidator(key_map)]
+DeadZone = Annotated[int | None, PlainValidator(_dead_zone)]
+StickAxes = Annotated[tuple[str, ...] | None, PlainValidator(_stick_axes)]
+ButtonMoves = Annotated[Moves, PlainValidator(_moves)]

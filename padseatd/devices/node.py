@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from padseatd.bounds import Integer, Text, Word
+
 
 class Range(NamedTuple):
-    minimum: int
-    maximum: int
-    fuzz: int = 0
-    flat: int = 0
-    resolution: int = 0
+    minimum: Integer
+    maximum: Integer
+    fuzz: Integer = 0
+    flat: Integer = 0
+    resolution: Integer = 0
 
 
 UNKNOWN_RANGE = Range(0, 0)
@@ -21,15 +23,15 @@ UNKNOWN_RANGE = Range(0, 0)
 @dataclass(frozen=True)
 class Description:
     name: str
-    bus: int = 0
-    vendor: int = 0
-    product: int = 0
-    version: int = 0
-    keys: frozenset[int] = frozenset()
-    ranges: tuple[tuple[int, Range], ...] = ()
-    relative: frozenset[int] = frozenset()
-    properties: frozenset[int] = frozenset()
-    effects: frozenset[int] = frozenset()
+    bus: Word = 0
+    vendor: Word = 0
+    product: Word = 0
+    version: Word = 0
+    keys: frozenset[Word] = frozenset()
+    ranges: tuple[tuple[Word, Range], ...] = ()
+    relative: frozenset[Word] = frozenset()
+    properties: frozenset[Word] = frozenset()
+    effects: frozenset[Word] = frozenset()
 
     @cached_property
     def axes(self) -> dict[int, Range]:
@@ -52,16 +54,16 @@ class Description:
 
 @dataclass(frozen=True)
 class Node:
-    key: str
+    key: Text
     """The sysfs path of the `inputN` device, whose number the kernel never reuses."""
-    path: str
+    path: Text
     description: Description
-    uniq: str = ""
-    phys: str = ""
-    driver: str = ""
-    parent: str = ""
+    uniq: Text = ""
+    phys: Text = ""
+    driver: Text = ""
+    parent: Text = ""
     """The sysfs path of the HID device that it is part of, if any."""
-    usb_serial: str = ""
+    usb_serial: Text = ""
     """Only if the node is all that there is of a wired USB device."""
     on_adapter: bool = False
     """It shares a receiver or an adapter with other pads."""

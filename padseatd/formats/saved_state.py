@@ -3,16 +3,14 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated, Literal
 
 import structlog
-from pydantic_core import SchemaSerializer, SchemaValidator, ValidationError
-from pydantic_core import core_schema as cs
+from pydantic import Field, TypeAdapter, ValidationError
 
 from padseatd import files
-from padseatd.devices.hardware.backend import Rumble
-from padseatd.devices.hardware.dualsense_effects import DualSenseEffects
-from padseatd.formats import schema
-from padseatd.formats.schema import TEXT, WORD, number, record, required
+from padseatd.bounds import Integer, Seconds, Text
+from padseatd.formats.faults import describe
 from padseatd.outputs.rumble import GameEffects
 from padseatd.roster.model import State
 from padseatd.roster.roster import check_state
@@ -21,62 +19,39 @@ log = structlog.get_logger()
 
 MAX_BYTES = 1 << 20
 
+_Kind = Annotated[str, Field(pattern="^(xbox|dualsense|classic|direct)$")]
+
 
 @dataclass(frozen=True)
 class SavedState:
     roster: State = field(default_factory=State)
-    clock_paused_for: float = 0.0
-    bus_id: str = ""
+    clock_paused_for: Annotated[Seconds, Field(ge=0)] = 0.0
+    bus_id: Text = ""
     """The session's connection names mean something on this bus only."""
-    effects: dict[int, GameEffects] = field(default_factory=dict)
+    effects: dict[Integer, GameEffects] = field(default_factory=dict)
     """By seat."""
-    opened: list[str] = field(default_factory=list)
+    opened: list[Text] = field(default_factory=list)
     """The virtual pads that a program has open, by their names in systemd's store."""
-    overrides: dict[str, str] = field(default_factory=dict)
-    version: int = 1
+    overrides: dict[Text, _Kind] = field(default_factory=dict)
+    version: Literal[1] = 1
 
 
-def _hex(size: int) -> cs.CoreSchema:
-    return cs.str_schema(pattern=f"^([0-9a-f]{{{2 * size}}})?$")
-
-
-_EFFECT_ID = number(0, 0x7FFF)
-_EFFECTS = record(
-    GameEffects,
-    gain=required(WORD),
-    effects=required(cs.dict_schema(_EFFECT_ID, schema.row(Rumble, *[WORD] * 4))),
-    ends=cs.dict_schema(_EFFECT_ID, schema.SECONDS),
-    player=TEXT,
-    extras=schema.Key(
-        schema.row(DualSenseEffects, _hex(11), _hex(11), _hex(3)), attribute="dualsense"
-    ),
-)
-_SCHEMA = record(
-    SavedState,
-    version=required(cs.literal_schema([1])),
-    roster=required(schema.ROSTER),
-    clock_paused_for=cs.float_schema(ge=0, le=schema.LATEST_TIME, allow_inf_nan=False),
-    bus_id=TEXT,
-    opened=cs.list_schema(TEXT),
-    overrides=cs.dict_schema(TEXT, schema.one_of("xbox dualsense classic direct")),
-    effects=cs.dict_schema(schema.INTEGER, _EFFECTS),
-)
-_READER, _WRITER = SchemaValidator(_SCHEMA), SchemaSerializer(_SCHEMA)
+_FORMAT = TypeAdapter(SavedState)
 
 
 def parse(text: str) -> SavedState:
     """Raises ValueError."""
     try:
-        saved: SavedState = _READER.validate_json(text)
+        saved = _FORMAT.validate_json(text)
     except ValidationError as error:
-        raise ValueError(schema.describe(error, "saved state")) from None
+        raise ValueError(describe(error, "saved state")) from None
     if flaw := check_state(saved.roster):
         raise ValueError(flaw)
     return saved
 
 
 def dump(saved: SavedState) -> bytes:
-    return _WRITER.to_json(saved, by_alias=True)
+    return _FORMAT.dump_json(saved, by_alias=True)
 
 
 def load(path: Path | None) -> SavedState:

@@ -5,7 +5,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import product
+from typing import Annotated
 
+from pydantic import Field
+
+from padseatd.bounds import Seconds, Text, Word
 from padseatd.devices.hardware.backend import Rumble
 from padseatd.devices.hardware.dualsense_effects import DualSenseEffects, EffectsWriter
 from padseatd.devices.hardware.motor import Motor
@@ -16,16 +20,20 @@ CALL = -1
 ENDLESS = 1e11
 """On the monotonic clock."""
 
+EffectId = Annotated[int, Field(ge=0, le=0x7FFF)]
+
 
 @dataclass(frozen=True)
 class GameEffects:
     """What games have asked of a seat's virtual pad. They do not ask again after our restart."""
 
-    gain: int
-    effects: dict[int, Rumble]
-    ends: dict[int, float] = field(default_factory=dict)
-    player: str = ""
-    dualsense: DualSenseEffects = field(default_factory=DualSenseEffects)
+    gain: Word
+    effects: dict[EffectId, Rumble]
+    ends: dict[EffectId, Seconds] = field(default_factory=dict)
+    player: Text = ""
+    dualsense: Annotated[DualSenseEffects, Field(alias="extras")] = field(
+        default_factory=DualSenseEffects
+    )
 
 
 class SeatRumble:

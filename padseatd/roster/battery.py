@@ -1,5 +1,6 @@
 """Battery levels, and the two warnings."""
 
+from padseatd.bounds import Integer
 from padseatd.roster import events
 from padseatd.roster.ledger import Ledger
 from padseatd.roster.model import UNKNOWN_BATTERY
@@ -7,7 +8,7 @@ from padseatd.roster.model import UNKNOWN_BATTERY
 HYSTERESIS = 10
 
 
-def set_battery(ledger: Ledger, device_id: str, percent: int, charging: bool) -> None:
+def set_battery(ledger: Ledger, device_id: str, percent: Integer, charging: bool) -> None:
     device, low = ledger.require_device(device_id), ledger.settings.battery_low
     whole, critical = ledger.whole_of(device), min(low, ledger.settings.battery_critical)
     device.battery, device.charging = percent, charging

@@ -49,7 +49,7 @@ def press(ledger: Ledger, source: Source, before: int, buttons: int, moved: bool
         if fresh & gestures.take_over or (hold.ripe and fresh & DPAD):
             hold.take_over_at, hold.ripe = now + gestures.take_over_hold, False
         is_chord = (buttons & (gestures.take_over | DPAD)).bit_count() > 1
-        hold.spent |= is_chord and not ledger.settings.first_edition
+        hold.spent |= is_chord
 
     if owner is None or moved or buttons != gestures.leave:
         hold.leave_at = None
@@ -122,7 +122,7 @@ def _take_over(ledger: Ledger, source: Source, hold: Hold) -> None:
         decision = matching.Decision("refuse", "a diagonal names no seat", cause="ambiguous")
     else:
         decision = matching.on_take_over(ledger, source, hold.names)
-    hold.ripe = not ledger.settings.first_edition
+    hold.ripe = True
     # With nothing to take over the press is still a Join, and a player's Start is the game's.
     is_the_games = owner and not (direction and gestures.change_seats)
     if decision.action == "nothing" or (is_the_games and decision.action == "refuse"):

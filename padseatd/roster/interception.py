@@ -1,6 +1,7 @@
 """Commands of the one client that keeps input from games, as a launcher's overlay does."""
 
 from padseatd import errors
+from padseatd.bounds import UserId
 from padseatd.roster import events
 from padseatd.roster.ledger import Ledger, require_text
 from padseatd.roster.model import Interception
@@ -8,7 +9,7 @@ from padseatd.text import escape_controls
 
 
 def intercept(
-    ledger: Ledger, caller: str, user: int, name: str, guide: bool, all_input: bool
+    ledger: Ledger, caller: str, user: UserId, name: str, guide: bool, all_input: bool
 ) -> None:
     """Replace what the caller keeps from games. With nothing kept, another client may."""
     present = ledger.state.interception

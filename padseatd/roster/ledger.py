@@ -191,9 +191,9 @@ class Ledger:
         return min(levels, default=UNKNOWN_BATTERY)
 
     def is_charging(self, device: Device) -> bool:
-        """A pair charges if both its halves do. Release 1.0 showed no change of this."""
+        """A pair charges if both its halves do."""
         charging = [own.charging for own in self.hardware_of(device)]
-        return (all if device.is_pair else any)(charging) and not self.settings.first_edition
+        return (all if device.is_pair else any)(charging)
 
     def trusted_serial(self, info: DeviceInfo) -> str:
         return "" if info.serial in self.state.shared_serials else info.serial

@@ -12,7 +12,6 @@ from padseatd.roster.model import WHOLE, Device, DeviceInfo, Source
 def is_one_pad(ledger: Ledger, one: DeviceInfo, other: DeviceInfo) -> bool:
     return (
         ledger.settings.follow_serial
-        and not ledger.settings.first_edition
         and bool(ledger.trusted_serial(one))
         and (one.serial, one.vendor, one.kind) == (other.serial, other.vendor, other.kind)
     )

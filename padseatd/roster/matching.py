@@ -197,8 +197,7 @@ def _by_serial(ledger: Ledger, device: Device, source: Source, pressed: bool) ->
     settings = ledger.rules
     serial = ledger.trusted_serial(device.info)
     # Config can ask for serials to be followed under any policy.
-    follows = settings.follow_serial and not settings.first_edition
-    if not serial or (settings.policy == "manual" and not follows):
+    if not serial or (settings.policy == "manual" and not settings.follow_serial):
         return None
     owners = [
         (player, info)

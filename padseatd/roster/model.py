@@ -1,10 +1,17 @@
-"""The roster's data. `State` is all that has to outlive a restart of the daemon."""
+"""The roster's data. `State` is all that has to outlive a restart of the daemon.
+
+Saved state and recordings hold these classes under their fields' names. So a new field needs a
+default, and a renamed one an `alias` with the name that files have.
+"""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
+from pydantic import Field
+
+from padseatd.bounds import Integer, Seconds, Text, UserId, Word
 from padseatd.protocol.pad import ALL_BUTTONS
-from padseatd.protocol.state import Interception as Interception
+from padseatd.roster.settings import ReclaimPolicy
 
 Kind = Literal["gamepad", "joystick", "keyboard", "mouse", "touchpad", "motion", "other"]
 Link = Literal["empty", "unassigned", "connected", "disabled", "lost"]
@@ -12,6 +19,7 @@ Phase = Literal["setup", "prepared", "running"]
 Half = Literal["", "left", "right", "both"]
 UnmanagedCause = Literal["not-a-pad", "exempt", "left-alone", "unmapped", "unopenable", "closed"]
 """Why a device offers no source."""
+Arrival = Annotated[int, Field(ge=0, le=2**30)]
 
 WHOLE = ""
 """The key set of a source that is a whole device."""
@@ -25,15 +33,15 @@ UNKNOWN_BATTERY = -1
 class Time(NamedTuple):
     """Two clocks. Grace times run on `awake`, which stops in sleep; expiry runs on `total`."""
 
-    awake: float
-    total: float
+    awake: Seconds
+    total: Seconds
 
 
 class Source(NamedTuple):
     """What a player owns: a device, or one key set of a split keyboard."""
 
-    device: str
-    key_set: str = WHOLE
+    device: Text
+    key_set: Text = WHOLE
 
     def __str__(self) -> str:
         return f"{self.device}:{self.key_set}" if self.key_set else self.device
@@ -42,64 +50,64 @@ class Source(NamedTuple):
 class PadNodes(NamedTuple):
     """The device files of a virtual pad."""
 
-    pad: tuple[str, ...] = ()
-    parts: tuple[str, ...] = ()
+    pad: tuple[Text, ...] = ()
+    parts: tuple[Text, ...] = ()
 
 
 @dataclass(frozen=True)
 class DeviceInfo:
     """What the device layer found out about a device."""
 
-    key: str
+    key: Text
     """Names this one appearance. The kernel does not reuse it before a reboot."""
-    name: str
+    name: Text
     kind: Kind
-    description: str = ""
+    description: Text = ""
     """A digest of name, ids, capabilities and ranges. Empty if they are not known."""
-    serial: str = ""
+    serial: Text = ""
     """In canonical form. Empty if it is missing, a placeholder or a receiver's."""
-    port: str = ""
-    bus: int = 0
-    vendor: int = 0
-    product: int = 0
-    driver: str = ""
-    node: str = ""
-    nodes: tuple[str, ...] = ()
-    layout: str = ""
-    key_sets: tuple[str, ...] = ()
+    port: Text = ""
+    bus: Word = 0
+    vendor: Word = 0
+    product: Word = 0
+    driver: Text = ""
+    node: Text = ""
+    nodes: tuple[Text, ...] = ()
+    layout: Text = ""
+    key_sets: tuple[Text, ...] = ()
     """One for each source that the device offers. Empty for a device that we leave alone."""
     cause: UnmanagedCause = "not-a-pad"
-    note: str = ""
+    note: Text = ""
     """Why it is left alone, in a word for programs and in a sentence for people."""
-    rule: str = ""
+    rule: Text = ""
     """Which rule gave the verdict."""
     guessed: bool = False
     """Its layout is only a convention that it fits."""
-    pad_type: str = ""
-    buttons: int = ALL_BUTTONS
+    pad_type: Text = ""
+    buttons: Word = ALL_BUTTONS
     """Those that it has."""
-    capabilities: tuple[str, ...] = ()
+    capabilities: tuple[Text, ...] = ()
     half: Half = ""
     """For a Joy-Con that may pair, and for a pair."""
 
 
 @dataclass
 class Device:
-    id: str
+    id: Text
     info: DeviceInfo
-    arrival: int
-    arrived_at: float
-    heard_at: float | None = None
+    arrival: Arrival
+    arrived_at: Seconds
+    heard_at: Seconds | None = None
     enabled: bool = True
     grabbed_elsewhere: bool = False
     captured: bool = False
     """A client reads it raw, as the mapping wizard does. Its input goes nowhere else."""
-    battery: int = UNKNOWN_BATTERY
+    battery: Annotated[int, Field(ge=UNKNOWN_BATTERY, le=100)] = UNKNOWN_BATTERY
     charging: bool = False
     battery_warned: bool = False
     critical_warned: bool = False
-    auto_join_at: float | None = None
-    merged_into: str = ""
+    auto_join_at: Seconds | None = None
+    merged_into: Annotated[Text, Field(alias="part_of")] = ""
     """The device that stands for it: its pair, or its pad's newest link. Only that is listed."""
 
     @property
@@ -116,21 +124,21 @@ class Loss:
     """What a lost seat remembers of its device."""
 
     info: DeviceInfo
-    key_set: str
-    last_arrival: int
+    key_set: Text
+    last_arrival: Arrival
     """Devices with a higher arrival number came after the loss."""
-    at: float
+    at: Seconds
 
 
 @dataclass
 class Player:
-    id: str
-    seat: int
+    id: Text
+    seat: Integer
     source: Source | None = None
     loss: Loss | None = None
     dropped_out: bool = False
-    selection: str = ""
-    role: str = ""
+    selection: Text = ""
+    role: Text = ""
 
 
 @dataclass(frozen=True)
@@ -141,11 +149,11 @@ class SessionOptions:
     mute_virtual_pads: bool = False
     keep_when_empty: bool = False
     require_selection: bool = False
-    expire_after: float = 0.0
+    expire_after: Seconds = 0.0
     """Zero keeps a lost seat for as long as the session lasts."""
-    max_players: int = 0
+    max_players: Word = 0
     """Zero is no limit."""
-    reclaim_policy: str = ""
+    reclaim_policy: Literal["", ReclaimPolicy] = ""
     """It counts if it is stricter than the config's."""
     liveness: bool = False
     """The host has promised heartbeats."""
@@ -153,38 +161,47 @@ class SessionOptions:
 
 @dataclass
 class Session:
-    id: str
-    name: str
-    token: str
-    user: int
-    host: str
+    id: Text
+    name: Text
+    token: Text
+    user: UserId
+    host: Text
     """A bus name. Empty while the host is away."""
     options: SessionOptions
-    members: list[str] = field(default_factory=list)
+    members: list[Text] = field(default_factory=list)
     """Longest-attached first. The host is not among them."""
-    host_deadline: float | None = None
+    host_deadline: Seconds | None = None
     phase: Phase = "setup"
-    run_id: str = ""
-    mode: str = ""
-    map: str = ""
+    run_id: Text = ""
+    mode: Text = ""
+    map: Text = ""
     had_player: bool = False
-    selections: dict[int, str] = field(default_factory=dict)
+    selections: dict[Integer, Text] = field(default_factory=dict)
     """By empty seat, for its next player."""
-    claims: dict[int, str] = field(default_factory=dict)
+    claims: dict[Integer, Text] = field(default_factory=dict)
     """The bus name that each seat's player goes with. It is empty for a host that is away."""
+
+
+@dataclass(frozen=True)
+class Interception:
+    name: Text
+    holder: Text
+    user: UserId
+    guide: bool
+    all_input: bool
 
 
 @dataclass
 class State:
-    revision: int = 0
-    arrivals: int = 0
-    devices: dict[str, Device] = field(default_factory=dict)
+    revision: Annotated[int, Field(ge=0, le=2**62)] = 0
+    arrivals: Arrival = 0
+    devices: dict[Text, Device] = field(default_factory=dict)
     players: list[Player] = field(default_factory=list)
-    lead: str = ""
-    lead_deadline: float | None = None
+    lead: Text = ""
+    lead_deadline: Seconds | None = None
     session: Session | None = None
-    shared_serials: list[str] = field(default_factory=list)
+    shared_serials: list[Text] = field(default_factory=list)
     """Serials that two live devices were seen to have at once."""
     interception: Interception | None = None
-    virtual_pads: dict[int, PadNodes] = field(default_factory=dict)
+    virtual_pads: dict[Integer, PadNodes] = field(default_factory=dict)
     """By seat."""

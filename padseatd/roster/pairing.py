@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from padseatd.bounds import Word
 from padseatd.protocol.pad import ALL_BUTTONS, Button
 from padseatd.roster import links, matching, seating
 from padseatd.roster.ledger import Hold, Ledger
@@ -20,7 +21,7 @@ def interest_of(ledger: Ledger, half: Device) -> int:
     return int(SHOULDER if ledger.owners_of(half) else SHOULDER | SL_AND_SR)
 
 
-def press(ledger: Ledger, device_id: str, before: int, buttons: int) -> None:
+def press(ledger: Ledger, device_id: str, before: Word, buttons: Word) -> None:
     """Take one frame of a half's `RAIL`."""
     half = ledger.require_device(device_id)
     if not half.info.half or ledger.why_ineligible(ledger.whole_of(half)):

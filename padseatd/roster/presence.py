@@ -21,8 +21,7 @@ def arrive(ledger: Ledger, info: DeviceInfo) -> str:
         for source in device.sources:
             seating.carry_out(ledger, source, matching.on_arrival(ledger, source), pressed=False)
     if ledger.settings.auto_join:
-        delay = 0 if ledger.settings.first_edition else AUTO_JOIN_DELAY
-        ledger.whole_of(device).auto_join_at = ledger.now.awake + delay
+        ledger.whole_of(device).auto_join_at = ledger.now.awake + AUTO_JOIN_DELAY
         auto_join(ledger)
     ledger.device_changed(device, "appeared")
     return device.id

@@ -7,7 +7,7 @@ from padseatd.protocol.names import MAX_SEATS
 from padseatd.roster import events, gestures, lead, presence, seating, sessions
 from padseatd.roster.events import Event
 from padseatd.roster.ledger import Ledger, Sleep
-from padseatd.roster.model import PadNodes, Player, State, Time
+from padseatd.roster.model import WHOLE, Device, PadNodes, Player, State, Time
 from padseatd.roster.settings import Settings
 from padseatd.roster.view import View
 
@@ -107,7 +107,7 @@ def check_state(state: State) -> str:
     sources = [player.source for player in players if player.source]
     wholes = {device.id: device for device in state.devices.values() if not device.merged_into}
     offered = {source for device in wholes.values() for source in device.sources}
-    parts = [device.merged_into for device in state.devices.values() if device.merged_into]
+    merged = [device for device in state.devices.values() if device.merged_into]
     keys = {device.info.key for device in state.devices.values()}
     checks = {
         "a counter is out of range": min(state.revision, state.arrivals) >= 0,
@@ -118,9 +118,15 @@ def check_state(state: State) -> str:
         "two players share an id": len({player.id for player in players}) == len(players),
         "a source has two players": len(set(sources)) == len(sources),
         "a player's device is missing": offered.issuperset(sources),
-        "a device is part of nothing": wholes.keys() >= set(parts),
+        "a device is part of nothing": all(device.merged_into in wholes for device in merged),
+        "a device is part of one of another kind": all(
+            _can_stand_for(wholes.get(device.merged_into, device), device) for device in merged
+        ),
         "a pair lacks a half": all(
-            parts.count(device.id) == 2 for device in state.devices.values() if device.is_pair
+            sorted(own.info.half for own in merged if own.merged_into == pair.id)
+            == ["left", "right"]
+            for pair in state.devices.values()
+            if pair.is_pair
         ),
         "a seat is both bound and lost": not any(p.source and p.loss for p in players),
         "a device's id is wrong": all(
@@ -133,3 +139,13 @@ def check_state(state: State) -> str:
         or (state.session.id.isascii() and state.session.id.isalnum()),
     }
     return next((flaw for flaw, holds in checks.items() if not holds), "")
+
+
+def _can_stand_for(whole: Device, device: Device) -> bool:
+    """Only a pair stands for Joy-Cons, and only a pad for its other links."""
+    one, other = whole.info, device.info
+    return (
+        "keyboard" not in (one.kind, other.kind)
+        and one.key_sets == other.key_sets == (WHOLE,)
+        and (one.half, other.half) in (("", ""), ("both", "left"), ("both", "right"))
+    )

@@ -86,7 +86,7 @@ def leave_by_gesture(ledger: Ledger, player: Player) -> None:
         _set_dropped_out(ledger, player, True, "the leave gesture was held", gesture=True)
     elif not ledger.locked:
         remove(ledger, player, "gesture", "the leave gesture was held")
-    elif player.source and not ledger.settings.first_edition:
+    elif player.source:
         ledger.announce(events.LeaveRefused("locked", player.source.device), LOCKED_OUT.reason)
 
 
@@ -109,7 +109,7 @@ def rejoin(ledger: Ledger, seat: int) -> None:
 def select(ledger: Ledger, seat: int, selection: str) -> None:
     """Set the player's selection, or under a session that of the seat's next one."""
     session = ledger.state.session
-    if session and ledger.require_seat(seat) is None and not ledger.settings.first_edition:
+    if session and ledger.require_seat(seat) is None:
         _select_ahead(ledger, session, seat, selection)
         return
     player = ledger.require_player(seat)

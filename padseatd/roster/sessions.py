@@ -5,6 +5,7 @@ from hmac import compare_digest
 from typing import Any
 
 from padseatd import errors
+from padseatd.bounds import UserId
 from padseatd.roster import events, interception, seating
 from padseatd.roster.ledger import Ledger, require_text
 from padseatd.roster.model import Session, SessionOptions
@@ -13,11 +14,14 @@ from padseatd.text import escape_controls
 MAX_MEMBERS = 32
 SHORTEST_PATIENCE = 0.5
 
+SomeOptions = dict[str, Any]
+"""Fields of `SessionOptions`, by name."""
+
 
 def open_session(
-    ledger: Ledger, caller: str, user: int, name: str, token: str, options: dict[str, Any]
+    ledger: Ledger, caller: str, user: UserId, name: str, token: str, options: SomeOptions
 ) -> str:
-    """Open a session and return its id. `options` has fields of `SessionOptions`."""
+    """Open a session and return its id."""
     require_text("session name", name)
     if busy := ledger.state.session:
         raise errors.SessionBusy(f"'{escape_controls(busy.name)}' has a session open")
@@ -139,12 +143,12 @@ def reset(ledger: Ledger, force: bool) -> None:
     _empty_seats(ledger, "reset", "the seats were reset")
 
 
-def log_out(ledger: Ledger, user: int) -> None:
+def log_out(ledger: Ledger, user: UserId) -> None:
     if ledger.state.session and ledger.state.session.user == user:
         end(ledger, "logout", "its user logged out")
 
 
-def set_options(ledger: Ledger, caller: str, options: dict[str, Any]) -> None:
+def set_options(ledger: Ledger, caller: str, options: SomeOptions) -> None:
     session = _require_host(ledger, caller)
     if session.options.keyboard and options.get("keyboard") is False:
         ledger.require_unlocked("closing the keyboards")

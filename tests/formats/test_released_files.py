@@ -38,20 +38,11 @@ def test_the_recording_replays_to_the_events_that_its_release_gave():
     assert list(map(outline, lines_of(out))) == list(map(outline, then))
 
 
-def test_gestures_replay_by_the_rules_of_their_release_and_not_by_todays():
-    """Each of its acts has another outcome now: any button, a swap, a second link and so on."""
-    then = (DATA / "recording-1-gestures.jsonl").read_bytes()
-    assert replay(io.BytesIO(then)).agrees
-    for old, new in (
-        (b'"gestures":{', b'"gestures":{"any_button_joins":true,'),
-        (b'"gestures":{', b'"gestures":{"change_seats":true,'),
-        (b'"settings":{', b'"settings":{"battery_critical":5,'),
-        (b'"settings":{', b'"settings":{"first_edition":false,'),
-    ):
-        today = replay(io.BytesIO(then.replace(old, new)))
-        assert [e.what for _, e in today.events] != [
-            e.what for _, e in replay(io.BytesIO(then)).events
-        ]
+def test_a_recording_of_1_0_replays_by_todays_rules():
+    """Each of its acts has another outcome now: any button, a refusal, a second link and so on."""
+    today = replay(io.BytesIO((DATA / "recording-1-gestures.jsonl").read_bytes()))
+    assert not today.agrees
+    assert "LeaveRefused" in [event.name for _, event in today.events]
 
 
 def test_a_daemon_takes_over_the_players_and_the_session_of_the_saved_state():

@@ -1,16 +1,17 @@
 import json
 import stat
-from dataclasses import make_dataclass
+from functools import reduce
+from operator import getitem
 
 import pytest
 import structlog.testing
-from pydantic_core import SchemaSerializer, SchemaValidator
+from pydantic import TypeAdapter
 
 from padseatd.devices.hardware.backend import Rumble
-from padseatd.formats import saved_state, schema
+from padseatd.formats import saved_state
 from padseatd.roster.model import Source
 from padseatd.testing import SimulatedDaemon
-from tests.formats.fuzzing import DATA, with_value
+from tests.formats.fuzzing import DATA, places_in, with_value
 
 SAMPLE = (DATA / "state-1.json").read_text()
 
@@ -53,11 +54,42 @@ def test_every_value_of_a_released_state_is_written_back_under_its_own_key(name)
     assert kept(json.loads(text), json.loads(saved_state.dump(saved_state.parse(text))))
 
 
-def test_a_renamed_field_keeps_its_key_in_the_file():
-    renamed = make_dataclass("Renamed", ["inner"], frozen=True)
-    spec = schema.record(renamed, outer=schema.Key(schema.TEXT, attribute="inner"))
-    assert SchemaValidator(spec).validate_json('{"outer": "x"}') == renamed("x")
-    assert SchemaSerializer(spec).to_json(renamed("x"), by_alias=True) == b'{"outer":"x"}'
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"kind": "keyboard"},
+        {"kind": "keyboard", "key_sets": ["left", "right"]},
+        {"kind": "mouse", "key_sets": []},
+        {"key_sets": []},
+        {"half": "left"},
+        {"half": "both"},
+    ],
+)
+def test_only_a_link_of_the_pad_can_be_part_of_it(part):
+    state = json.loads(SAMPLE)
+    roster = state["roster"]
+    roster["arrivals"] = 9
+    pad = roster["devices"]["d3"]
+    link = {"id": "d9", "arrival": 9, "part_of": "d3", "info": pad["info"] | {"key": "other"}}
+    roster["devices"]["d9"] = pad | link
+    assert saved_state.parse(json.dumps(state)).roster.devices["d9"].merged_into == "d3"
+    link["info"] |= part
+    with pytest.raises(ValueError, match="part of one of another kind"):
+        saved_state.parse(json.dumps(state))
+
+
+def test_every_text_and_number_in_the_state_has_bounds():
+    """A field that lacks them wants one of the types of `padseatd.bounds`."""
+    bounds = {"pattern", "maximum", "enum", "const"}
+    schema = TypeAdapter(saved_state.SavedState).json_schema()
+    values = {place: reduce(getitem, place, schema) for place in places_in(schema)}
+    plain = [
+        place
+        for place, value in values.items()
+        if isinstance(value, dict) and value.get("type") in ("string", "integer", "number")
+    ]
+    assert plain
+    assert [place for place in plain if not bounds & values[place].keys()] == []
 
 
 def test_a_state_that_cannot_be_replaced_is_removed(tmp_path, logged):

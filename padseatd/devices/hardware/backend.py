@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
+from padseatd.bounds import Word
 from padseatd.devices.node import Node, Range
 from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import RawEvent
@@ -13,10 +14,10 @@ Grab = Literal["taken", "held-elsewhere", "key-down"]
 class Rumble(NamedTuple):
     """Magnitudes are 0 to 65535. Times are in milliseconds; a length of zero has no end."""
 
-    strong: int
-    weak: int
-    length: int
-    delay: int = 0
+    strong: Word
+    weak: Word
+    length: Word
+    delay: Word = 0
 
 
 class Battery(NamedTuple):

@@ -7,7 +7,9 @@ import asyncio
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
 
 from padseatd.relay.dualsense import OUTPUT, sealed
 from padseatd.tasks import Reconciler
@@ -15,13 +17,16 @@ from padseatd.tasks import Reconciler
 _RIGHT, _LEFT, _LIGHT = 0x04, 0x08, 0x04
 _TRIGGER_OFF = "05" + "00" * 10
 
+_Trigger = Annotated[str, Field(pattern="^([0-9a-f]{22})?$")]
+_Colour = Annotated[str, Field(pattern="^([0-9a-f]{6})?$")]
+
 
 class DualSenseEffects(NamedTuple):
     """Each in hex, or empty if no game has set it."""
 
-    right_trigger: str = ""
-    left_trigger: str = ""
-    colour: str = ""
+    right_trigger: _Trigger = ""
+    left_trigger: _Trigger = ""
+    colour: _Colour = ""
 
     def updated(self, block: bytes) -> "DualSenseEffects":
         """By the 47 bytes that every output report has."""

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
+from pydantic import Field
+
+from padseatd.bounds import Text, Word
 from padseatd.devices.node import Description, Range
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, RawEvent
 from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis, Button
@@ -22,8 +25,8 @@ EXTRAS = ("paddle1", "paddle2", "paddle3", "paddle4", "misc1", "touchpad")
 class Control(NamedTuple):
     """A key, an axis, or one half of an axis."""
 
-    type: int
-    code: int
+    type: Annotated[int, Field(ge=1, le=0xFFFF)]
+    code: Word
     half: Half = ""
     inverted: bool = False
 
@@ -33,11 +36,11 @@ class Control(NamedTuple):
 
 class Binding(NamedTuple):
     control: Control
-    target: str
+    target: Text
     """A key of `TARGETS`."""
     half: Half = ""
     """For a stick: drive only that half of it."""
-    dead_zone: int = 0
+    dead_zone: Annotated[int, Field(ge=0, le=MAX_DEAD_ZONE)] = 0
     """For a stick: the percentage of its travel, in any direction, that counts as rest."""
 
 
