@@ -384,5 +384,8 @@
       <arg name="weak" type="q" direction="in"/>
     </method>
     <method name="Sync"/>
+    <method name="Advance">
+      <arg name="seconds" type="d" direction="in"/>
+    </method>
   </interface>
 </node>

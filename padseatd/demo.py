@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -14,13 +13,10 @@ from padseatd import errors, files
 from padseatd.cli.output import event_line, seat_table
 from padseatd.client import Axis, Button, FrameClient, Snapshot
 from padseatd.config import load as config_file
-from padseatd.devices.hardware.models import MODELS
 from padseatd.testing import SimulatedDaemon, SimulatedPad
 
 PATIENCE = 20.0
 SERIALS = ("a8:c9:fb:00:00:01", "a8:c9:fb:00:00:02")
-_WIRELESS = MODELS["dualsense"]
-ON_A_CABLE = replace(_WIRELESS, description=replace(_WIRELESS.description, bus=3, version=0x8111))
 
 
 class Story:
@@ -42,14 +38,13 @@ class Story:
         for pad in pads[:2]:
             pad.unplug()
         for index in (1, 0):
-            pads[index] = plug("dualsense", serial=SERIALS[index], battery=75 - 20 * index)
+            pads[index].replug(battery=75 - 20 * index)
         self._expect(lambda state: [s.device for s in state.seats] == [pad.id for pad in pads])
 
         self._say("The Xbox pads have no serials. Both go; one returns and presses South.")
         for pad in pads[2:]:
             pad.unplug()
-        pads[3] = plug("xbox360")
-        pads[3].tap(Button.SOUTH)
+        pads[3].replug().tap(Button.SOUTH)
         self._expect(lambda state: state.seat(3).link == state.seat(4).link == "lost")
 
         self._say("padseatd will not guess. Its player holds Start and d-pad left, for seat 4.")
@@ -58,12 +53,12 @@ class Story:
         pads[3].release(Button.START | Button.DPAD_LEFT)
 
         self._say("The other returns and presses South. Only one seat can be meant now.")
-        pads[2] = plug("xbox360")
-        pads[2].tap(Button.SOUTH)
+        pads[2].replug().tap(Button.SOUTH)
         self._expect(lambda state: state.seat(3).available)
 
         self._say("Player 1 plugs in a cable, and the Bluetooth link ends. Nothing is lost.")
-        wireless, pads[0] = pads[0], plug(ON_A_CABLE, serial=SERIALS[0], battery=75, charging=True)
+        wireless = pads[0]
+        pads[0] = plug("dualsense-usb", serial=SERIALS[0], battery=75, charging=True)
         wireless.unplug()
         self._expect(lambda state: state.seat(1).device == pads[0].id)
 
@@ -88,12 +83,17 @@ class Story:
         print("\nStill running; Ctrl+C ends it. To connect, from another terminal:\n", flush=True)
         print(f"  export PADSEATD_BUS={self._daemon.address}\n  padseatctl monitor\n", flush=True)
         for step in count():
-            pads[0].move(Axis.LEFT_X, math.cos(step / 10))
-            pads[0].move(Axis.LEFT_Y, math.sin(step / 10))
-            pads[1].move(Axis.RIGHT_TRIGGER, step % 40 / 39)
-            (pads[1].press if step % 40 < 10 else pads[1].release)(Button.WEST)
-            if step % 200 in (198, 199):
-                (pads[0].release if step % 2 else pads[0].press)(Button.START)
+            # A client may unplug either pad through the Simulator, and the demo then goes on.
+            with suppress(errors.UnknownDevice):
+                pads[0].move(Axis.LEFT_X, math.cos(step / 10))
+                pads[0].move(Axis.LEFT_Y, math.sin(step / 10))
+                if step % 200 == 198:
+                    pads[0].press(Button.START)
+                elif step % 200 == 199:
+                    pads[0].release(Button.START)
+            with suppress(errors.UnknownDevice):
+                pads[1].move(Axis.RIGHT_TRIGGER, step % 40 / 39)
+                (pads[1].press if step % 40 < 10 else pads[1].release)(Button.WEST)
             self._print_events()
             time.sleep(0.05)
 
@@ -113,6 +113,8 @@ class Story:
 
     def _print_events(self) -> Snapshot:
         frame = self._seats.poll()
+        if not frame.connected:
+            raise errors.Failed(f"the demo's daemon has ended:\n{self._daemon.log}")
         for event in frame.events:
             if event.event not in ("DevicesChanged", "SeatChanged"):
                 print(event_line(event), flush=True)

@@ -21,6 +21,7 @@ from padseatd.transport import wire
 interface = Interface(names.SIMULATOR)
 
 MAX_DEVICES = 128
+LONGEST_ADVANCE = 366 * 86400
 
 _CONDITIONS = {"state": list, "battery": int, "charging": bool, "grabbed_elsewhere": bool}
 _IDENTITY = {"serial": str, "phys": str, "driver": str}
@@ -130,6 +131,15 @@ async def sync(call: Call) -> None:
         call.daemon.relay.catch_up()
         await asyncio.sleep(0)
     call.daemon.relay.catch_up()
+    await call.settled()
+
+
+@interface.method("d seconds", action=MANAGE)
+async def advance(call: Call, seconds: float) -> None:
+    if not 0 <= seconds <= LONGEST_ADVANCE:
+        raise errors.InvalidArgument(f"the clock advances by 0 to {LONGEST_ADVANCE} seconds")
+    await sync(call)
+    call.daemon.dispatcher.skip(seconds)
     await call.settled()
 
 

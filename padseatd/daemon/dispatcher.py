@@ -1,6 +1,7 @@
 """Runs the roster on the event loop, and tells the other components what came of it."""
 
 import asyncio
+import math
 import os
 import time
 from collections.abc import Callable
@@ -20,15 +21,32 @@ log = structlog.get_logger()
 
 
 class Clock:
-    """The monotonic clock stops in sleep. Ours also stops for the way there and back."""
+    """The monotonic clock stops in sleep. Ours also stops for the way there and back.
 
-    def __init__(self, paused_for: float = 0.0) -> None:
+    A simulation may skip it forward, so that a test need not wait.
+    """
+
+    def __init__(self, paused_for: float = 0.0, skipped: float = 0.0) -> None:
         self.paused_for = paused_for
         self._paused_at: float | None = None
+        self._skips = [(-math.inf, skipped)]
+        """From each of these monotonic times on, the clock is ahead by so many seconds."""
 
     def now(self) -> Time:
-        awake = (self._paused_at or time.monotonic()) - self.paused_for
-        return Time(awake, time.clock_gettime(time.CLOCK_BOOTTIME))
+        awake = (self._paused_at or time.monotonic()) - self.paused_for + self.skipped
+        return Time(awake, time.clock_gettime(time.CLOCK_BOOTTIME) + self.skipped)
+
+    def awake_at(self, monotonic: float) -> float:
+        """Convert a time that the kernel put on an event. A later skip makes the event older."""
+        skipped = next(ahead for since, ahead in reversed(self._skips) if since <= monotonic)
+        return monotonic - self.paused_for + skipped
+
+    @property
+    def skipped(self) -> float:
+        return self._skips[-1][1]
+
+    def skip(self, seconds: float) -> None:
+        self._skips.append((time.monotonic(), self.skipped + seconds))
 
     @property
     def paused(self) -> bool:
@@ -76,6 +94,16 @@ class Dispatcher:
         self.roster.advance(self.clock.now())
         self._publish()
 
+    def skip(self, seconds: float) -> None:
+        """Let this much time pass at once. It stops at each deadline, which may set a new one."""
+        self.tick()
+        while seconds > 0 and not self.clock.paused:
+            deadline = self.roster.next_deadline() or math.inf
+            step = min(seconds, max(0.0, deadline - self.clock.now().awake))
+            self.clock.skip(step)
+            seconds -= step
+            self.tick()
+
     def refresh(self) -> None:
         """Have the listener look again soon, because something outside the roster has changed.
 
@@ -97,7 +125,7 @@ class Dispatcher:
     def _hear(self) -> None:
         last_input = self._relay.call(AskLastInput())
         heard = {
-            device.id: last_input[device.info.key] - self.clock.paused_for
+            device.id: self.clock.awake_at(last_input[device.info.key])
             for device in self.ledger.state.devices.values()
             if device.info.key in last_input
         }

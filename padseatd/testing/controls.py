@@ -12,7 +12,7 @@ from padseatd.protocol.pad import Axis, Button
 
 class Controls(ABC):
     def __init__(self, description: Description, layout: Layout | None) -> None:
-        self.description = description
+        self.description, self.layout = description, layout
         self._bindings = layout.bindings if layout else ()
 
     @abstractmethod
@@ -51,6 +51,9 @@ class Controls(ABC):
 
     def events_for(self, buttons: Button, amount: float) -> list[RawEvent]:
         return [self._event(self._binding_of(button), amount) for button in buttons]
+
+    def has(self, control: Button | Axis) -> bool:
+        return any(TARGETS[binding.target] is control for binding in self._bindings)
 
     def _binding_of(self, target: Button | Axis) -> Binding:
         for binding in self._bindings:

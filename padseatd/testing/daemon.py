@@ -6,25 +6,19 @@ import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 from padseatd import errors
 from padseatd.client import Client, Snapshot
 from padseatd.client.background import BackgroundLoop
-from padseatd.devices.hardware.models import MODELS
-from padseatd.devices.layouts.layout import Layout
-from padseatd.devices.layouts.mappings import Mappings
-from padseatd.devices.node import Node, description_to_dict
-from padseatd.devices.recognition.classify import Classifier
+from padseatd.devices.node import Node
 from padseatd.protocol import names
 from padseatd.protocol.input_event import RawEvent
 from padseatd.protocol.pad import NO_BUTTONS, Button
 from padseatd.testing.bus import PrivateBus
-from padseatd.testing.pad import SimulatedPad
-from padseatd.text import suggestion
+from padseatd.testing.joy_cons import JoyConPair
+from padseatd.testing.pad import SimulatedPad, node_of
 
 START_TIMEOUT = 120.0
 
@@ -116,15 +110,9 @@ class SimulatedDaemon:
         held: Button = NO_BUTTONS,
         **conditions: Any,
     ) -> SimulatedPad:
-        """`model` is xbox360, dualsense, snes, keyboard or mouse, or a device of your own."""
-        node = model if isinstance(model, Node) else _model(model)
-        node = replace(node, uniq=serial or node.uniq, phys=port or node.phys)
-        pad = SimulatedPad(node.description, layout_of(node), self._simulator)
-        options: dict[str, Any] = {"serial": node.uniq, "phys": node.phys, "driver": node.driver}
-        options |= {"state": pad.events_for(held, 1.0), **conditions}
-        description = description_to_dict(node.description)
-        pad.id, pad.socket = self._simulator("Plug", "a{sv}a{sv}", description, options)
-        self._cleanup.callback(pad.socket.close)
+        """`model` is a name in `MODELS`, or a device of your own. It has no serial unless given."""
+        pad = SimulatedPad(self._simulator, node_of(model, serial, port), held, **conditions)
+        self._cleanup.callback(lambda: pad.socket.close())  # A replug gives it another socket.
         return pad
 
     def join(self, model: str | Node = "xbox360", **details: Any) -> SimulatedPad:
@@ -132,6 +120,19 @@ class SimulatedDaemon:
         pad = self.plug(model, **details)
         pad.tap(Button.SOUTH)
         return pad
+
+    def pair(self, left: SimulatedPad, right: SimulatedPad) -> JoyConPair:
+        """Hold L and R on two Joy-Cons, which makes them one pad and joins it."""
+        pair = JoyConPair(left, right)
+        pair.tap(Button.LEFT_SHOULDER | Button.RIGHT_SHOULDER)
+        return pair
+
+    def advance(self, seconds: float) -> None:
+        """Move the daemon's clock on, and return once all that fell due has happened.
+
+        That covers held gestures, grace times and expiry. Rumble keeps to real time.
+        """
+        self._simulator("Advance", "d", float(seconds))
 
     def virtual_pad_events(self, seat: int) -> list[RawEvent]:
         """The latest events of the seat's virtual pad, which are an Xbox 360 pad's."""
@@ -154,18 +155,3 @@ class SimulatedDaemon:
                 except errors.NotRunning:
                     await asyncio.sleep(0.02)
         raise errors.NotRunning(f"padseatd did not start:\n{self.log}")
-
-
-def layout_of(node: Node) -> Layout | None:
-    return _classifier().judge(node).layout
-
-
-@cache
-def _classifier() -> Classifier:
-    return Classifier(Mappings("user"), Button.SOUTH | Button.START)
-
-
-def _model(name: str) -> Node:
-    if name not in MODELS:
-        raise ValueError(f"there is no model '{name}'; {suggestion(name, MODELS)}")
-    return MODELS[name]

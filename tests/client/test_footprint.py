@@ -61,9 +61,11 @@ def python(*arguments):
 
 
 def test_importing_the_client_loads_none_of_the_daemons_libraries():
-    loaded = set(python("-c", "import sys, padseatd.client; print(*sys.modules)").split())
-    assert "padseatd.client.frames" in loaded
-    assert not loaded & {"evdev", "pyudev", "pydantic_core", "textual", "sdl2dll"}
+    program = (
+        "import sys; old = {*sys.modules}; import padseatd.client; print(*{*sys.modules} - old)"
+    )
+    loaded = {name.split(".")[0] for name in python("-c", program).split()}
+    assert loaded - sys.stdlib_module_names == {"padseatd", "dbus_next"}
 
 
 @pytest.mark.parametrize("program", [ASYNCIO, FRAMES, NO_BUS], ids=["asyncio", "frames", "no bus"])

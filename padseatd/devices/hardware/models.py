@@ -5,10 +5,38 @@ from padseatd.devices.node import Description, Node, Range
 _HAT = ((16, Range(-1, 1)), (17, Range(-1, 1)))
 _RUMBLE = frozenset([80, 81, 88, 89, 90, 96])
 _XBOX_STICK, _BYTE = Range(-32768, 32767, 16, 128), Range(0, 255)
+_SWITCH_STICK = Range(-32767, 32767, 250, 500)
+_USB, _BLUETOOTH = 3, 5
 
 
 def _model(driver: str, description: Description) -> Node:
     return Node(key="", path="", description=description, driver=driver)
+
+
+def _playstation(name: str, bus: int, product: int) -> Node:
+    return _model(
+        "playstation",
+        Description(
+            name,
+            *(bus, 0x054C, product, 0x8111 if bus == _USB else 0x8100),
+            keys=frozenset([304, 305, 307, 308, *range(310, 319)]),
+            ranges=(*((code, _BYTE) for code in range(6)), *_HAT),
+            effects=_RUMBLE,
+        ),
+    )
+
+
+def _switch(name: str, product: int, keys: list[int], sticks: list[int], hat: bool = False) -> Node:
+    return _model(
+        "nintendo",
+        Description(
+            name,
+            *(_BLUETOOTH, 0x057E, product, 0x8001),
+            keys=frozenset(keys),
+            ranges=(*((code, _SWITCH_STICK) for code in sticks), *(_HAT if hat else ())),
+            effects=_RUMBLE,
+        ),
+    )
 
 
 MODELS = {
@@ -22,15 +50,19 @@ MODELS = {
             effects=_RUMBLE,
         ),
     ),
-    "dualsense": _model(
-        "playstation",
-        Description(
-            "DualSense Wireless Controller",
-            *(5, 0x054C, 0x0CE6, 0x8100),
-            keys=frozenset([304, 305, 307, 308, *range(310, 319)]),
-            ranges=(*((code, _BYTE) for code in range(6)), *_HAT),
-            effects=_RUMBLE,
-        ),
+    "dualsense": _playstation("DualSense Wireless Controller", _BLUETOOTH, 0x0CE6),
+    "dualsense-usb": _playstation(
+        "Sony Interactive Entertainment DualSense Wireless Controller", _USB, 0x0CE6
+    ),
+    "dualshock4": _playstation("Wireless Controller", _BLUETOOTH, 0x09CC),
+    "switch-pro": _switch(
+        "Pro Controller", 0x2009, [304, 305, *range(307, 319)], [0, 1, 3, 4], hat=True
+    ),
+    "joy-con-left": _switch(
+        "Joy-Con (L)", 0x2006, [*range(309, 315), 317, *range(544, 548)], [0, 1]
+    ),
+    "joy-con-right": _switch(
+        "Joy-Con (R)", 0x2007, [304, 305, 307, 308, *range(310, 314), 315, 316, 318], [3, 4]
     ),
     "snes": _model(
         "dragonrise",

@@ -7,7 +7,7 @@ from padseatd.devices.hardware.models import MODELS
 from padseatd.outputs.uinput import Uinput
 from padseatd.protocol.input_event import pack_frame
 from padseatd.testing.controls import Controls
-from padseatd.testing.daemon import layout_of
+from padseatd.testing.pad import layout_of
 from tests.guest.rig.device import KernelDevice
 
 
