@@ -1,16 +1,20 @@
 """The `padseatd` command."""
 
+import signal
 import sys
-
-from padseatd.cli import daemon_parser
-from padseatd.cli.output import run_main
 
 
 def main() -> None:
+    # SIGHUP asks for a reload. It has to wait until the daemon can handle it, or it would kill us.
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+    from padseatd.cli.output import run_main
+
     sys.exit(run_main("padseatd", _start))
 
 
 def _start() -> int:
+    from padseatd.cli import daemon_parser
+
     parser = daemon_parser.build()
     arguments = parser.parse_args()
     if arguments.stay and not arguments.demo:
@@ -20,6 +24,7 @@ def _start() -> int:
     if arguments.demo:
         from padseatd import demo
 
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])
         return demo.main(arguments.config, arguments.stay)
 
     from padseatd.daemon import head_start

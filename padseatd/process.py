@@ -29,6 +29,7 @@ from padseatd.outputs.targets.xbox_uinput import XboxUinput
 from padseatd.protocol.names import PAD_KINDS
 from padseatd.relay.link import RelayLink
 from padseatd.system import journal, notify
+from padseatd.system.errands import Errands
 from padseatd.system.helper import open_allowed
 from padseatd.system.helper_client import HelperClient
 from padseatd.system.process_name import set_process_name
@@ -50,7 +51,8 @@ class Process:
         self._bus = bus
         self._exit: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._daemon = daemon
-        self._started = self._ready = False
+        self._started = False
+        self._ready = asyncio.Event()
 
     async def run(self) -> int:
         loop = asyncio.get_running_loop()
@@ -59,6 +61,7 @@ class Process:
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, self._finish, 0)
         loop.add_signal_handler(signal.SIGHUP, lambda: spawn(self._reload()))
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGHUP])  # `main` has held it back.
         self._vital(stay_on_bus(self._bus, self._daemon, self._tried_bus, self._announce))
         status = await self._exit
         notify.send("STOPPING=1")
@@ -87,19 +90,19 @@ class Process:
             self._announce()
 
     def _announce(self) -> None:
-        if not self._ready:
-            self._ready = True
+        if not self._ready.is_set():
+            self._ready.set()
             log.info(
                 f"padseatd {__version__} is ready, with {self._daemon.ledger.seat_count} seats"
             )
             notify.send("READY=1")
 
     async def _reload(self) -> None:
-        if self._ready:
-            notify.reloading()
-            with suppress(files.FileError):
-                await self._daemon.configuration.reload()
-            notify.send("READY=1")
+        await self._ready.wait()
+        notify.reloading()
+        with suppress(files.FileError):
+            await self._daemon.configuration.reload()
+        notify.send("READY=1")
 
     def _vital(self, work: Any) -> None:
         """Without this task there is no daemon, so let systemd start a new one."""
@@ -166,7 +169,8 @@ def _hardware(arguments: Namespace, helper_path: str | None) -> Hardware:
         "dualsense": [DualSense(open_node), *xbox] if helper else xbox,
         "classic": [XboxUinput(open_node, classic=True)],
     }
-    return Hardware(KernelBackend(open_node), kinds, helper, Numbering(open_node))
+    kernel = KernelBackend(open_node, helper.errands if helper else Errands)
+    return Hardware(kernel, kinds, helper, Numbering(open_node))
 
 
 def _log_fault(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

@@ -28,8 +28,16 @@ class Logins:
     def __init__(self, daemon: Daemon) -> None:
         self.active: set[int] = set()
         self.present: set[int] = set()
+        self.has_logind = False
+        """It is on the bus, or has been, or is to be started. Otherwise there are no locks."""
         self._dispatcher = daemon.dispatcher
-        self._screen_is_private = False
+        self._screen_is_private = True
+        """Until logind has said otherwise, the screen may be locked."""
+
+    def presume(self, private: bool) -> None:
+        """Take this for the truth about the screen, since logind is not there to ask."""
+        self._screen_is_private = private
+        self.silence_keyboards()
 
     def update(self, seated: list[dict[str, Any]]) -> tuple[set[int], set[int]]:
         """Return the users who went inactive, and those who logged out."""
@@ -69,6 +77,10 @@ class Logind:
             await self._bus.ask_driver("AddMatch", "s", rule)
         with suppress(BusError):
             (self._owner,) = await self._bus.ask_driver("GetNameOwner", "s", LOGIND)
+        (startable,) = await self._bus.ask_driver("ListActivatableNames")
+        self._logins.has_logind |= bool(self._owner) or LOGIND in startable
+        if not self._logins.has_logind:
+            self._logins.presume(private=False)
         with suppress(OSError):
             self._monitor = _SessionMonitor(self._refresher)
         spawn(self._delay_sleep())
@@ -79,12 +91,16 @@ class Logind:
         if self._monitor:
             self._monitor.close()
         self._sleep_delay.close()
+        if self._logins.has_logind:
+            self._logins.presume(private=True)  # We would not hear of a lock.
         self._daemon.heartbeat.set_sleeping(False)  # We would not hear of the waking.
 
     def on_signal(self, signal: Incoming) -> None:
         if signal.sender == DRIVER and signal.member == "NameOwnerChanged":
             if signal.body[0] == LOGIND:
                 self._owner = signal.body[2]
+                self._logins.has_logind = True
+                self._logins.presume(private=True)
                 self._set_sleeping(False)
                 self._refresher.request()
         elif signal.sender == self._owner and signal.member == "PrepareForSleep":

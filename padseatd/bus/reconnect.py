@@ -35,6 +35,7 @@ async def stay_on_bus(
             async with asyncio.timeout(PATIENCE):
                 server = Server(await Connection.open(bus), daemon, logins)
                 await server.prepare(former)
+            logins.silence_keyboards()
             await tried("")
             await server.publish()
             former = daemon.restart.bus_id, server.bus.unique_name
@@ -52,6 +53,7 @@ async def stay_on_bus(
         finally:
             if server:
                 server.close()
+        logins.silence_keyboards()
         await tried(cause)
         if not failures:
             log.warning(f"{cause}; the seats go on working, and we keep trying")

@@ -33,10 +33,16 @@ _TEXT_OR_COMMENT = re.compile(
 
 def load(path: Path, *, required: bool = True) -> Config:
     """Raises FileError, with a line for each fault."""
-    if not required and files.is_absent(path):
-        return Config()
+    return parse(read(path, required=required), path)
+
+
+def read(path: Path, *, required: bool = True) -> str:
+    return files.read_text(path, MAX_BYTES) if required or not files.is_absent(path) else ""
+
+
+def parse(text: str, path: Path) -> Config:
     # Text that is copied from a web page has spaces that only look like spaces.
-    text = files.read_text(path, MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     try:
         _refuse_long_keys(text)
         table = _with_plain_names(tomllib.loads(text))

@@ -82,8 +82,8 @@ class Daemon:
         lease = Lease(paths.helper, lambda: self.presenter.trust_changed())
         hiding = Hiding(hardware.hider, backend, self.discovery)
         self.presenter: Presenter = Presenter(context, pads, hiding, lease, self.overrides)
-        self.routing = Routing(dispatcher, relay, self.discovery, pads, self.streams)
-        self.feedback = Feedback(self.ledger, self.discovery, self.rumbles)
+        self.routing = Routing(dispatcher, relay, self.discovery, pads, self.streams, self._escaped)
+        self.feedback = Feedback(self.ledger, self.discovery, self.rumbles, saved.escaped)
         self.holdings = Holdings(
             dispatcher, self.streams, self.feedback, self.overrides, self.raw_tap
         )
@@ -95,6 +95,7 @@ class Daemon:
             pads,
             self.rumbles,
             self.overrides,
+            self.feedback,
         )
         self.heartbeat = Heartbeat(context, lease, self.discovery, pads, self.restart)
 
@@ -163,6 +164,11 @@ class Daemon:
     def _overrides_changed(self, kind_changed: bool) -> None:
         self.restart.save()
         self.presenter.overrides_changed(kind_changed)
+
+    def _escaped(self, keyboard: str) -> None:
+        self.feedback.escaped.add(keyboard)
+        self.restart.save()
+        self.dispatcher.refresh()
 
     def _relay_died(self) -> NoReturn:
         """The state is saved already, and nothing more can be done without the relay."""

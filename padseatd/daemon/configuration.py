@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +10,11 @@ import structlog
 
 from padseatd import errors, files
 from padseatd.config import load as config_file
+from padseatd.config.schema import Config
 from padseatd.devices.layouts import mappings, sdl_mapping
 from padseatd.devices.recognition import quirk_files
 from padseatd.devices.recognition.classify import Classifier
+from padseatd.system import notify
 
 log = structlog.get_logger()
 
@@ -44,20 +47,19 @@ class Configuration:
         self._on_config = on_config
         self._on_classifier = on_classifier
         self._changing = asyncio.Lock()
-        self.config = config_file.load(paths.config, required=paths.config_required)
+        self._last_good = paths.runtime / "last-good-config.toml" if paths.runtime else None
+        self.config = self._config_at_start()
         self.classifier = self._read_classifier()
 
     async def reload(self) -> None:
         """Raises FileError, and then the old config stays."""
         async with self._changing:
             try:
-                config = config_file.load(self._paths.config, required=self._paths.config_required)
+                self.config = self._read_config()
             except files.FileError as error:
-                for line in str(error).splitlines():
-                    log.error(line)
-                log.error("the config was not reloaded; the old one stays")
+                _log_refusal(error, "the config was not reloaded; the old one stays")
                 raise
-            self.config = config
+            notify.send("STATUS=")
             self.classifier = self._read_classifier()
             await self._on_config()
             log.info("the config was reloaded")
@@ -77,6 +79,26 @@ class Configuration:
             raise errors.Failed(str(error)) from None
         log.info(f"a mapping was saved in {path}")
 
+    def _config_at_start(self) -> Config:
+        """Only a restart finds a last good config, since a stop removes the runtime folder."""
+        try:
+            return self._read_config()
+        except files.FileError as error:
+            if self._last_good is None or not self._last_good.exists():
+                raise
+            outcome = "the config has faults, so the last good one stays until it is mended"
+            _log_refusal(error, f"{outcome}; then run 'systemctl reload padseatd'")
+            notify.send(f"STATUS={outcome}")
+            return config_file.load(self._last_good)
+
+    def _read_config(self) -> Config:
+        text = config_file.read(self._paths.config, required=self._paths.config_required)
+        config = config_file.parse(text, self._paths.config)
+        if self._last_good:
+            with suppress(files.FileError):  # Saving the seats fails too, and that is reported.
+                files.write_atomically(self._last_good, text.encode())
+        return config
+
     def _read_classifier(self) -> Classifier:
         folder, devices = self._paths.config.parent, self.config.devices
         user = mappings.user_mappings(folder, self._paths.saved_mappings)
@@ -84,3 +106,8 @@ class Configuration:
         for problem in user.problems + problems:
             log.warning(problem)
         return Classifier(user, self.config.gestures.join, devices.exempt, devices.adopt, tables)
+
+
+def _log_refusal(error: files.FileError, outcome: str) -> None:
+    for line in [*str(error).splitlines(), outcome]:
+        log.error(line)

@@ -87,8 +87,6 @@ class Controller:
         self.failure = ""
         """Why it could not be opened."""
         self.judged = False
-        self.escaped = False
-        """The escape chord has ended a keyboard's grab."""
         self.has_battery = False
         self.grab: Grab | None = None
         self.motor: Motor | None = None
@@ -377,7 +375,7 @@ class Controller:
         if self.grab:
             self.grab.want(False)
         closing, self._open, self.grab, self.motor = self._open, None, None, None
-        self.escaped, self._seat_shown = False, None
+        self._seat_shown = None
         return closing
 
     def _on_rival(self, rival: bool) -> bool:

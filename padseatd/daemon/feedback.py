@@ -29,8 +29,14 @@ IDENTIFY_PULSE = Rumble(strong=0x9000, weak=0x9000, length=200, delay=200)
 
 class Feedback:
     def __init__(
-        self, ledger: Ledger, discovery: Discovery, rumbles: dict[int, SeatRumble]
+        self,
+        ledger: Ledger,
+        discovery: Discovery,
+        rumbles: dict[int, SeatRumble],
+        escaped: list[str],
     ) -> None:
+        self.escaped = set(escaped)
+        """The keys of the keyboards that stay free of their grab until they are seated anew."""
         self.lights = Lights(ledger)
         self._ledger = ledger
         self._discovery = discovery
@@ -39,6 +45,7 @@ class Feedback:
     def update(self, events: list[Event], config: Config, plan: Plan, virtual_pads: int) -> None:
         ledger, leds = self._ledger, config.feedback.leds and not plan.direct
         self.lights.prune()
+        self.escaped &= {d.info.key for d in ledger.state.devices.values() if ledger.owners_of(d)}
         for device in ledger.state.devices.values():
             controller = self._discovery.controllers.get(device.info.key)
             if controller is None or controller.grab is None or not device.sources:
@@ -47,9 +54,8 @@ class Feedback:
             owners = ledger.owners_of(whole)
             seats, allowed = [owner.seat for owner in owners], plan.grab
             if controller.is_keyboard:
-                controller.escaped &= bool(seats)
                 allowed &= config.keyboard.grab and not (
-                    controller.escaped or ledger.keyboards_silenced
+                    controller.key in self.escaped or ledger.keyboards_silenced
                 )
             else:
                 light = self.lights.of(owners[0].id) if owners else None

@@ -37,9 +37,11 @@ class Routing:
         discovery: Discovery,
         virtual_pads: VirtualPads,
         streams: Streams,
+        on_escape: Callable[[str], None],
     ) -> None:
         self.on_guide: Callable[[Player], None] = lambda player: None
         """Told of each press of Guide that is kept from games."""
+        self._on_escape = on_escape
         self._virtual_pads = virtual_pads
         self._streams = streams
         self._dispatcher = dispatcher
@@ -150,6 +152,5 @@ class Routing:
             self._notice_guide(device, report)
             run(gestures.press, source, report.before, report.buttons, report.moved)
         elif (keyboard := self._discovery.by_id(device.id)) and keyboard.is_escape(report.buttons):
-            keyboard.escaped = True
             log.info(f"the escape chord has freed {device.info.name}")
-            self._dispatcher.refresh()
+            self._on_escape(keyboard.key)

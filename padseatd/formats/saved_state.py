@@ -33,6 +33,8 @@ class SavedState:
     opened: list[Text] = field(default_factory=list)
     """The virtual pads that a program has open, by their names in systemd's store."""
     overrides: dict[Text, _Kind] = field(default_factory=dict)
+    escaped: list[Text] = field(default_factory=list)
+    """The keys of the keyboards that the escape chord has freed from their grab."""
     version: Literal[1] = 1
 
 
@@ -65,10 +67,11 @@ def load(path: Path | None) -> SavedState:
 
 
 def save(path: Path, saved: SavedState) -> None:
+    """Raises FileError."""
     try:
         files.write_atomically(path, dump(saved))
-    except files.FileError as error:
-        log.warning(f"{error}; a restart would lose the seats")
+    except files.FileError:
         # Seats from an older state could go to the wrong pads.
         with suppress(OSError):
             path.unlink()
+        raise

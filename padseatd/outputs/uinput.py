@@ -13,9 +13,9 @@ from evdev import ecodes as e
 from evdev import ff
 
 from padseatd.devices.hardware.backend import Rumble
-from padseatd.devices.hardware.ioctl import NONE, READ, WRITE, request
 from padseatd.devices.node import Description, Range
 from padseatd.devices.recognition.classify import OWN_PHYS
+from padseatd.system.ioctl_numbers import NONE, READ, WRITE, request
 
 MAX_EFFECTS = 16
 MAX_REQUESTS = 16

@@ -4,7 +4,8 @@ A request is one JSON message on a new connection, and gets one reply:
 
     {"hide": [...], "release": [...]}  verdicts on nodes, by sysfs path; newcomers are hidden too
     {"restore": true}                  open every node, and hide no more
-    {"open": path}                     a descriptor for uinput, uhid, an LED or a DualSense's hidraw
+    {"open": path}                     a descriptor for uinput, uhid or a DualSense's hidraw
+    {"errands": true}                  hand the connection to a new process; see `errands`
 
 A connection that sends {"beat": time, "next_within": seconds} stays open, as the lease. It is told
 {"trusted": true or false} at once, and at each change. `fail_safe` says what that means.
@@ -26,19 +27,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from padseatd.system import hiding, notify
+from padseatd.system import errands, hiding, notify
+from padseatd.system.errands import MAX_MESSAGE
 from padseatd.system.fail_safe import FailSafe
 from padseatd.system.process_name import set_process_name
 
 SOCKET, DEADLINE = hiding.RUN / "socket", hiding.RUN / "deadline"
 UINPUT, UHID = "/dev/uinput", "/dev/uhid"
-MAX_MESSAGE = 1 << 17
+MAX_ERRANDS = 64
 LONGEST_PROMISE = 50.0
 
-_LED = re.compile(
-    r"/sys/devices/.+/([0-9A-F]{4}:[0-9A-F]{4}:[0-9A-F]{4}\.[0-9A-F]+/leds/[^/]+|leds/xpad\d+)"
-    r"/(brightness|multi_intensity)"
-)
 _DUALSENSE_HIDRAW = re.compile(
     r"/sys/devices/.+/000[35]:054C:0(CE6|DF2)\.[0-9A-F]+/hidraw/hidraw\d+"
 )
@@ -50,6 +48,8 @@ class Helper:
         self._lease: socket.socket | None = None
         self._told: bool | None = None
         self._next_within = 0.0
+        self._errands: list[int] = []
+        """The ids of the processes that run errands."""
         self._server = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         SOCKET.unlink(missing_ok=True)
         self._server.bind(str(SOCKET))
@@ -60,6 +60,7 @@ class Helper:
     def serve(self) -> NoReturn:
         while True:
             self._take_beats()
+            self._reap()
             trusted = enforce(self._fail_safe)
             if self._lease and trusted != self._told:
                 self._told = trusted
@@ -97,13 +98,8 @@ class Helper:
             try:
                 fds = self._carry_out(json.loads(peer.recv(MAX_MESSAGE)), peer)
                 reply = {"errno": 0, "message": ""}
-            except OSError as error:
-                reply = {"errno": error.errno or errno.EIO, "message": error.strerror or str(error)}
-            except (ValueError, TypeError, KeyError):
-                reply = {
-                    "errno": errno.EINVAL,
-                    "message": "the helper does not understand the request",
-                }
+            except (OSError, ValueError, TypeError, KeyError) as error:
+                reply = errands.failure_of(error)
             if peer is not self._lease:
                 socket.send_fds(peer, [json.dumps(reply).encode()], fds)
         except OSError:
@@ -124,11 +120,33 @@ class Helper:
                 self._lease.close()
             peer.setblocking(False)
             self._lease, self._told = peer, None
+        elif "errands" in request:
+            self._fork_for_errands(peer)
         elif "restore" in request:
             hiding.restore_all()
         else:
             self._decide(request["hide"], request["release"])
         return []
+
+    def _fork_for_errands(self, peer: socket.socket) -> None:
+        if len(self._errands) >= MAX_ERRANDS:
+            raise OSError(errno.EBUSY, "too many devices are slow to answer")
+        peer.settimeout(None)
+        if child := os.fork():
+            self._errands.append(child)
+            return
+        try:
+            # The daemon must notice the helper's end, so these must not stay open here.
+            self._server.close()
+            if self._lease:
+                self._lease.close()
+            set_process_name("padseatd-errand")
+            errands.serve(peer)
+        finally:
+            os._exit(0)
+
+    def _reap(self) -> None:
+        self._errands = [pid for pid in self._errands if not os.waitpid(pid, os.WNOHANG)[0]]
 
     def _decide(self, hide: list[str], release: list[str]) -> None:
         self._fail_safe.begin(time.monotonic())
@@ -160,13 +178,11 @@ def open_allowed(path: str) -> int:
             Path("/sys/bus/hid/drivers/microsoft/new_id").write_text("0003 045E 028E 80")
     if path in (UINPUT, UHID):
         return os.open(path, os.O_RDWR | os.O_NONBLOCK)
-    if _LED.fullmatch(real := os.path.realpath(path)):
-        return os.open(real, os.O_WRONLY)
-    if _DUALSENSE_HIDRAW.fullmatch(real):
+    if _DUALSENSE_HIDRAW.fullmatch(real := os.path.realpath(path)):
         with hiding.node_of(real) as node:
             if node:
                 return os.open(node, os.O_WRONLY)
-    raise PermissionError(errno.EACCES, "only uinput, uhid, LEDs and a DualSense may be opened")
+    raise PermissionError(errno.EACCES, "only uinput, uhid and a DualSense may be opened")
 
 
 def main() -> None:

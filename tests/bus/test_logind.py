@@ -10,7 +10,7 @@ from padseatd.protocol.names import NAME
 from padseatd.protocol.pad import Button
 from padseatd.transport.connection import DRIVER, DRIVER_PATH
 from tests.bus.callers import AVAILABLE, NOBODY, OTHER_USER, read_record, refused, until
-from tests.bus.mocks import LOGIND, LOGIND_PATH
+from tests.bus.mocks import LOGIND, LOGIND_PATH, Logind
 
 pytestmark = pytest.mark.slow
 
@@ -164,3 +164,29 @@ async def test_forged_signals_are_ignored(daemon, caller, connect, logind):
     await logind.sleep(True)
     assert "going to sleep" in daemon.log
     assert logind.calls == []
+
+
+async def test_keyboards_are_silent_until_logind_has_answered(daemon, caller, logind):
+    await logind.set(0)
+    daemon.configure("keyboard.always = true")
+    daemon.kill()
+    answer, logind.answer = logind.answer, lambda call: None
+    await asyncio.to_thread(daemon.start)
+    daemon.plug("keyboard")
+    assert not daemon.snapshot.devices[0].eligible
+    logind.answer = answer
+    for call in logind.calls:
+        if call.member == "ListSessions":
+            answer(call)
+    await until(lambda: daemon.snapshot.devices[0].eligible)
+
+
+async def test_keyboards_are_silent_while_logind_is_away(daemon, caller, connect, logind):
+    await logind.set(0)
+    daemon.plug("keyboard")
+    await caller.manager("OpenSession", "game", {"keyboard": True})
+    assert daemon.snapshot.devices[0].eligible
+    logind.bus.close()
+    await until(lambda: not daemon.snapshot.devices[0].eligible)
+    await Logind((await connect()).bus).start()
+    await until(lambda: daemon.snapshot.devices[0].eligible)

@@ -12,6 +12,7 @@ def test_input_can_flow_before_the_slow_imports():
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "padseatd.relay.link" in loaded
     assert not loaded & {"asyncio", "dataclasses", "dbus_next", "evdev", "pydantic_core", "pyudev"}
+    assert "structlog" not in loaded
 
 
 def test_calls_are_logged_only_at_the_debug_level(tmp_path):

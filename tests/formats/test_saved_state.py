@@ -7,6 +7,7 @@ import pytest
 import structlog.testing
 from pydantic import TypeAdapter
 
+from padseatd import files
 from padseatd.devices.hardware.backend import Rumble
 from padseatd.formats import saved_state
 from padseatd.roster.model import Source
@@ -92,12 +93,12 @@ def test_every_text_and_number_in_the_state_has_bounds():
     assert [place for place in plain if not bounds & values[place].keys()] == []
 
 
-def test_a_state_that_cannot_be_replaced_is_removed(tmp_path, logged):
+def test_a_state_that_cannot_be_replaced_is_removed(tmp_path):
     path = tmp_path / "state.json"
     path.write_text(SAMPLE)
     (tmp_path / ".state.json.new").mkdir()
-    saved_state.save(path, saved_state.SavedState())
-    assert "a restart would lose the seats" in logged[0]["event"]
+    with pytest.raises(files.FileError, match="cannot be written"):
+        saved_state.save(path, saved_state.SavedState())
     assert not path.exists()
 
 

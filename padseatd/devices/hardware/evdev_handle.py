@@ -1,9 +1,9 @@
 """An open evdev node."""
 
-import ctypes
 import errno
 import os
 from collections.abc import Callable
+from contextlib import closing
 from fcntl import ioctl
 from pathlib import Path
 
@@ -11,29 +11,24 @@ from evdev import ecodes, ff
 
 from padseatd.devices.hardware.backend import Battery, Grab, Rumble
 from padseatd.devices.hardware.battery import read_battery
-from padseatd.devices.hardware.ioctl import (
-    WRITE,
-    axis_of,
-    keys_down,
-    open_node,
-    request,
-    require_present,
-    state_of,
-)
+from padseatd.devices.hardware.ioctl import axis_of, keys_down, open_node, state_of
 from padseatd.devices.hardware.leds import led_writes
 from padseatd.devices.node import Node, Range
 from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, EVENT, RawEvent
+from padseatd.system.errands import Errands
+from padseatd.system.ioctl_numbers import WRITE, request
 
-_UPLOAD = request(WRITE, "E", 0x80, ctypes.sizeof(ff.Effect))
-_ERASE = request(WRITE, "E", 0x81, 4)
 _GRAB = request(WRITE, "E", 0x90, 4)
+_UINPUT_DEVICES = "/sys/devices/virtual/input/"
 
 
 class EvdevHandle:
-    def __init__(self, node: Node, open_for_writing: Callable[[str], int]) -> None:
+    def __init__(self, node: Node, new_errands: Callable[[], Errands] = Errands) -> None:
         self._node = node
-        self._open_for_writing = open_for_writing
+        self._new_errands = new_errands
+        # A driver stores an effect at once. A uinput pad's program may take its time.
+        self._effects = new_errands() if node.key.startswith(_UINPUT_DEVICES) else Errands()
         mode = os.O_RDWR if node.description.effects else os.O_RDONLY
         self.fd = open_node(node.key, node.path, mode)
 
@@ -62,27 +57,25 @@ class EvdevHandle:
         effect = ff.Effect(type=ecodes.FF_RUMBLE, id=slot)
         effect.ff_replay = ff.Replay(rumble.length, rumble.delay)
         effect.u.ff_rumble_effect = ff.Rumble(rumble.strong, rumble.weak)
-        ioctl(self.fd, _UPLOAD, effect)
-        return int(effect.id)
+        return int(ff.Effect.from_buffer_copy(self._effects.upload(self.fd, bytes(effect))).id)
 
     def play(self, slot: int, count: int) -> None:
         os.write(self.fd, EVENT.pack(0, 0, ecodes.EV_FF, slot, count))
 
     def erase(self, slot: int) -> None:
-        ioctl(self.fd, _ERASE, slot)
+        self._effects.erase(self.fd, slot)
 
     def show_seat(self, seat: int, light: Colour | None = None) -> None:
-        for path, value in led_writes(Path(self._node.key), seat, light):
-            with open(self._open_for_writing(str(path)), "wb", buffering=0) as attribute:
-                # An Xbox ring's name passes to the next pad.
-                require_present(self._node.key, self._node.path)
-                attribute.write(value.encode())
+        if writes := led_writes(Path(self._node.key), seat, light):
+            with closing(self._new_errands()) as errands:
+                errands.set_leds(self._node.key, [(str(path), value) for path, value in writes])
 
     def battery(self) -> Battery | None:
         return read_battery(Path(self._node.key))
 
     def close(self) -> None:
         os.close(self.fd)
+        self._effects.close()
 
     def _grab(self) -> Grab:
         try:

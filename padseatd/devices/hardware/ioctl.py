@@ -1,4 +1,4 @@
-"""ioctl request numbers, and the calls that reading an evdev node needs.
+"""The ioctl calls that reading an evdev node needs.
 
 python-evdev's wrappers hold the GIL while the kernel blocks, cannot choose a clock or adopt a
 descriptor, and fail on a name that is not UTF-8. So we take its constants and structures, and
@@ -12,15 +12,7 @@ import time
 from fcntl import ioctl
 
 from padseatd.protocol.input_event import EV_KEY, RawEvent
-
-# These architectures give the direction three bits, and other values.
-_WIDE = os.uname().machine.startswith(("ppc", "mips", "sparc"))
-NONE, READ, WRITE = (1, 2, 4) if _WIDE else (0, 2, 1)
-
-
-def request(direction: int, letter: str, number: int, size: int = 0) -> int:
-    return direction << (29 if _WIDE else 30) | size << 16 | ord(letter) << 8 | number
-
+from padseatd.system.ioctl_numbers import READ, WRITE, request
 
 _ABSINFO, _KEY_BYTES = struct.Struct("6i"), 96
 
@@ -29,18 +21,14 @@ def open_node(key: str, path: str, mode: int) -> int:
     """Non-blocking, and with monotonic timestamps."""
     fd = os.open(path, mode | os.O_NONBLOCK)
     try:
-        require_present(key, path)  # Event numbers are reused.
+        # Event numbers are reused. If the device is still here, what we opened is its own node.
+        if not os.path.exists(f"{key}/{os.path.basename(path)}"):
+            raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
         ioctl(fd, request(WRITE, "E", 0xA0, 4), struct.pack("i", time.CLOCK_MONOTONIC))
     except OSError:
         os.close(fd)
         raise
     return fd
-
-
-def require_present(key: str, path: str) -> None:
-    """If the device is still here, what was just opened by name is its own."""
-    if not os.path.exists(f"{key}/{os.path.basename(path)}"):
-        raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
 
 
 def state_of(fd: int, controls: list[tuple[int, int]]) -> list[RawEvent]:

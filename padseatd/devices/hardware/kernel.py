@@ -14,6 +14,7 @@ from padseatd.devices.hardware import sysfs
 from padseatd.devices.hardware.backend import DeviceFile, Handle
 from padseatd.devices.hardware.evdev_handle import EvdevHandle
 from padseatd.devices.node import Node
+from padseatd.system.errands import Errands
 
 log = structlog.get_logger()
 
@@ -25,9 +26,12 @@ _FILE_NAME = re.compile(r"(event|js|hidraw)\d+")
 
 
 class KernelBackend:
-    def __init__(self, open_for_writing: Callable[[str], int]) -> None:
+    def __init__(
+        self, open_for_writing: Callable[[str], int], new_errands: Callable[[], Errands] = Errands
+    ) -> None:
         self.files: dict[str, DeviceFile] = {}
         self._open_for_writing = open_for_writing
+        self._new_errands = new_errands
         self._context = pyudev.Context()
         self._monitor: Any = None
         self._probing: dict[str, asyncio.TimerHandle] = {}
@@ -50,7 +54,7 @@ class KernelBackend:
         return sysfs.read_node(key)
 
     def open(self, node: Node) -> Handle:
-        return EvdevHandle(node, self._open_for_writing)
+        return EvdevHandle(node, self._new_errands)
 
     def open_hidraw(self, syspath: str) -> int:
         return self._open_for_writing(syspath)

@@ -90,7 +90,7 @@ def test_an_effect_that_is_stopped_and_replaced_in_one_batch_stops_the_motors(co
     couch.configure('devices.exempt = "*"')
     pad = couch.plug(DualSense(A))
     key = os.path.realpath(f"/sys/class/input/{os.path.basename(pad.node)}/device")
-    handle = EvdevHandle(sysfs.read_node(key), None)
+    handle = EvdevHandle(sysfs.read_node(key))
 
     async def run(work):
         work(handle)

@@ -76,7 +76,8 @@ def test_a_reload_unseats_nobody_and_a_bad_config_changes_nothing(couch):
 def test_a_bad_config_at_start_fails_for_good_and_leaves_the_pads_open(couch, alice):
     pad = couch.plug(UinputDevice())
     CONFIG.write_text("seats = 9")
-    assert system.run("systemctl restart padseatd", check=False).returncode == 1
+    system.run("systemctl stop padseatd")
+    assert system.run("systemctl start padseatd", check=False).returncode == 1
     assert (system.unit("ActiveState"), system.unit("ExecMainStatus")) == ("failed", "78")
     eventually(lambda: system.can_open("alice", pad.nodes) == pad.nodes)
 
