@@ -1,6 +1,8 @@
 """What a game's own tests get from padseatd.testing."""
 
 import math
+import subprocess
+import sys
 
 import pytest
 
@@ -102,3 +104,29 @@ def test_one_advance_runs_a_chain_of_deadlines(daemon, couch):
 def test_the_clock_goes_only_forward_and_not_without_bound(daemon, seconds):
     with pytest.raises(errors.InvalidArgument, match="seconds"):
         daemon.advance(seconds)
+
+
+GAME_TESTS = """
+import pytest
+from padseatd.client import FrameClient
+
+@pytest.mark.padseatd("seats = 2")
+def test_configured(padseatd_daemon):
+    padseatd_daemon.join()
+    with FrameClient() as seats:
+        assert [seat.available for seat in seats.poll().snapshot.seats] == [True, False]
+
+def test_that_fails(padseatd_daemon):
+    assert padseatd_daemon.snapshot.players == []
+    padseatd_daemon.join("switch-pro")
+    raise RuntimeError("on purpose")
+"""
+
+
+@pytest.mark.slow
+def test_the_fixture_gives_each_test_a_daemon_and_shows_its_log_on_failure(tmp_path):
+    (tmp_path / "test_game.py").write_text(GAME_TESTS)
+    command = [sys.executable, "-m", "pytest", "--strict-markers"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "1 failed, 1 passed" in done.stdout and "RuntimeError: on purpose" in done.stdout
+    assert "PlayerJoined" in done.stdout.partition("padseatd log")[2]
