@@ -109,7 +109,8 @@ def build() -> argparse.ArgumentParser:
     add = command("events", "state.events", "print events as they happen", "--json", json=True)
     summary = "begin with the state, and tell when the daemon goes and returns"
     add("--snapshot", action="store_true", help=summary)
-    command("bridge", "bridge.command.bridge", "speak JSON lines for a game", more=_BRIDGE)
+    add = command("bridge", "bridge.command.bridge", "speak JSON lines for a game", more=_BRIDGE)
+    add("--wait", action="store_true", help="if padseatd is not running, wait for it")
     command("explain", "state.explain", "say what Join would do on each pad, and why", json=True)
     command("monitor", "monitor.command.monitor", "watch and change the seats, live", more=_MONITOR)
     command("notify", "notify.command.notify", "show messages about the seats over the game")

@@ -25,7 +25,7 @@ R = TypeVar("R")
 class Frame:
     connected: bool
     snapshot: Snapshot
-    """The state after `events`. While the daemon is away, the last one known."""
+    """The state after `events`. While the daemon is away, no seat in it is available."""
     events: list[Event]
     pads: dict[int, PadFrame]
     """For every seat of the snapshot, by number: the input of the player whom it shows there."""

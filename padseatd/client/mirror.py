@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from padseatd import errors
-from padseatd.client.state import DISCONNECTED, RESYNCED, Event, Snapshot
+from padseatd.client.state import AWAY, DISCONNECTED, RESYNCED, Event, Snapshot
 from padseatd.protocol import names
 from padseatd.tasks import spawn
 from padseatd.transport.connection import DRIVER, BusError, Connection, Incoming
@@ -208,8 +208,8 @@ class Mirror:
         if self._held:
             self._held.clear()
         if self.connected:
-            self.connected = False
-            self._emit_own(DISCONNECTED, "padseatd is away")
+            self.connected, self.snapshot = False, self.snapshot.without_daemon()
+            self._emit_own(DISCONNECTED, AWAY)
         self._want_snapshot()
 
     def _emit_own(self, name: str, reason: str) -> None:

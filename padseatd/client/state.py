@@ -19,6 +19,8 @@ RESYNCED = "Resynced"
 DISCONNECTED = "Disconnected"
 """The client's own event: the daemon is away. `Resynced` follows when it is back."""
 
+AWAY = "padseatd is away"
+
 
 @dataclass(frozen=True)
 class Gestures:
@@ -101,6 +103,16 @@ class Snapshot:
     def players(self) -> list[Seat]:
         """The seats that are taken."""
         return [seat for seat in self.seats if seat.player]
+
+    def without_daemon(self) -> "Snapshot":
+        """The state while the daemon is away: players keep their seats, but have no devices."""
+        seats = tuple(
+            replace(seat, link="lost", available=False, device=None, problem=AWAY)
+            if seat.device
+            else seat
+            for seat in self.seats
+        )
+        return replace(self, joinable=False, seats=seats, devices=())
 
     def patched(self, revision: int, changes: dict[str, Any]) -> "Snapshot":
         """Apply an event's `changes`. A whole snapshot from the bus is such a patch too."""

@@ -2,7 +2,9 @@
 
 import inspect
 import json
+import os
 import re
+import signal
 import subprocess
 import sys
 from itertools import count
@@ -11,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from padseatd.cli.bridge.command import CALLS
-from padseatd.client import Button, Client, Session
+from padseatd.client import Button, Client, FrameClient, Session
 from tests.cli.running import seated
 from tests.waiting import DEADLINE, eventually
 
@@ -82,11 +84,85 @@ def test_an_engine_holds_a_session_and_its_input_agrees_with_its_snapshot(daemon
     daemon.kill()
     daemon.start()
     engine.running.expect("Resynced")
-    assert [line["event"] for line in engine.lines("event")[-2:]] == ["Disconnected", "Resynced"]
+    away, back = engine.lines("event")[-2:]
+    assert (away["event"], away["connected"], back["connected"]) == ("Disconnected", False, True)
+    seats = away["snapshot"]["seats"]
+    assert [(seat["link"], seat["available"]) for seat in seats[:2]] == [("lost", False)] * 2
     assert engine.call("session.release") is None
     engine.running.process.stdin.close()
     assert engine.running.finish()[::2] == (0, "")
     assert daemon.snapshot.session is None
+
+
+def test_whole_floats_are_whole_numbers(daemon, start):
+    first, _ = seated(daemon), seated(daemon)
+    engine = Engine(start("bridge"))
+    assert engine.call("swap", 1.0, 2.0) is None
+    assert daemon.snapshot.seat(2).device == first.id
+    engine.call("open_session", name="Kart", max_players=2.0, expire_after=5)
+    assert daemon.snapshot.session.options["max_players"] == 2
+    assert engine.call("session.claim_seats", [1.0]) is None
+    assert engine.call("swap", 1.5, 2) == "InvalidArgument"
+
+
+def test_the_bridge_can_wait_for_a_daemon(daemon, start):
+    daemon.kill()
+    engine = Engine(start("bridge", "--wait"))
+    assert engine.call("open_session", "Kart") == "NotRunning"
+    first = engine.lines()[0]
+    assert (first["type"], first["connected"], first["snapshot"]["seats"]) == (
+        "snapshot",
+        False,
+        [],
+    )
+    daemon.start()
+    engine.running.expect("Resynced")
+    assert engine.call("open_session", "Kart")["id"] == daemon.snapshot.session.id
+
+
+GAME = """
+import json, os, signal, subprocess, sys
+wrapper = ["sh", "-c", '"$@"; true', "sh"] if sys.argv[2] == "shell" else []
+command = [*wrapper, sys.executable, "-m", "padseatd.cli", "bridge"]
+bridge = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+bridge.stdin.write(b'{"call": "open_session", "args": ["Kart"]}\\n{"call": "session.prepare"}\\n')
+replies = (line for line in map(json.loads, bridge.stdout) if line["type"] == "reply")
+print(next(replies)["result"]["token"], next(replies)["result"], flush=True)
+exec(sys.argv[1])
+"""
+KILLED, DONE = "os.kill(os.getpid(), signal.SIGKILL)", "os._exit(0)"
+KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+
+
+@pytest.mark.parametrize(
+    ("ending", "started_by", "collected", "has_grace"),
+    [
+        (KILLED, "itself", True, True),
+        (KILLED, "shell", False, True),
+        ("os._exit(1)", "itself", False, True),
+        (DONE, "shell", False, False),
+        (DONE, "itself", True, KERNEL < (6, 15)),
+        ("bridge.stdout.close(); bridge.stdin.close(); bridge.wait()", "itself", True, False),
+    ],
+)
+def test_only_a_game_that_crashed_keeps_its_session_for_the_grace_time(
+    daemon, ending, started_by, collected, has_grace
+):
+    seated(daemon)
+    daemon.configure('session.host_grace = "1h"')
+    if collected and "wait" not in ending:  # The bridge looks only once the game is collected.
+        ending = f"bridge.send_signal(signal.SIGSTOP); print(bridge.pid, flush=True); {ending}"
+    command = [sys.executable, "-c", GAME, ending, started_by]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as game:
+        token, run_id, *stopped = game.stdout.read().split()
+        for bridge in stopped:
+            game.wait()
+            os.kill(int(bridge), signal.SIGCONT)
+        eventually(lambda: not ((session := daemon.snapshot.session) and session.host))
+    assert bool(daemon.snapshot.session) == has_grace
+    if has_grace:
+        with FrameClient() as seats:
+            assert seats.submit(seats.client.resume_session(token)).result().state.run_id == run_id
 
 
 LINES = {

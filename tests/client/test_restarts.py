@@ -45,6 +45,9 @@ def test_a_frame_loop_goes_on_after_a_daemon_restart(daemon, couch):
     daemon.kill()
     eventually(lambda: not couch.poll().connected and not couch.holding())
     assert couch.edges(1) == tapped(Button.WEST)
+    away = couch.poll().snapshot
+    assert [(s.link, s.available, s.device) for s in away.players] == [("lost", False, None)]
+    assert (away.devices, away.joinable) == ((), False)
     daemon.start()
     couch.drives(daemon.plug("dualsense", serial=serial(1)), 1)
     assert couch.until(lambda state: state.seat(1).available) == daemon.snapshot

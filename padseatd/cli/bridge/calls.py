@@ -26,7 +26,7 @@ class UnknownCall(Exception):
 
 
 def parse(line: bytes) -> dict[str, Any]:
-    """As far as the id, so that any later error can carry it."""
+    """Check only that the line is an object, so that any further error can carry its id."""
     if len(line) > MAX_LINE_BYTES:
         raise BadLine(f"a line may have {MAX_LINE_BYTES} bytes")
     try:
@@ -58,28 +58,28 @@ def invoke(method: Method, arguments: Any) -> Awaitable[Any]:
         bound = inspect.signature(method).bind(*listed, **named)
     except TypeError as error:
         raise errors.InvalidArgument(str(error)) from None
-    values, types = dict(bound.arguments), get_type_hints(method)
-    if get_origin(types.get("options")) is Unpack:
-        options = get_type_hints(get_args(types.pop("options"))[0])
-        for key in values.get("options", {}).keys() - options.keys():
-            raise errors.InvalidArgument(
-                f"unknown option {excerpt(key)}; {suggestion(key, options)}"
-            )
-        values |= values.pop("options", {})
-        types |= options
-    for key, value in values.items():
-        _check(key, value, types[key])
-    return method(*listed, **named)
+    types = get_type_hints(method)
+    for key, value in bound.arguments.items():
+        bound.arguments[key] = _converted(key, value, types[key])
+    return method(*bound.args, **bound.kwargs)
 
 
-def _check(key: str, value: Any, kind: Any) -> None:
+def _converted(key: str, value: Any, kind: Any) -> Any:
+    """Return a value from JSON as the type that the method takes, or raise InvalidArgument."""
+    if get_origin(kind) is Unpack:
+        options = get_type_hints(get_args(kind)[0])
+        for name in value.keys() - options.keys():
+            remedy = suggestion(name, options)
+            raise errors.InvalidArgument(f"unknown option {excerpt(name)}; {remedy}")
+        return {name: _converted(name, own, options[name]) for name, own in value.items()}
     if isinstance(kind, UnionType):
-        if value is not None:
-            _check(key, value, get_args(kind)[0])
-    elif get_origin(kind) is Iterable:
+        return None if value is None else _converted(key, value, get_args(kind)[0])
+    if get_origin(kind) is Iterable:
         if not isinstance(value, list):
             raise errors.InvalidArgument(f"'{key}' must be a list")
-        for item in value:
-            _check(key, item, get_args(kind)[0])
-    elif type(value) is not kind and (kind, type(value)) != (float, int):
-        raise errors.InvalidArgument(f"'{key}' takes {_WORDS[kind]}")
+        return [_converted(key, item, get_args(kind)[0]) for item in value]
+    if kind is int and isinstance(value, float) and value.is_integer():
+        return int(value)  # Many engines have no other numbers than floats.
+    if type(value) is kind or (kind is float and type(value) is int):
+        return value
+    raise errors.InvalidArgument(f"'{key}' takes {_WORDS[kind]}")

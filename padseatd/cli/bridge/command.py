@@ -7,13 +7,13 @@ import threading
 from argparse import Namespace
 from codecs import BOM_UTF8
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any, Unpack
 
 from padseatd import errors
 from padseatd.cli.bridge import calls
+from padseatd.cli.bridge.game import Game
 from padseatd.cli.bridge.output import Output
-from padseatd.cli.main import with_client
 from padseatd.client import Client, StreamOptions
 from padseatd.protocol.input_event import RAW_EVENT
 from padseatd.tasks import spawn
@@ -29,14 +29,15 @@ CALLS = [*OF_THE_CLIENT, *OF_THE_BRIDGE, *(f"session.{name}" for name in OF_THE_
 
 
 class Bridge:
-    """Its own calls stand for the client's that return a descriptor."""
+    """Where a call of the client returns a socket, the bridge reads it and writes lines."""
 
     def __init__(self, client: Client) -> None:
         self.output = Output(client)
         self._client = client
         self._forwarders: dict[str | None, asyncio.Task[None]] = {}
-        """By device, and for the recording None."""
-        client.is_alive = lambda: False  # Only the game can tell.
+        """By the id of the device whose raw input they carry. The recording's key is None."""
+        # The bridge runs on while the game is frozen, so the game must send heartbeats itself.
+        client.is_alive = lambda: False
 
     async def answer(self, line: bytes) -> None:
         request = {}
@@ -107,7 +108,7 @@ class Bridge:
 
 
 def _lines() -> Iterator[bytes]:
-    """Those that are not blank. Of one that is too long, just enough to tell so."""
+    """Yield the input's lines, except blank ones. One that is too long is cut past the limit."""
     with open(0, "rb", closefd=False) as source:
         while line := source.readline(calls.MAX_LINE_BYTES + 1):
             rest = line
@@ -117,8 +118,24 @@ def _lines() -> Iterator[bytes]:
                 yield line
 
 
-@with_client
-async def bridge(client: Client, arguments: Namespace) -> None:
+def bridge(arguments: Namespace) -> int:
+    async def run(game: Game) -> None:
+        client = await Client(arguments.bus, wait=arguments.wait).connect()
+        try:
+            await _serve(client)
+        finally:
+            # Without a detach the daemon sees the host vanish, and gives it time to resume.
+            if not game.has_crashed:
+                await client.part()
+            client.close()
+            await client.wait_closed()
+
+    with ExitStack() as cleanup:
+        asyncio.run(run(Game(cleanup)))
+    return 0
+
+
+async def _serve(client: Client) -> None:
     own, loop = Bridge(client), asyncio.get_running_loop()
 
     def read() -> None:
@@ -138,4 +155,3 @@ async def bridge(client: Client, arguments: Namespace) -> None:
         await own.output.ended
     finally:
         own.output.inputs.close_all()
-        await client.part()

@@ -23,7 +23,7 @@ class Output:
         """That of the last snapshot written. None while the daemon is away."""
         self._held: deque[PadState] = deque()
         client.on_event = self._event
-        self.write("snapshot", snapshot=client.snapshot)
+        self.write("snapshot", connected=client.connected, snapshot=client.snapshot)
 
     def write(self, kind: str, **values: Any) -> None:
         try:
@@ -38,7 +38,7 @@ class Output:
     def _event(self, event: Event) -> None:
         self.inputs.drain()  # What came before the event is written before it.
         snapshot = self._client.snapshot
-        self.write("event", **asdict(event), snapshot=snapshot)
+        self.write("event", **asdict(event), connected=self._client.connected, snapshot=snapshot)
         self._revision = snapshot.revision if self._client.connected else None
         self._release()
         self._tracks.prune({s.player for s in snapshot.players if s.seat in self.inputs.wanted})

@@ -1,0 +1,64 @@
+"""Tells a game that crashed from one that is done, though both just end the bridge's input."""
+
+import fcntl
+import os
+import struct
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+# These count the fields of /proc/PID/stat from the one after the program's name.
+_PARENT, _FLAGS, _EXIT_STATUS = 1, 6, 49
+_PF_EXITING = 4
+
+# Of struct pidfd_info we need only the first member and the last: a mask, and the exit status.
+_PIDFD_INFO = struct.Struct("=Q52xi")
+_PIDFD_GET_INFO, _PIDFD_INFO_EXIT = 0xC040FF0B, 8
+
+
+class Game:
+    """The process that started the bridge. `cleanup` closes what we hold of it."""
+
+    def __init__(self, cleanup: ExitStack) -> None:
+        self._stat: int | None = None
+        self._pidfd: int | None = None
+        with suppress(OSError):  # A sandbox may hide it from us.
+            pid = _pid_of_game()
+            self._stat = os.open(f"/proc/{pid}/stat", os.O_RDONLY)
+            cleanup.callback(os.close, self._stat)
+            self._pidfd = os.pidfd_open(pid)
+            cleanup.callback(os.close, self._pidfd)
+
+    @property
+    def has_crashed(self) -> bool:
+        """Whether it has ended, and is not known to have done so with status 0."""
+        if self._stat is None:
+            return False
+        try:
+            fields = _fields(os.pread(self._stat, 4096, 0))
+        except ProcessLookupError:
+            return self._collected_status() != 0
+        return bool(int(fields[_FLAGS]) & _PF_EXITING) and int(fields[_EXIT_STATUS]) != 0
+
+    def _collected_status(self) -> int | None:
+        """Once its parent has collected it, only Linux 6.15 and later still know its status."""
+        if self._pidfd is not None:
+            with suppress(OSError):
+                request = _PIDFD_INFO.pack(_PIDFD_INFO_EXIT, 0)
+                known, status = _PIDFD_INFO.unpack(
+                    fcntl.ioctl(self._pidfd, _PIDFD_GET_INFO, request)
+                )
+                return status if known & _PIDFD_INFO_EXIT else None
+        return None
+
+
+def _pid_of_game() -> int:
+    """A shell or another wrapper between the game and us has the same input as we do."""
+    pid = os.getppid()
+    with suppress(OSError):
+        while os.path.samestat(os.stat(f"/proc/{pid}/fd/0"), os.fstat(0)):
+            pid = int(_fields(Path(f"/proc/{pid}/stat").read_bytes())[_PARENT])
+    return pid
+
+
+def _fields(stat: bytes) -> list[bytes]:
+    return stat.rpartition(b")")[2].split()
