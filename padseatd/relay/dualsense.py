@@ -35,7 +35,6 @@ class DualSenseReports:
     """A real one never stops reporting, and SDL drops one that is silent. So it has a `tick`."""
 
     def __init__(self, fd: int) -> None:
-        self.parts: dict[str, Sink] = {"motion": self._write_motion, "touchpad": self._write_touch}
         self._write = FileIO(fd, "w", closefd=False).write
         self._event = bytearray(_HEADER + b"\x31" + bytes(77))
         self._report = memoryview(self._event)[len(_HEADER) :]
@@ -45,6 +44,10 @@ class DualSenseReports:
         _FINGERS.pack_into(self._report, _FINGERS_AT, _NO_FINGER, _NO_FINGER)
         self._buttons, self._bits, self._click = -1, 0, 0
         self._is_quiet = True
+
+    @property
+    def parts(self) -> dict[str, Sink]:
+        return {"motion": self._write_motion, "touchpad": self._write_touch}
 
     def write(self, buttons: int, axes: list[int], moved: int, words: object, at: int) -> None:
         """Most frames move only the left stick, and do as little as they can."""

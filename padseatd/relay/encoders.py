@@ -41,8 +41,12 @@ _KEY_EVENTS = [
 
 
 class Encoder(Protocol):
-    parts: dict[str, Sink]
-    """Where it takes a physical pad's motion and touch, if it does."""
+    @property
+    def parts(self) -> dict[str, Sink]:
+        """Where it takes a physical pad's motion and touch, if it does.
+
+        An encoder that stored its own methods would be a cycle, which the relay never collects.
+        """
 
     def write(self, buttons: int, axes: list[int], moved: int, words: memoryview, at: int) -> None:
         """A decoder's `Sink`."""
@@ -139,8 +143,11 @@ class MotionReports:
     _REPORT, _HEADER = Struct("<6s6h"), UHID_INPUT.pack(12, 12)
 
     def __init__(self, fd: int) -> None:
-        self.parts: dict[str, Sink] = {"motion": self.write}
         self._write = FileIO(fd, "w", closefd=False).write
+
+    @property
+    def parts(self) -> dict[str, Sink]:
+        return {"motion": self.write}
 
     def write(self, buttons: int, axes: list[int], moved: int, words: object, at: int) -> None:
         self._write(self._REPORT.pack(self._HEADER, *axes))

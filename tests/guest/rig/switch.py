@@ -40,6 +40,8 @@ class Switch(HidDevice):
     )
     LAST_PART = "input/input*/js*"
     MODELS = {"left": (0x2006, 1), "right": (0x2007, 2), "pro": (0x2009, 3)}  # noqa: RUF012
+    period = 0.012
+    """The seconds between its reports."""
 
     def __init__(self, model, serial, bus=BLUETOOTH, product=None, phys=""):
         self.model, self.serial, self.motion = model, serial, (0,) * 6
@@ -108,6 +110,6 @@ class Switch(HidDevice):
         return head + bits.to_bytes(3, "little") + _twelve_bits_each(*sticks) + b"\x09"
 
     def _stream(self):
-        while not self._unplugged.wait(0.012):
+        while not self._unplugged.wait(self.period):
             if self._streaming:
                 self.report()
