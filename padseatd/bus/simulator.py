@@ -140,6 +140,7 @@ async def advance(call: Call, seconds: float) -> None:
         raise errors.InvalidArgument(f"the clock advances by 0 to {LONGEST_ADVANCE} seconds")
     await sync(call)
     call.daemon.dispatcher.skip(seconds)
+    call.daemon.restart.save()
     await call.settled()
 
 

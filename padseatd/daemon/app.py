@@ -60,7 +60,8 @@ class Daemon:
         self.configuration = Configuration(
             paths, self._config_changed, lambda: self.discovery.rejudge()
         )
-        settings, clock = self.configuration.config.roster_settings, Clock(saved.clock_paused_for)
+        settings = self.configuration.config.roster_settings
+        clock = Clock(saved.clock_paused_for, saved.clock_skipped)
         self.dispatcher = dispatcher = Dispatcher(
             settings, saved.roster, clock, relay, self._fan_out
         )

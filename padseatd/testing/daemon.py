@@ -123,7 +123,7 @@ class SimulatedDaemon:
 
     def pair(self, left: SimulatedPad, right: SimulatedPad) -> JoyConPair:
         """Hold L and R on two Joy-Cons, which makes them one pad and joins it."""
-        pair = JoyConPair(left, right)
+        pair = JoyConPair(left, right, self.advance)
         pair.tap(Button.LEFT_SHOULDER | Button.RIGHT_SHOULDER)
         return pair
 

@@ -1,5 +1,7 @@
 """Two simulated Joy-Cons, worked as the one upright pad that they form."""
 
+from collections.abc import Callable
+
 from padseatd.devices.layouts.joy_cons import pair_bindings
 from padseatd.protocol.input_event import RawEvent
 from padseatd.protocol.pad import Axis, Button
@@ -25,8 +27,12 @@ class _UprightHalf(Controls):
 class JoyConPair:
     """Each control goes to the half that has it. To unplug a half, use `left` or `right`."""
 
-    def __init__(self, left: SimulatedPad, right: SimulatedPad) -> None:
+    def __init__(
+        self, left: SimulatedPad, right: SimulatedPad, advance: Callable[[float], None]
+    ) -> None:
+        """`SimulatedDaemon.pair` makes these."""
         self.left, self.right = left, right
+        self._advance = advance
         self._halves = _UprightHalf(left, "left"), _UprightHalf(right, "right")
 
     def press(self, buttons: Button) -> None:
@@ -39,6 +45,11 @@ class JoyConPair:
 
     def tap(self, buttons: Button) -> None:
         self.press(buttons)
+        self.release(buttons)
+
+    def hold(self, buttons: Button, seconds: float) -> None:
+        self.press(buttons)
+        self._advance(seconds)
         self.release(buttons)
 
     def move(self, axis: Axis, position: float) -> None:

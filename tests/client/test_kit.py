@@ -100,6 +100,20 @@ def test_one_advance_runs_a_chain_of_deadlines(daemon, couch):
     assert couch.story() == [("HostLost", None), ("SessionClosed", None)]
 
 
+@pytest.mark.slow
+def test_the_advanced_clock_and_the_pads_outlast_a_restart(daemon):
+    daemon.advance(86400)
+    gone, pad = daemon.join(), daemon.join("dualsense", serial=serial(1))
+    gone.unplug()
+    daemon.advance(3600)
+    daemon.kill()
+    daemon.start()
+    pad.replug()
+    assert [seat.link for seat in daemon.snapshot.players] == ["lost", "connected"]
+    daemon.advance(3600)
+    assert [seat.seat for seat in daemon.snapshot.players] == [2]
+
+
 @pytest.mark.parametrize("seconds", [-1, math.nan, math.inf, 1e12])
 def test_the_clock_goes_only_forward_and_not_without_bound(daemon, seconds):
     with pytest.raises(errors.InvalidArgument, match="seconds"):
