@@ -28,6 +28,10 @@ _RUN = """The change lasts for as long as the command does. Signals and the exit
 on. If padseatd is not running, the command just runs, unless it asks for a seat."""
 _BRIDGE = """It takes calls on standard input, and writes the state, events, input and answers to
 standard output. It ends when its input does."""
+_SIMULATE = """It needs no root and no devices. In a terminal, keys plug, play and unplug the pads,
+and ? lists them. Otherwise standard input is a script, with lines such as 'join dualsense',
+'tap 1 start' and 'expect seat 1 connected'. With a command it ends when that does, and passes on
+its exit status."""
 _DOCTOR = """It works while the daemon is down, and changes nothing. As root it also sees other
 users' programs. The exit status is 1 if there is a warning or an error."""
 
@@ -143,6 +147,13 @@ def build() -> argparse.ArgumentParser:
     either("--direct", action="store_true", help="no virtual pads, and the physical ones open")
     add("--seat", **seat | {"help": "it sees only this seat's pad (needs bubblewrap)"})
     add("command", nargs="+", metavar="COMMAND", help="the game and its arguments, after --")
+
+    summary = "run a private daemon with simulated pads, to try a game with"
+    add = command("simulate", "simulate.command.simulate", summary, "-- love .", more=_SIMULATE)
+    add("--config", **file, help="the daemon's config (default: none)").complete = _FILE
+    summary = "how long a script's 'expect' waits (default: 30)"
+    add("--timeout", type=seconds, default=30.0, metavar="SECONDS", help=summary)
+    add("command", nargs="*", metavar="COMMAND", help="a game and its arguments, after --")
 
     add = command("map", "wizard.command.map_pad", "teach padseatd a pad's layout", "d7", more=_MAP)
     default = "(default: the only unmapped pad, or the only pad)"
