@@ -274,6 +274,9 @@
     <property name="Nodes" type="as" access="read"/>
     <property name="PartNodes" type="as" access="read"/>
     <property name="ClaimedBy" type="s" access="read"/>
+    <property name="ReturnsBy" type="s" access="read"/>
+    <property name="ReturnHint" type="s" access="read"/>
+    <property name="ExpiresAt" type="d" access="read"/>
   </interface>
   <interface name="org.padseatd.Seats1.Device">
     <method name="Enable"/>

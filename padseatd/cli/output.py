@@ -73,6 +73,22 @@ def paint(text: str, colour: str | None) -> str:
     return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m"
 
 
+def as_json(value: Any) -> dict[str, Any]:
+    """One of the client's dataclasses. Seats gain `expires_in`, as few languages have our clock."""
+    # These take time to import, and --help and --version do without them.
+    from dataclasses import asdict
+
+    from padseatd.protocol.state import seconds_until
+
+    def with_time_left(items: list[tuple[str, Any]]) -> dict[str, Any]:
+        values = dict(items)
+        if "expires_at" in values:
+            values["expires_in"] = seconds_until(values["expires_at"])
+        return values
+
+    return asdict(value, dict_factory=with_time_left)
+
+
 def print_json(value: Any) -> None:
     print(json.dumps(value), flush=True)
 

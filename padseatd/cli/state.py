@@ -1,13 +1,14 @@
 """The commands that show what is so."""
 
 import asyncio
+import math
 import sys
 from argparse import Namespace
 from dataclasses import asdict
 
 from padseatd.cli.main import with_client
-from padseatd.cli.output import event_line, paint, print_json, seat_table
-from padseatd.client import Client, Event, Snapshot
+from padseatd.cli.output import as_json, event_line, paint, print_json, seat_table
+from padseatd.client import Client, Event, Seat, Snapshot
 from padseatd.client.state import DISCONNECTED, RESYNCED
 from padseatd.text import escape_controls
 
@@ -25,9 +26,12 @@ _JOIN_WOULD = {
 async def status(client: Client, arguments: Namespace) -> None:
     snapshot = client.snapshot
     if arguments.json:
-        print_json({key: value for key, value in asdict(snapshot).items() if key != "devices"})
+        print_json({key: value for key, value in as_json(snapshot).items() if key != "devices"})
         return
     print(seat_table(snapshot))
+    for seat in snapshot.seats:
+        if seat.return_hint:
+            print(f"Seat {seat.seat} is waiting{_for_how_long(seat)}. {seat.return_hint}.")
     if session := snapshot.session:
         facts = [session.phase, "locked" * session.locked, "host away" * (not session.host)]
         facts += [session.mode or "", session.map or ""]
@@ -41,6 +45,13 @@ async def status(client: Client, arguments: Namespace) -> None:
                     f"Without a seat: {device.id} ({device.name}); see 'padseatctl explain'"
                 )
             )
+
+
+def _for_how_long(seat: Seat) -> str:
+    if (seconds := seat.expires_in) is None:
+        return ""
+    left = f"{math.ceil(seconds)} s" if seconds < 120 else f"{round(seconds / 60)} min"
+    return f" for another {left}"
 
 
 @with_client
@@ -63,7 +74,7 @@ async def events(client: Client, arguments: Namespace) -> None:
             print(f"padseatctl: {event.reason}", file=sys.stderr)
         elif arguments.json:
             print_json(
-                asdict(event) | ({"snapshot": asdict(snapshot)} if event.event == RESYNCED else {})
+                asdict(event) | ({"snapshot": as_json(snapshot)} if event.event == RESYNCED else {})
             )
         else:
             print(

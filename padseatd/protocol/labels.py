@@ -18,9 +18,27 @@ _PRINTED = {
     "joy-con-left": "Down Right Left Up SL SR Capture Minus",
     "joy-con-right": "A X B Y SL SR Home Plus",
 }
+_UNPRINTED = {
+    "south": "the bottom button",
+    "east": "the right button",
+    "west": "the left button",
+    "north": "the top button",
+    "select": "Select",
+    "start": "Start",
+    "guide": "Guide",
+}
 
 
 @cache  # Every transition asks.
 def labels_of(pad_type: str) -> dict[str, str]:
     """By the button's name in the config. Empty if we do not know what is printed."""
     return dict(zip(_POSITIONS, _PRINTED.get(pad_type, "").split(), strict=False))
+
+
+def printed(buttons: list[str], pad_type: str) -> str:
+    """Buttons that are pressed together, in words for a sentence: "Options and d-pad up"."""
+    labels = _UNPRINTED | labels_of(pad_type)
+    words = [labels.get(name, name.replace("dpad", "d-pad").replace("_", " ")) for name in buttons]
+    if pad_type == "keyboard":
+        return f"the key{'s' * (len(words) > 1)} for {' and '.join(words)}"
+    return " and ".join(words)

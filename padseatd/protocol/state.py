@@ -3,9 +3,10 @@
 What the bus shows as zero or empty is None for a client.
 """
 
+import time
 from dataclasses import dataclass, field, fields
 from types import UnionType
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, Union, get_args, get_origin
 
 from padseatd.protocol.names import PLAIN_TYPES, TYPES
 
@@ -35,6 +36,17 @@ class Seat:
     part_nodes: list[str] = field(default_factory=list, hash=False)
     """Those of its sensors and touchpad, and its hidraw node."""
     claimed_by: str | None = None
+    returns_by: Literal["wake", "press", "hold", "assign"] | None = None
+    """The easiest way in which a lost seat comes back."""
+    return_hint: str | None = None
+    """The same as a sentence for the player, with the names that their pad gives its buttons."""
+    expires_at: float | None = None
+    """When a lost seat is freed, in seconds on `CLOCK_BOOTTIME`."""
+
+    @property
+    def expires_in(self) -> float | None:
+        """The seconds from now until a lost seat is freed."""
+        return seconds_until(self.expires_at)
 
 
 @dataclass(frozen=True)
@@ -90,11 +102,17 @@ class Interception:
     all_input: bool
 
 
+def seconds_until(boot_time: float | None) -> float | None:
+    if boot_time is None:
+        return None
+    return max(0.0, round(boot_time - time.clock_gettime(time.CLOCK_BOOTTIME), 3))
+
+
 def bus_types(cls: Any) -> dict[str, str]:
     return {own.name: TYPES.get(own.name) or _bus_type(own.type) for own in fields(cls)}
 
 
 def _bus_type(kind: Any) -> str:
-    if isinstance(kind, UnionType):
+    if get_origin(kind) in (Union, UnionType):
         return _bus_type(get_args(kind)[0])
     return "s" if get_origin(kind) is Literal else PLAIN_TYPES[get_origin(kind) or kind]

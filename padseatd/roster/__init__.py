@@ -12,7 +12,9 @@ snapshot cannot drift.
     seating    join, leave, assign, swap and their kin
     matching   which seat a device has a claim to, and why
     gestures   button presses become joins, take-overs and leaves
-    explain    what to press, by asking `matching`
+    advice     what to press, by asking `matching`
+    way_back   how a lost seat returns
+    explain    all of that in words
     sessions   a game's hold on the roster
     events     what comes of it all
 

@@ -70,6 +70,7 @@ def press(ledger: Ledger, source: Source, before: int, buttons: int, moved: bool
 def interrupt(ledger: Ledger, source: Source) -> None:
     """Some of the source's frames were lost, so nothing that it seemed to hold counts."""
     ledger.holds.pop(source, None)
+    ledger.shoulders_held.discard(source.device)
     if link := ledger.state.devices.get(source.device):
         ledger.holds.pop(Source(link.merged_into, source.key_set), None)
 

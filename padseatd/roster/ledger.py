@@ -1,8 +1,8 @@
 """The state that commands work on, the questions they ask of it, and the events they leave."""
 
 from collections.abc import Callable
+from copy import copy, deepcopy
 from dataclasses import dataclass, replace
-from typing import get_args
 
 from padseatd import errors
 from padseatd.roster.events import DevicesChanged, Event, SeatChanged, What
@@ -16,11 +16,12 @@ from padseatd.roster.model import (
     State,
     Time,
 )
+from padseatd.roster.patch import View, changes_between
 from padseatd.roster.settings import ReclaimPolicy, Settings
-from padseatd.roster.view import View, changes_between, view_of
 from padseatd.text import excerpt
 
 MAX_TEXT_BYTES = 256
+_UNSEEN: View = {"seats": [], "devices": []}
 
 
 @dataclass
@@ -58,28 +59,50 @@ class Ineligible:
 
 class Ledger:
     def __init__(
-        self, settings: Settings, state: State, now: Time, new_id: Callable[[], str]
+        self,
+        settings: Settings,
+        state: State,
+        now: Time,
+        new_id: Callable[[], str],
+        view_of: Callable[["Ledger"], View],
     ) -> None:
+        """`view_of` says what clients see. It asks the rules, which work on this class."""
         self.settings = settings
         self.state = state
         self.now = now
         self.new_id = new_id
         self.holds: dict[Source, Hold] = {}
+        self.shoulders_held: set[str] = set()
+        """The Joy-Cons that are asking to be paired, by their ids."""
         self.last_sleep: Sleep | None = None
         self.keyboards_silenced = False
         self.host_heard_at: float | None = None
         """Of a host that has promised heartbeats. Our own absence must not count against it."""
         self.events: list[Event] = []
-        self.published: View = view_of(self)
+        self._view_of = view_of
+        self.published = view_of(self)
+
+    def copy_for_trial(self) -> "Ledger":
+        """A ledger on which a command can be tried. No button is held, and nobody sees it."""
+        trial, state = copy(self), self.state
+        trial.state = replace(
+            state,
+            devices={device.id: copy(device) for device in state.devices.values()},
+            players=[copy(player) for player in state.players],
+            session=deepcopy(state.session),
+        )
+        trial.holds, trial.shoulders_held, trial.events = {}, set(), []
+        trial.new_id = lambda: "trial"
+        trial.published, trial._view_of = _UNSEEN, lambda _: _UNSEEN
+        return trial
 
     def emit(self, what: What, player: Player | None, reason: str) -> None:
         """Publish all that has changed since the last event, as one transition."""
-        view = view_of(self)
+        view = self._view_of(self)
         changes = changes_between(self.published, view)
         self.published = view
         self.state.revision += 1
-        seat, player_id = (player.seat, player.id) if player else (0, "")
-        self.events.append(Event(self.state.revision, what, seat, player_id, reason, changes))
+        self._add_event(what, player, reason, changes)
 
     def device_changed(self, device: Device, what: str) -> None:
         """Publish a change to the device, if anybody can see it."""
@@ -95,13 +118,19 @@ class Ledger:
         self.state.devices[device.id] = device
         return device
 
-    def announce(self, what: What, reason: str) -> None:
+    def announce(self, what: What, player: Player | None, reason: str) -> None:
         """Publish an event that is no transition."""
-        self.events.append(Event(self.state.revision, what, 0, "", reason, None))
+        self._add_event(what, player, reason, None)
+
+    def _add_event(
+        self, what: What, player: Player | None, reason: str, changes: View | None
+    ) -> None:
+        seat, player_id = (player.seat, player.id) if player else (0, "")
+        self.events.append(Event(self.state.revision, what, seat, player_id, reason, changes))
 
     @property
     def has_unpublished_changes(self) -> bool:
-        return view_of(self) != self.published
+        return self._view_of(self) != self.published
 
     @property
     def players(self) -> list[Player]:
@@ -131,11 +160,10 @@ class Ledger:
     def rules(self) -> Settings:
         """The settings, as far as the session has narrowed how seats are reclaimed."""
         asked = self.state.session.options.reclaim_policy if self.state.session else ""
-        by_strictness = get_args(ReclaimPolicy)
-        for policy in by_strictness[by_strictness.index(self.settings.policy) + 1 :]:
-            if policy == asked:
-                return replace(self.settings, policy=policy, follow_serial=False)
-        return self.settings
+        if not asked or asked == "conservative":
+            return self.settings
+        policy: ReclaimPolicy = "manual" if self.settings.policy == "manual" else asked
+        return replace(self.settings, policy=policy, follow_serial=False)
 
     @property
     def open_seats(self) -> list[int]:
@@ -195,6 +223,17 @@ class Ledger:
         charging = [own.charging for own in self.hardware_of(device)]
         return (all if device.is_pair else any)(charging)
 
+    def is_grabbed_elsewhere(self, device: Device) -> bool:
+        """Another program has the device to itself, or one half of it."""
+        needed = self.hardware_of(device) if device.is_pair else []
+        return any(own.grabbed_elsewhere for own in (device, *needed))
+
+    def expiry_of(self, player: Player) -> float | None:
+        """When, on the total clock, a lost seat is freed."""
+        session = self.state.session
+        after = session.options.expire_after if session else self.settings.expire_after
+        return player.loss.at + after if player.loss and after else None
+
     def trusted_serial(self, info: DeviceInfo) -> str:
         return "" if info.serial in self.state.shared_serials else info.serial
 
@@ -220,7 +259,7 @@ class Ledger:
             return f"{player.loss.info.name} is lost" if player.loss else "it has no device"
         if not device.enabled:
             return f"{device.info.name} is disabled"
-        if device.grabbed_elsewhere:
+        if self.is_grabbed_elsewhere(device):
             return f"another program has grabbed {device.info.name}"
         return silent.note if (silent := self._why_silent(device)) else ""
 
@@ -231,7 +270,7 @@ class Ledger:
             return Ineligible("part", f"it is part of {device.merged_into}")
         if not device.enabled:
             return Ineligible("disabled", "it is disabled")
-        if device.grabbed_elsewhere:
+        if self.is_grabbed_elsewhere(device):
             return Ineligible("grabbed", "another program has grabbed it")
         return self._why_silent(device)
 
@@ -246,6 +285,11 @@ class Ledger:
     def forget_holds(self, device: Device) -> None:
         for source in [source for source in self.holds if source.device == device.id]:
             del self.holds[source]
+        self.shoulders_held.discard(device.id)
+
+    def forget_all_holds(self) -> None:
+        self.holds.clear()
+        self.shoulders_held.clear()
 
     def keyboard_fits(self, seat: int) -> bool:
         mode = self.settings.keyboard_mode

@@ -24,7 +24,7 @@ def add_to_its_pad(ledger: Ledger, new: Device) -> bool:
         for device in ledger.state.devices.values()
         if is_one_pad(ledger, new.info, device.info) and _can_link(device)
     ]
-    if len(pads) != 2 or pads[1] is not new:
+    if not ledger.rules.follow_serial or len(pads) != 2 or pads[1] is not new:
         return False
     old = pads[0]
     owners, new.enabled = ledger.owners_of(old), old.enabled

@@ -138,6 +138,8 @@ class Player:
     loss: Loss | None = None
     dropped_out: bool = False
     selection: Text = ""
+    selected_in_session: bool = False
+    """The selection was made under the open session, and so ends with it."""
     role: Text = ""
 
 

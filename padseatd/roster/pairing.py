@@ -5,11 +5,11 @@ from dataclasses import replace
 from padseatd.bounds import Word
 from padseatd.protocol.pad import ALL_BUTTONS, Button
 from padseatd.roster import links, matching, seating
-from padseatd.roster.ledger import Hold, Ledger
+from padseatd.roster.ledger import Ledger
 from padseatd.roster.matching import Decision
-from padseatd.roster.model import RAIL, Device, DeviceInfo, Source
+from padseatd.roster.model import Device, DeviceInfo, Source
 
-# The buttons of the `RAIL` key set.
+# `press` is told of a half's pairing buttons as if they were these of the standard pad.
 SHOULDER = Button.GUIDE
 SL_AND_SR = Button.LEFT_SHOULDER | Button.RIGHT_SHOULDER
 
@@ -22,16 +22,18 @@ def interest_of(ledger: Ledger, half: Device) -> int:
 
 
 def press(ledger: Ledger, device_id: str, before: Word, buttons: Word) -> None:
-    """Take one frame of a half's `RAIL`."""
+    """Take one frame of a half's pairing buttons."""
     half = ledger.require_device(device_id)
     if not half.info.half or ledger.why_ineligible(ledger.whole_of(half)):
         return
-    ledger.holds[Source(device_id, RAIL)] = Hold(buttons)
+    if buttons & SHOULDER:
+        ledger.shoulders_held.add(half.id)
+    else:
+        ledger.shoulders_held.discard(half.id)
     if buttons & SL_AND_SR == SL_AND_SR != before & SL_AND_SR:
         _go_sideways(ledger, half)
     elif buttons & ~before & SHOULDER and not half.merged_into:
-        held = {s.device for s, h in ledger.holds.items() if s[1] == RAIL and h.buttons & SHOULDER}
-        mates = [mate for mate in _free_mates(ledger, half) if mate.id in held]
+        mates = [mate for mate in _free_mates(ledger, half) if mate.id in ledger.shoulders_held]
         if len(mates) == 1:
             _pair(ledger, half, mates[0], pressed=True)
 

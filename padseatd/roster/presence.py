@@ -121,6 +121,7 @@ def _set_flag(ledger: Ledger, device_id: str, flag: str, value: bool, what: str)
     if getattr(device, flag) != value:
         setattr(device, flag, value)
         ledger.forget_holds(device)
+        ledger.forget_holds(ledger.whole_of(device))
         ledger.device_changed(device, what)
 
 

@@ -7,9 +7,9 @@ from padseatd.protocol.names import MAX_SEATS
 from padseatd.roster import events, gestures, lead, presence, seating, sessions
 from padseatd.roster.events import Event
 from padseatd.roster.ledger import Ledger, Sleep
-from padseatd.roster.model import WHOLE, Device, PadNodes, Player, State, Time
+from padseatd.roster.model import WHOLE, Device, PadNodes, State, Time
 from padseatd.roster.settings import Settings
-from padseatd.roster.view import View
+from padseatd.roster.view import View, view_of
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -22,7 +22,7 @@ class Roster:
     def __init__(
         self, settings: Settings, now: Time, new_id: Callable[[], str], state: State | None = None
     ) -> None:
-        self.ledger = Ledger(settings, state or State(), now, new_id)
+        self.ledger = Ledger(settings, state or State(), now, new_id, view_of)
 
     def run(self, now: Time, command: Command[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """Let what is due by `now` happen, then run the command. A refusal is raised."""
@@ -40,7 +40,7 @@ class Roster:
             same_sleep = earlier is not None and now.awake - earlier.ended < SHORTEST_SLEEP
             began = earlier.began if earlier and same_sleep else before.total
             ledger.last_sleep = Sleep(began, before.awake)
-            ledger.holds.clear()
+            ledger.forget_all_holds()
         self._settle()
         gestures.complete_holds(ledger)
         presence.auto_join(ledger)
@@ -65,7 +65,7 @@ class Roster:
         times += [device.auto_join_at for device in state.devices.values()]
         times.append(state.session.host_deadline if state.session else None)
         for player in state.players:
-            if (expiry := self._expiry_of(player)) is not None:
+            if (expiry := ledger.expiry_of(player)) is not None:
                 times.append(now.awake + expiry - now.total)
         return min((at for at in times if at is not None and at > now.awake), default=None)
 
@@ -74,7 +74,7 @@ class Roster:
         # The end of a session can expire seats, and an expiry can end a session.
         sessions.settle(ledger)
         for player in ledger.players:
-            expiry = self._expiry_of(player)
+            expiry = ledger.expiry_of(player)
             if expiry is not None and expiry <= ledger.now.total:
                 seating.remove(ledger, player, "expired", "its pad did not return in time")
             elif player.loss and player.loss.info.kind == "keyboard" and not ledger.wants_keyboards:
@@ -82,15 +82,10 @@ class Roster:
         sessions.settle(ledger)
         lead.settle(ledger)
 
-    def _expiry_of(self, player: Player) -> float | None:
-        session = self.ledger.state.session
-        after = session.options.expire_after if session else self.ledger.settings.expire_after
-        return player.loss.at + after if player.loss and after else None
-
 
 def configure(ledger: Ledger, settings: Settings) -> None:
     ledger.settings = settings
-    ledger.holds.clear()
+    ledger.forget_all_holds()
     if ledger.has_unpublished_changes:
         ledger.emit(events.SettingsChanged(), None, "the config was reloaded")
 

@@ -13,7 +13,7 @@ def carry_out(ledger: Ledger, source: Source, decision: Decision, *, pressed: bo
     player = ledger.player_at(decision.seat)
     if decision.action == "refuse":
         refusal = (decision.cause, list(decision.candidates), *_about(ledger, source))
-        ledger.announce(events.JoinRefused(*refusal), decision.reason)
+        ledger.announce(events.JoinRefused(*refusal), None, decision.reason)
     elif decision.action == "join":
         _admit(ledger, decision.seat, source, decision.reason, pressed)
     elif player and decision.action in ("reclaim", "rejoin"):
@@ -87,7 +87,8 @@ def leave_by_gesture(ledger: Ledger, player: Player) -> None:
     elif not ledger.locked:
         remove(ledger, player, "gesture", "the leave gesture was held")
     elif player.source:
-        ledger.announce(events.LeaveRefused("locked", player.source.device), LOCKED_OUT.reason)
+        refusal = events.LeaveRefused("locked", player.source.device)
+        ledger.announce(refusal, player, LOCKED_OUT.reason)
 
 
 def go_with_claimant(ledger: Ledger, player: Player) -> None:
@@ -118,7 +119,7 @@ def select(ledger: Ledger, seat: int, selection: str) -> None:
         # A player who joined a running game has still to choose.
         if player.selection or not ledger.admits_players:
             ledger.require_unlocked("changing a selection")
-        player.selection = selection
+        player.selection, player.selected_in_session = selection, session is not None
         ledger.emit(events.SeatChanged(), player, "the selection was set")
 
 
@@ -135,6 +136,7 @@ def _admit(ledger: Ledger, seat: int, source: Source, reason: str, pressed: bool
     player = Player(ledger.new_id(), seat, source)
     if session := ledger.state.session:
         player.selection = session.selections.pop(seat, "")
+        player.selected_in_session = True
     ledger.state.players.append(player)
     ledger.holds.pop(source, None)
     ledger.emit(events.PlayerJoined(pressed, *_about(ledger, source)), player, reason)
@@ -194,7 +196,7 @@ def require_assignable(ledger: Ledger, source: Source, seat: int) -> None:
         raise errors.DeviceOwned(f"{name} holds seat {owner.seat}; unassign that seat first")
     if not device.enabled:
         raise errors.DeviceUnavailable(f"{name} is disabled; enable it first")
-    if device.grabbed_elsewhere:
+    if ledger.is_grabbed_elsewhere(device):
         raise errors.DeviceGrabbed(f"another program has grabbed {name}")
     if player := ledger.player_at(seat):
         _require_rebindable(ledger, player)

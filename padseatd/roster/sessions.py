@@ -184,6 +184,8 @@ def end(ledger: Ledger, cause: str, reason: str) -> None:
         ledger.state.session = None
         for player in ledger.state.players:
             player.role = ""
+            if player.selected_in_session:
+                player.selection, player.selected_in_session = "", False
         reason = f"the session of '{escape_controls(session.name)}' ended: {reason}"
         ledger.emit(events.SessionClosed(cause, session.id), None, reason)
 

@@ -1,4 +1,4 @@
-"""The public view of the roster, and the patch from one view to the next.
+"""The public view of the roster.
 
 Everybody may read a view, so it holds no serial, token or input. Like D-Bus it has no null:
 what is absent is zero or empty.
@@ -6,21 +6,18 @@ what is absent is zero or empty.
 
 from dataclasses import asdict
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
 
 from padseatd.protocol.colours import colour_of
 from padseatd.protocol.labels import labels_of
 from padseatd.protocol.pad import button_names
+from padseatd.roster.ledger import Ledger
 from padseatd.roster.model import UNKNOWN_BATTERY, Device, PadNodes, Player
+from padseatd.roster.patch import View as View
 from padseatd.roster.settings import Gestures
-
-if TYPE_CHECKING:
-    from padseatd.roster.ledger import Ledger
-
-View = dict[str, Any]
+from padseatd.roster.way_back import way_back
 
 
-def view_of(ledger: "Ledger") -> View:
+def view_of(ledger: Ledger) -> View:
     state = ledger.state
     seats = [_seat_view(ledger, seat) for seat in range(1, ledger.seat_count + 1)]
     seat_of = {p.source.device: p.seat for p in reversed(ledger.players) if p.source}
@@ -38,21 +35,7 @@ def view_of(ledger: "Ledger") -> View:
     }
 
 
-def changes_between(old: View, new: View) -> View:
-    """The lists hold their changed entries. All else appears whole, if it changed."""
-    changes = {
-        key: new[key] for key in new if key not in ("seats", "devices") and new[key] != old[key]
-    }
-    old_devices = {device["id"]: device for device in old["devices"]}
-    lists = {
-        "seats": [seat for seat in new["seats"] if seat not in old["seats"]],
-        "devices": [d for d in new["devices"] if old_devices.pop(d["id"], None) != d],
-        "removed_devices": list(old_devices),
-    }
-    return changes | {key: entries for key, entries in lists.items() if entries}
-
-
-def _seat_view(ledger: "Ledger", seat: int) -> View:
+def _seat_view(ledger: Ledger, seat: int) -> View:
     player = ledger.player_at(seat)
     session, nodes = ledger.state.session, ledger.state.virtual_pads.get(seat, PadNodes())
     shown = player or Player(
@@ -60,6 +43,7 @@ def _seat_view(ledger: "Ledger", seat: int) -> View:
     )
     device = ledger.device_of(shown)
     known = device or shown.loss
+    way = way_back(ledger, seat, shown.loss) if shown.loss else None
     return {
         "seat": seat,
         "player": shown.id,
@@ -81,10 +65,13 @@ def _seat_view(ledger: "Ledger", seat: int) -> View:
         "nodes": list(nodes.pad),
         "part_nodes": list(nodes.parts),
         "claimed_by": session.claims.get(seat, "") if session else "",
+        "returns_by": way.by if way else "",
+        "return_hint": way.hint if way else "",
+        "expires_at": float(ledger.expiry_of(shown) or 0),
     }
 
 
-def _device_view(ledger: "Ledger", device: Device, seat: int) -> View:
+def _device_view(ledger: Ledger, device: Device, seat: int) -> View:
     info = device.info
     ineligible = ledger.why_ineligible(device)
     return {
@@ -126,7 +113,7 @@ def _gestures_view(gestures: Gestures) -> View:
     }
 
 
-def _session_view(ledger: "Ledger") -> View:
+def _session_view(ledger: Ledger) -> View:
     session = ledger.state.session
     if session is None:
         return {}

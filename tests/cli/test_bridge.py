@@ -51,6 +51,17 @@ def test_every_call_of_the_client_is_a_call_of_the_bridge_and_in_the_manual():
     assert set(CALLS) <= set(re.findall(r"`([a-z_.]+)`", manual))
 
 
+def test_an_engine_is_told_how_a_lost_seat_returns(daemon, start):
+    seated(daemon).unplug()
+    (first,) = eventually(Engine(start("bridge")).lines)
+    seat = first["snapshot"]["seats"][0]
+    assert (seat["returns_by"], seat["return_hint"]) == (
+        "press",
+        daemon.snapshot.seat(1).return_hint,
+    )
+    assert 7200 - DEADLINE < seat["expires_in"] <= 7200
+
+
 def test_an_engine_holds_a_session_and_its_input_agrees_with_its_snapshot(daemon, start):
     pad, _ = seated(daemon), seated(daemon)
     engine = Engine(start("bridge"))

@@ -20,7 +20,7 @@ from tests.cli.test_map import ODD
 from tests.roster.couch import A_ON_CABLE, DEFAULTS, LEFT, PLAIN, A, B, C, Couch
 from tests.waiting import eventually
 
-SONY, XBOX = replace(A, pad_type="dualsense"), replace(PLAIN, pad_type="xbox360")
+SONY, XBOX = replace(A, pad_type="dualsense", bus=5), replace(PLAIN, pad_type="xbox360")
 
 
 class Viewer(Couch):
@@ -56,7 +56,7 @@ def test_a_pad_is_invited_joins_is_off_and_is_back():
     couch.tap(pad)
     assert couch.look() == ["Player 2 joined"]
     couch.unplug(pad)
-    assert couch.look() == ["Player 2's pad is off"]
+    assert couch.look() == ["Player 2's pad is off. Switch the pad on with its PS button"]
     couch.plug(SONY)
     assert couch.look() == ["Player 2 is back"]
     couch.plug(A_ON_CABLE)
@@ -100,6 +100,44 @@ def test_a_player_who_is_alone_but_not_first_is_told_the_way():
     assert couch.look() == ["You are player 2. Hold Start to be player 1"]
 
 
+def test_the_one_pad_that_returns_after_a_party_is_told_how_to_be_player_1():
+    couch = Viewer()
+    couch.unplug(*couch.join_all(B, SONY, C))
+    couch.settle()
+    pad = couch.plug(SONY)
+    assert couch.look() == ["Player 2 is back. Hold Options to be player 1"]
+    couch.take_over(pad)
+    assert couch.seats == {1: pad, 3: "lost"}
+    couch.settle()
+    couch.plug(C)
+    assert couch.look() == ["Player 3 is back"]
+
+
+def test_a_pad_that_may_be_somebody_elses_is_not_announced_as_back():
+    couch = Viewer()
+    first, second = couch.join_all(B, SONY)
+    couch.unplug(second)
+    couch.settle()
+    couch.take_over(couch.plug(XBOX))
+    assert couch.look() == ["A pad has taken over as player 2"]
+    couch.run(seating.leave, 2)
+    couch.unplug(first)
+    couch.settle()
+    couch.join(C)
+    assert couch.look() == ["Player 1 has another pad"]
+
+
+def test_a_player_who_cannot_leave_is_told_why():
+    couch = Viewer()
+    pad = couch.join(A)
+    couch.lock()
+    couch.settle()
+    couch.hold_select(pad)
+    (refusal,) = couch.all("LeaveRefused")
+    assert (refusal.seat, refusal.player) == (1, couch.players[1])
+    assert couch.look() == ["The game has locked the seats"]
+
+
 def test_a_refusal_says_why_and_a_swap_what_the_other_must_do():
     couch = Viewer(seats=2)
     first, second = couch.join_all(SONY, XBOX)
@@ -108,9 +146,13 @@ def test_a_refusal_says_why_and_a_swap_what_the_other_must_do():
     assert couch.look() == ["Every seat is taken"]
     couch.settle()
     couch.tap(first)
-    couch.take_over(second, Button.DPAD_UP)
-    assert couch.look() == ["To swap, keep holding while player 1 holds Options and d-pad right"]
-    couch.run(seating.swap, 1, 2)
+    couch.frame(second, Button.START | Button.DPAD_UP)
+    assert couch.look(after=2) == [
+        "To swap, keep holding Start and d-pad up while player 1 holds Options and d-pad right"
+    ]
+    couch.frame(first, Button.START | Button.DPAD_RIGHT)
+    assert couch.look(after=1)[0].startswith("To swap")
+    couch.wait(1)
     assert couch.look() == ["Players 1 and 2 have changed places"]
     couch.run(seating.leave, 2)
     couch.settle()
@@ -128,7 +170,7 @@ def test_a_single_joy_con_is_told_how_to_pair_and_a_lone_half_what_it_lacks():
     couch.tap(right)
     assert couch.look() == [
         "Switch on the other Joy-Con, or press SL and SR to play with this one",
-        "Player 1's Joy-Con is off",
+        "Player 1's Joy-Con is off. Switch both Joy-Cons on",
     ]
     couch.settle()
     couch.plug(replace(LEFT, serial="other", pad_type="joy-con-left"))
@@ -159,7 +201,9 @@ def test_a_flapping_pad_does_not_flood_the_screen():
         shown += couch.look(after=1)
         pad = couch.plug(A)
         shown += couch.look(after=1)
-    assert shown == ["Player 1's pad is off", "Player 1 is back"] * 3
+    assert (
+        shown == ["Player 1's pad is off. Plug the pad in or switch it on", "Player 1 is back"] * 3
+    )
 
 
 @pytest.fixture

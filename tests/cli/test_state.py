@@ -9,7 +9,7 @@ import pytest
 from padseatd.client import Button, FrameClient
 from padseatd.devices.hardware.models import MODELS
 from tests.cli.running import seated
-from tests.waiting import eventually
+from tests.waiting import DEADLINE, eventually
 
 
 def test_status_json_lists_every_seat(daemon, ctl):
@@ -24,6 +24,17 @@ def test_status_json_lists_every_seat(daemon, ctl):
         (3, None, "empty", False, False),
         (4, None, "empty", False, False),
     ]
+
+
+def test_status_says_how_a_lost_seat_returns_and_how_long_it_waits(daemon, ctl):
+    seated(daemon)
+    seated(daemon).unplug()
+    hint = "Plug the pad in or switch it on, then press A"
+    present, lost, *_ = ctl("status", "--json").json["seats"]
+    assert [present[key] for key in ("returns_by", "return_hint", "expires_in")] == [None] * 3
+    assert (lost["returns_by"], lost["return_hint"]) == ("press", hint)
+    assert 7200 - DEADLINE < daemon.snapshot.seat(2).expires_in <= lost["expires_in"] <= 7200
+    assert f"Seat 2 is waiting for another 120 min. {hint}." in ctl("status").out
 
 
 def test_status_is_the_default_and_shows_session_and_waiting_pads(daemon, ctl):
@@ -86,7 +97,7 @@ def test_explain_names_the_candidates_and_the_way_in(daemon, ctl):
     back.tap(Button.SOUTH)
     text = ctl("explain").out
     assert "Join would be refused: it could be the lost pad of seat 1 or 2" in text
-    assert f"hold start + dpad_right for 2 s, or run 'padseatctl assign 2 {back.id}'" in text
+    assert f"hold Start and d-pad right for 2 s, or run 'padseatctl assign 2 {back.id}'" in text
     assert [e["action"] for e in ctl("explain", "--json").json] == ["refuse", "wait", "wait"]
 
 

@@ -24,6 +24,7 @@ from padseatd.protocol.labels import labels_of
 from padseatd.protocol.pad import Button
 from padseatd.roster import battery, pairing, presence, seating, sessions
 from padseatd.roster.explain import explain
+from padseatd.roster.model import Source
 from padseatd.roster.roster import check_state
 from padseatd.roster.settings import Gestures, Pin
 from padseatd.roster.view import view_of
@@ -142,7 +143,8 @@ def one_of(*values):
 
 
 GRIP = (replace(LEFT, port="usb-2", bus=3), replace(RIGHT, port="usb-2", bus=3))
-PADS = (A, A_ON_CABLE, B, C, PLAIN, pad(port="usb-1"), LEFT, RIGHT, *GRIP)
+SONY = replace(B, pad_type="dualsense", bus=5)
+PADS = (A, A_ON_CABLE, SONY, C, PLAIN, pad(port="usb-1"), LEFT, RIGHT, *GRIP)
 INFOS = one_of(*PADS, KEYBOARD, SPLIT_KEYBOARD, CLOSED_KEYBOARD, MOUSE)
 PICKS = st.integers(0, 7)
 SEATS = one_of(1, 2, 3, 4, 0, 9)
@@ -369,6 +371,62 @@ class Evening(RuleBasedStateMachine):
                 trial.run(seating.assign, int(seat), source)
                 assert trial.seats[int(seat)] == source
 
+    @invariant()
+    def a_lost_seat_returns_in_the_way_that_it_says(self):
+        couch = self.couch
+        is_calm = (couch.roster.next_deadline() or math.inf) >= couch.now.awake + 3
+        for seat in couch.snapshot["seats"]:
+            assert bool(seat["returns_by"]) == bool(seat["return_hint"]) == (seat["link"] == "lost")
+            if seat["returns_by"] and is_calm and not any(couch.buttons.values()):
+                trial = fork(couch)
+                follow_way_back(trial, seat)
+                if trial.state.shared_serials == couch.state.shared_serials:
+                    assert trial.seat(seat["seat"], "player") == seat["player"]
+                    assert trial.seat(seat["seat"], "device"), seat["return_hint"]
+                FOLLOWED.add(seat["returns_by"])
+
+
+FOLLOWED = set()
+
+
+def follow_way_back(couch, seat):
+    """Do what the sentence says, as the person whose pad was lost."""
+    hint, loss = seat["return_hint"], couch.roster.ledger.player_at(seat["seat"]).loss
+    couch.run(presence.silence_keyboards, False)
+    labels = seat["labels"]
+    if "without a seat" in hint or seat["returns_by"] == "assign":
+        spare = couch.roster.ledger.add_device(pad(model="Spare", key="spare"))
+        source, labels = spare.id, {}
+    elif hint.startswith("Switch both"):
+        here = [device.info.serial for device in couch.state.devices.values()]
+        halves = GRIP if loss.info.port else (LEFT, RIGHT)
+        for half in (half for half in halves if half.serial not in here):
+            couch.plug(half)
+    elif hint.startswith(("Switch", "Plug", "Connect")):
+        source = str(Source(couch.plug(loss.info), loss.key_set))
+    else:
+        source = next(
+            str(Source(device.id, loss.key_set))
+            for device in couch.state.devices.values()
+            if device.id in couch.listed and device.info.serial == loss.info.serial
+            if couch.roster.ledger.trusted_serial(loss.info)
+            or (
+                device.info.description == loss.info.description
+                and device.arrival > loss.last_arrival
+                and str(Source(device.id, loss.key_set)) not in couch.seats.values()
+            )
+        )
+    gesture = re.search(r"(press|hold) (.+?)(?: for ([\d.]+) s)?(?: on a pad.*)?$", hint, re.I)
+    if seat["returns_by"] == "assign":
+        couch.run(seating.assign, seat["seat"], source)
+    elif gesture:
+        assert seat["returns_by"] == gesture[1].lower()
+        names = PRINTED | {label: name for name, label in labels.items()}
+        buttons = [names.get(b, b.replace("d-pad ", "dpad_")) for b in gesture[2].split(" and ")]
+        couch.hold(source, chord_of({"buttons": buttons}), float(gesture[3] or 0))
+    else:
+        assert seat["returns_by"] == "wake"
+
 
 def promises_on_screen(couch, entries):
     """Each pad's messages for an arrival and for a join, read back as a person would."""
@@ -409,7 +467,7 @@ def fork(couch):
 
 def pads_addressed(couch, entry):
     """The pads that a waiting seat's advice speaks to."""
-    anybody = "any pad" in entry["remedies"][0]
+    anybody = "any pad" in entry["remedies"][-1]
     return [
         device["id"]
         for device in couch.snapshot["devices"]
@@ -433,6 +491,7 @@ def test_o1_o6_r13_and_s9_hold_across_random_histories():
             suppress_health_check=list(HealthCheck),
         ),
     )
+    assert {"wake", "press", "hold"} <= FOLLOWED
 
 
 def test_o6_a_failed_activate_changes_only_the_lock():

@@ -5,7 +5,19 @@ import pytest
 from padseatd import errors
 from padseatd.protocol.pad import Button
 from padseatd.roster import seating, sessions
-from tests.roster.couch import DEFAULTS, HOST, MEMBER, PLAIN, STRANGER, TOKEN, A, B, C, Couch
+from tests.roster.couch import (
+    A_ON_CABLE,
+    DEFAULTS,
+    HOST,
+    MEMBER,
+    PLAIN,
+    STRANGER,
+    TOKEN,
+    A,
+    B,
+    C,
+    Couch,
+)
 
 
 def test_max_players_refuses_every_way_in_but_no_reclaim():
@@ -62,7 +74,7 @@ def test_an_empty_seats_selection_waits_for_its_player_and_ends_with_the_session
     couch.run(sessions.prepare, HOST)
     assert couch.refusal(seating.select, 3, "bard") is errors.Locked
     couch.run(sessions.detach, HOST)
-    assert [couch.seat(seat, "selection") for seat in (1, 2)] == ["", "knight"]
+    assert [couch.seat(seat, "selection") for seat in (1, 2)] == ["", ""]
 
 
 @pytest.fixture
@@ -115,3 +127,27 @@ def test_a_silent_host_is_replaced_one_grace_time_after_its_last_heartbeat(split
     assert split.session["host"] == MEMBER
     split.wait(60)
     assert split.session["host"] == MEMBER
+
+
+def test_a_selection_ends_with_the_session_that_it_was_made_in(couch):
+    couch.join_all(A, B)
+    couch.run(seating.select, 1, "chosen in the launcher")
+    couch.open()
+    couch.run(seating.select, 2, "knight")
+    couch.run(sessions.close, HOST, False)
+    assert [couch.seat(seat, "selection") for seat in (1, 2)] == ["chosen in the launcher", ""]
+    couch.open(require_selection=True)
+    assert couch.refusal(sessions.prepare, HOST) is errors.SeatsNotReady
+
+
+@pytest.mark.parametrize("asked", ["serial-only", "manual"])
+@pytest.mark.parametrize("configured", ["conservative", "manual"])
+def test_a_sessions_strict_policy_follows_no_second_link(configured, asked):
+    couch = Couch(policy=configured, follow_serial=True)
+    first = couch.join(A)
+    couch.open(reclaim_policy=asked)
+    second = couch.plug(A_ON_CABLE)
+    for link in (first, second):
+        couch.tap(link, Button.EAST)
+    assert couch.seats == {1: first}
+    assert couch.device(first)["trusted_serial"]

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import pytest
 
+from padseatd import errors
 from padseatd.protocol.pad import Button
-from padseatd.roster import battery, pairing, presence
+from padseatd.roster import battery, pairing, presence, seating, sessions
 from padseatd.roster.pairing import SL_AND_SR
-from tests.roster.couch import DEFAULTS, LEFT, RIGHT, A, Couch
+from tests.roster.couch import DEFAULTS, HOST, LEFT, RIGHT, A, Couch
 
 
 @pytest.fixture
@@ -136,3 +137,17 @@ def test_r15_turning_pairs_off_unseats_nobody(couch):
     for half in (left, right):
         couch.run(presence.redescribe, half, replace(couch.state.devices[half].info, half=""))
     assert (couch.seats, couch.listed) == ({1: right}, [left, right])
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_another_programs_grab_on_a_half_counts_for_the_pair(couch, side):
+    *halves, pair = couch.pair()
+    couch.open(keep_when_empty=True)
+    couch.run(presence.set_grabbed_elsewhere, halves[side], True)
+    assert couch.seat(1, "problem") == "another program has grabbed Joy-Con pair"
+    assert couch.refusal(sessions.prepare, HOST) is errors.SeatsNotReady
+    couch.run(seating.leave, 1)
+    assert couch.refusal(seating.assign, 1, pair) is errors.DeviceGrabbed
+    couch.run(presence.set_grabbed_elsewhere, halves[side], False)
+    couch.run(seating.assign, 1, pair)
+    assert couch.refusal(sessions.prepare, HOST) is None

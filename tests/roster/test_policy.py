@@ -270,7 +270,7 @@ def test_r13_explain_says_why_a_pad_has_no_claim_and_what_to_do(policy, lost, ne
     device = couch.plug(new)
     (why,), (way_in,) = (couch.explanation(device)[key] for key in ("notes", "remedies"))
     assert words in why
-    assert "start + dpad_up for 2 s" in way_in
+    assert "hold Start for 2 s" in way_in
     assert f"padseatctl assign 1 {device}" in way_in
 
 

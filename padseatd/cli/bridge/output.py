@@ -6,6 +6,7 @@ from collections import deque
 from dataclasses import asdict, is_dataclass
 from typing import Any
 
+from padseatd.cli.output import as_json
 from padseatd.client import Button, Client, Event, ExtraButton, PadState, Session
 from padseatd.client.edges import Tracks
 from padseatd.client.inputs import Inputs
@@ -94,4 +95,4 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Session):
         return {"id": value.id, "token": value.token}
     assert is_dataclass(value) and not isinstance(value, type)
-    return asdict(value)
+    return as_json(value)

@@ -6,10 +6,9 @@ No message holds a device's or a game's text: some servers read markup without s
 from dataclasses import dataclass
 
 from padseatd.client import Advice, Device, Event, Explanation, Seat, Snapshot
-from padseatd.protocol.labels import labels_of
+from padseatd.protocol.labels import printed
 
 _BUS_USB, _BUS_BLUETOOTH = 3, 5
-_FACES = {"south": "bottom", "east": "right", "west": "left", "north": "top"}
 _REFUSALS = {
     "full": "Every seat is taken",
     "locked": "The game has locked the seats",
@@ -60,7 +59,7 @@ def message(occasion: Occasion, now: Present) -> str:
         return "".join(_of_seat(occasion, s, now) for s in seats if s.player == event.player)
     if device is None:
         return ""
-    if event.event in ("JoinRefused", "LeaveRefused"):
+    if event.event == "JoinRefused":
         return _refusal(event, device, now)
     is_new = device.id not in (known.id for known in occasion.before.devices)
     return _invitation(device, now) if is_new and not device.seat else ""
@@ -73,7 +72,7 @@ def _of_seat(occasion: Occasion, seat: Seat, now: Present) -> str:
     if device is None:
         what = "Joy-Con" if seat.pad_type == "joy-con-pair" else "pad"
         is_lost = event.event == "DeviceLost" and seat.link == "lost"
-        return f"{player}'s {what} is off" if is_lost else ""
+        return f"{player}'s {what} is off. {seat.return_hint}" if is_lost else ""
     match event.event:
         case "PlayerJoined":
             for way in sorted(advice, key=lambda way: way.seat):
@@ -85,7 +84,13 @@ def _of_seat(occasion: Occasion, seat: Seat, now: Present) -> str:
             link = {_BUS_USB: "on a cable", _BUS_BLUETOOTH: "on Bluetooth"}.get(device.bus, "back")
             return f"{player} is {link}"
         case "DeviceRegained" | "PlayerRejoined" if not seat.dropped_out:
-            return f"{player} is back"
+            news = _return_of(occasion, seat)
+            # A game for one listens to seat 1 only.
+            is_alone = [other for other in now.snapshot.seats if other.device] == [seat]
+            ways = [_to_be(way, device) for way in advice if way.seat == 1 and is_alone]
+            return ". ".join([news, *ways])
+        case "LeaveRefused":
+            return _refusal(event, device, now)
         case "DeviceRegained" | "PlayerDroppedOut" if seat.dropped_out:
             again = [f". {_do(way, device)} to play" for way in advice if way.seat == seat.seat]
             return f"{player} is sitting out{''.join(again)}"
@@ -101,6 +106,16 @@ def _of_seat(occasion: Occasion, seat: Seat, now: Present) -> str:
             level = "almost empty: charge it now" if event.details.get("critical") else "low"
             return f"{player}'s battery is {level}"
     return ""
+
+
+def _return_of(occasion: Occasion, seat: Seat) -> str:
+    """A seat that was taken by a gesture or a call may have gone to anybody."""
+    if occasion.event.details.get("evidence") in ("take-over", "assigned"):
+        return f"A pad has taken over as player {seat.seat}"
+    is_another = occasion.before.seat(seat.seat).device_name != seat.device_name
+    if occasion.event.details.get("evidence") == "intent" and is_another:
+        return f"Player {seat.seat} has another pad"
+    return f"Player {seat.seat} is back"
 
 
 def _invitation(device: Device, now: Present) -> str:
@@ -136,12 +151,16 @@ def _refusal(event: Event, device: Device, now: Present) -> str:
     theirs = now.device(now.snapshot.seat(candidates[0]).device)
     if cause != "taken" or theirs is None or theirs is device:
         return ""
-    their_entry = now.explanation(theirs.id)
-    for way in their_entry.swaps if their_entry else ():
-        if way.seat == device.seat:
-            chord = _printed(way.buttons, theirs)
-            return f"To swap, keep holding while player {theirs.seat} holds {chord}"
+    ask, answer = _swap_chord(device, theirs, now), _swap_chord(theirs, device, now)
+    if ask and answer:
+        return f"To swap, keep holding {ask} while player {theirs.seat} holds {answer}"
     return f"Seat {theirs.seat} is in use"
+
+
+def _swap_chord(asker: Device, asked: Device, now: Present) -> str:
+    entry = now.explanation(asker.id)
+    ways = [way for way in entry.swaps if way.seat == asked.seat] if entry else []
+    return _printed(ways[0].buttons, asker) if ways else ""
 
 
 def _choice(seats: list[int], ways: list[Advice], device: Device) -> str:
@@ -170,8 +189,4 @@ def _do(way: Advice, device: Device) -> str:
 
 
 def _printed(buttons: list[str], device: Device) -> str:
-    labels = {name: f"the {side} button" for name, side in _FACES.items()}
-    labels |= {"select": "Select", "start": "Start", "guide": "Guide"}
-    labels |= labels_of(device.pad_type or "")
-    plain = {name: name.replace("dpad", "d-pad").replace("_", " ") for name in buttons}
-    return " and ".join(labels.get(name, plain[name]) for name in buttons)
+    return printed(buttons, device.pad_type or "")
