@@ -81,6 +81,18 @@ class InterceptionBusy(PadseatError):
     """Another client intercepts input."""
 
 
+class CannotPowerOff(PadseatError):
+    """The pad is not on Bluetooth, could not come back, or does not stay off."""
+
+
+class BluetoothUnavailable(PadseatError):
+    """BlueZ is not running, or has no adapter that is switched on."""
+
+
+class PairingBusy(PadseatError):
+    """Another client's pairing window is open."""
+
+
 class DescriptorsUnsupported(PadseatError):
     """The reply holds a descriptor, and the caller's connection cannot take one."""
 

@@ -20,8 +20,10 @@ from padseatd.client.state import (
 )
 from padseatd.client.stream import Finger, InputStream, Motion, PadState, StreamOptions
 from padseatd.protocol.pad import Axis, Button, ExtraButton
+from padseatd.protocol.wireless import PAIRING_BUTTONS, PairedPad, PairingProgress
 
 __all__ = [
+    "PAIRING_BUTTONS",
     "Advice",
     "Axis",
     "Button",
@@ -39,6 +41,8 @@ __all__ = [
     "Motion",
     "PadFrame",
     "PadState",
+    "PairedPad",
+    "PairingProgress",
     "Seat",
     "Session",
     "SessionOptions",

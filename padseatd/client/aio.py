@@ -12,6 +12,7 @@ from typing import Any, Self, Unpack
 from weakref import WeakSet
 
 from padseatd import errors
+from padseatd.client import pairing
 from padseatd.client.mirror import RETRY, Mirror
 from padseatd.client.session import Session, SessionOptions
 from padseatd.client.state import (
@@ -25,6 +26,7 @@ from padseatd.client.state import (
 )
 from padseatd.client.stream import InputStream, StreamOptions
 from padseatd.protocol import names
+from padseatd.protocol.wireless import WINDOW_SECONDS, PairedPad, PairingProgress
 from padseatd.text import excerpt
 
 MAX_WAITING_EVENTS = 4096
@@ -235,6 +237,37 @@ class Client:
 
     async def identify(self, seat: int) -> None:
         await self._seat(seat, "Identify")
+
+    async def power_off(self, seat: int) -> None:
+        """Switch the seat's Bluetooth pad off, which takes a few seconds. The seat is kept."""
+        await self._seat(seat, "PowerOff")
+
+    async def power_off_device(self, device: str) -> None:
+        """Like `power_off`, for a pad that need not have a seat."""
+        await self._device(device, "PowerOff")
+
+    async def power_off_all(self) -> None:
+        """Switch every Bluetooth pad off, seated or not. One that fails does not spare the rest."""
+        await self._manager("PowerOffAll")
+
+    async def pair(
+        self,
+        seconds: float = WINDOW_SECONDS,
+        on_progress: Callable[[PairingProgress], None] | None = None,
+    ) -> PairingProgress:
+        """Pair one Bluetooth pad that is in pairing mode. Cancelling the call closes the window.
+
+        The result's stage is `paired` or `timed-out`. `on_progress` gets the stages before that.
+        """
+        window = _socket(await self._manager("OpenPairing", "d", float(seconds)))
+        return await pairing.follow(window, on_progress)
+
+    async def paired_pads(self) -> list[PairedPad]:
+        (pads,) = await self._manager("ListPairedPads")
+        return [from_bus(PairedPad, pad) for pad in pads]
+
+    async def forget_pad(self, address: str) -> None:
+        await self._manager("ForgetPad", "s", address)
 
     async def set_enabled(self, device: str, enabled: bool) -> None:
         await self._device(device, "Enable" if enabled else "Disable")

@@ -8,9 +8,19 @@ from padseatd.protocol.state import Device as Device
 from padseatd.protocol.state import Interception as Interception
 from padseatd.protocol.state import Seat as Seat
 from padseatd.protocol.state import SessionState as SessionState
+from padseatd.protocol.wireless import PairedPad, PairingProgress
 
 T = TypeVar(
-    "T", "Seat", "Device", "SessionState", "Interception", "Gestures", "Explanation", "Advice"
+    "T",
+    "Seat",
+    "Device",
+    "SessionState",
+    "Interception",
+    "Gestures",
+    "Explanation",
+    "Advice",
+    PairedPad,
+    PairingProgress,
 )
 
 RESYNCED = "Resynced"
