@@ -3,12 +3,17 @@
 import time
 
 DEADLINE = 60.0
+LONGEST_PAUSE = 0.3
 
 
 def eventually(condition, what=None, deadline=DEADLINE, period=0.02):
     """Return the condition's first true value."""
     end = time.monotonic() + deadline
-    while not (value := condition()):
-        assert time.monotonic() < end, f"never happened: {what() if callable(what) else what}"
-        time.sleep(period)
-    return value
+    while True:
+        began = time.monotonic()
+        if value := condition():
+            return value
+        now = time.monotonic()
+        assert now < end, f"never happened: {what() if callable(what) else what}"
+        # A costly condition is asked less often, to leave the CPU to what we are waiting for.
+        time.sleep(max(period, min(now - began, LONGEST_PAUSE)))

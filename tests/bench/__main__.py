@@ -31,6 +31,4 @@ with tempfile.TemporaryDirectory(prefix="padseatd-bench-") as name:
         command = (
             f"cp /mnt/job/probe /tmp; {vm.PYTHON} -m tests.bench.guest /tmp/probe {arguments.scale}"
         )
-        status, output = vm.run(command, folder, timeout=1800 * max(1, arguments.scale))
-        print(output, end="")
-        raise SystemExit(status)
+        raise SystemExit(vm.run(command, folder, timeout=1800 * max(1, arguments.scale)))

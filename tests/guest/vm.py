@@ -10,11 +10,15 @@ emulated in software unless PADSEATD_VM_ACCEL=kvm, since nested KVM can open and
 import hashlib
 import os
 import platform
+import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 import tomllib
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -30,9 +34,11 @@ MAKE_WINE_PREFIX = """mount -t proc proc "$1/proc" && mount --rbind /dev "$1/dev
 chroot --userspec=alice:alice "$1" env -i HOME=/home/alice PATH=/usr/bin WINEDEBUG=-all \\
   WINEDLLOVERRIDES=mscoree,mshtml= sh -c 'wineboot --init && wineserver --wait'"""
 PYTHON = "PYTHONPATH=/mnt/checkout /opt/tests/bin/python -P"
+# Tests import the installed padseatd, which is compiled already. Only `tests` is the checkout's.
 PYTEST = (
-    f"PADSEATD_GUEST=1 {PYTHON} -m pytest -p no:cacheprovider -p tests.guest.rig.fixtures"
-    " -o pythonpath= --timeout=900"
+    "PADSEATD_GUEST=1 PYTHONPATH=/opt/only-tests /opt/tests/bin/python -P -m pytest"
+    " -p no:cacheprovider -p tests.guest.rig.fixtures -p tests.guest.rig.progress"
+    " -o pythonpath= -o console_output_style=times --timeout=900 --durations=15"
 )
 RELEASE = "8098021"
 """The last release is in /opt/released, to upgrade from and to measure against."""
@@ -48,8 +54,25 @@ ExecStopPost=/bin/systemctl poweroff --force --force
 [Install]
 WantedBy=multi-user.target
 """
-INSTALL = """/opt/padseatd/bin/python -m pip install --quiet --no-index --no-deps /mnt/job/*.whl
+SITE = f"lib/python{PYTHON_VERSION}/site-packages"
+# Under emulation pip takes longer to start than all of this takes to run.
+INSTALL = f"""mkdir /opt/only-tests && ln -s /mnt/checkout/tests /opt/only-tests
+cp -R /mnt/job/bin /opt/padseatd
+python3 -m zipfile --extract /mnt/job/padseatd-*.whl /opt/padseatd/{SITE}
+python3 -m compileall -q -j 0 /opt/padseatd/{SITE}/padseatd
+udevadm settle
 /opt/padseatd/bin/padseatctl install"""
+UNUSED_UNITS = """udevmon.service systemd-udev-settle.service ldconfig.service e2scrub_reap.service
+    systemd-journal-catalog-update.service systemd-journal-flush.service systemd-random-seed.service
+    dev-hugepages.mount dev-mqueue.mount sys-kernel-tracing.mount sys-fs-fuse-connections.mount"""
+KERNEL_OPTIONS = [
+    "root=/dev/vda rw console=ttyS0 quiet fsck.mode=skip",
+    # Hardening is slow under emulation. Without `norandmaps` QEMU translates each program anew.
+    "mitigations=off norandmaps init_on_alloc=0 audit=0 cryptomgr.notests",
+    # On a busy host the kernel would give up the TSC for a clock that is slow to read.
+    "tsc=reliable nowatchdog",
+    *(f"systemd.mask={unit}" for unit in UNUSED_UNITS.split()),
+]
 
 
 def why_unavailable():
@@ -63,26 +86,80 @@ def why_unavailable():
 
 
 def run(command, job, timeout, programs=False):
-    """Boot, and run a command. `job` is the guest's /mnt/job. Returns status and output."""
-    try:
-        subprocess.run(_prepare(command, job, programs), stdin=subprocess.DEVNULL, timeout=timeout)
-    except subprocess.TimeoutExpired:
-        print(f"the guest did not finish in {timeout} s", file=sys.stderr)
-    output, status, console = (_text(job / name) for name in ("output", "status", "console"))
-    return (int(status), output) if status else (125, f"{output}\nconsole:\n{console[-3000:]}")
+    """Boot, run a command and return its status. `job` is the guest's /mnt/job."""
+    return run_side_by_side({job: command}, timeout, programs)
 
 
-def _prepare(command, job, programs):
-    """Fill the job's folder, and return QEMU's command line."""
+def run_side_by_side(commands, timeout, programs=False):
+    """Boot a guest for each job folder and its command, and return the worst status.
+
+    Output is printed as it comes, so a run that is cut off still shows how far it got.
+    """
     image = _image(programs)
-    _quietly(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", job, CHECKOUT)
+    first, *others = commands
+    _quietly(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", first, CHECKOUT)
+    for job in others:
+        shutil.copy(next(first.glob("padseatd-*.whl")), job)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("the run was cut off"))
+    with ExitStack() as stack:
+        guests = [
+            stack.enter_context(closing(Guest(_prepare(command, job, image, programs), job)))
+            for job, command in commands.items()
+        ]
+        end = time.monotonic() + timeout
+        while any(guest.is_running() for guest in guests):
+            if time.monotonic() > end:
+                print(f"the guest did not finish in {timeout} s", file=sys.stderr)
+                break
+            for guest in guests:
+                guest.print_new_lines()
+            time.sleep(0.5)
+    return max(guest.status() for guest in guests)
+
+
+class Guest:
+    """A running QEMU, and the files that it writes in its job's folder."""
+
+    def __init__(self, qemu_command, job):
+        self._job, self._unfinished_line = job, b""
+        self._output = (job / "output").open("w+b")
+        self._qemu = subprocess.Popen(qemu_command, stdin=subprocess.DEVNULL)
+
+    def is_running(self):
+        return self._qemu.poll() is None
+
+    def print_new_lines(self):
+        """Only whole lines are printed, so that those of several guests do not mix."""
+        text = self._unfinished_line + self._output.read()
+        lines, newline, self._unfinished_line = text.rpartition(b"\n")
+        print((lines + newline).decode(errors="replace"), end="", flush=True)
+
+    def status(self):
+        return int(_text(self._job / "status") or 125)
+
+    def close(self):
+        self._qemu.kill()
+        self._qemu.wait()
+        self.print_new_lines()
+        self._output.close()
+        if self._unfinished_line:
+            print(self._unfinished_line.decode(errors="replace"))
+        if not _text(self._job / "status"):
+            print(f"The guest's console ended with:\n{_text(self._job / 'console')[-3000:]}")
+
+
+def _prepare(command, job, image, programs):
+    """Fill the job's folder, and return QEMU's command line."""
     shares = {"checkout": CHECKOUT}
     if (shared := CHECKOUT.parent / "shared").is_dir():
         shares["shared"] = shared
-    mounts = [f"mount -m -t 9p -o trans=virtio,msize=512000,ro {n} /mnt/{n}" for n in shares]
-    script = ["exec >/mnt/job/output 2>&1", *mounts, "cd /mnt/checkout", "udevadm settle"]
-    script += [f"(set -e\n{INSTALL}\n{command})", "echo $? >/mnt/job/status"]
-    (job / "run").write_text("export LANG=C.UTF-8\n" + "\n".join(script))
+    options = "trans=virtio,msize=512000,ro,cache=loose"
+    script = [f"export LANG=C.UTF-8 CI={shlex.quote(os.environ.get('CI', ''))}"]
+    script += ["exec >/mnt/job/output 2>&1"]
+    script += [f"mount -m -t 9p -o {options} {name} /mnt/{name}" for name in shares]
+    script += ["cd /mnt/checkout", f"(set -e\n{INSTALL}\n{command})", "echo $? >/mnt/job/status"]
+    (job / "run").write_text("\n".join(script))
+    _write_commands(job / "bin")
     exports = [f"local,path={job},mount_tag=job,security_model=none"]
     exports += [
         f"local,path={path},mount_tag={name},security_model=none,readonly=on,multidevs=remap"
@@ -93,10 +170,21 @@ def _prepare(command, job, programs):
         *("-cpu", "Nehalem", "-smp", "2", "-m", "6G" if programs else "2G", "-no-reboot"),
         *("-display", "none", "-nic", "none", "-monitor", "none", "-serial", f"file:{job}/console"),
         *("-kernel", image / "kernel", "-initrd", image / "initrd"),
-        *("-append", "root=/dev/vda rw console=ttyS0 quiet mitigations=off"),
+        *("-append", " ".join(KERNEL_OPTIONS)),
         *("-drive", f"file={image}/disk,format=raw,if=virtio,snapshot=on"),
         *(argument for export in exports for argument in ("-virtfs", export)),
     ]
+
+
+def _write_commands(folder):
+    """These are the launchers that pip would make of the wheel's entry points."""
+    folder.mkdir()
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    for name, entry_point in project["scripts"].items():
+        module, _, function = entry_point.partition(":")
+        program = f"from {module} import {function}\n\n{function}()\n"
+        (folder / name).write_text(f"#!/opt/padseatd/bin/python\n{program}")
+        (folder / name).chmod(0o755)
 
 
 def _image(programs):
@@ -167,8 +255,7 @@ def _furnish(root, needs, build_needs):
         _quietly(
             *inside, f"{venv}/bin/pip", "install", "--no-index", "-f", "/opt/wheels", *packages
         )
-    site = f"lib/python{PYTHON_VERSION}/site-packages"
-    (root / "opt/tests" / site / "padseatd.pth").write_text(f"/opt/padseatd/{site}\n")
+    (root / "opt/tests" / SITE / "padseatd.pth").write_text(f"/opt/padseatd/{SITE}\n")
     _quietly(*inside, "useradd", "--create-home", "--groups", "input", "alice")
     _quietly(*inside, "useradd", "--create-home", "bob")
     (root / "etc/modules-load.d/guest.conf").write_text("\n".join(MODULES.split()))
@@ -201,9 +288,7 @@ def main(command, fill=lambda job: None):
         sys.exit(reason)
     with tempfile.TemporaryDirectory(prefix="padseatd-guest-") as folder:
         fill(Path(folder))
-        status, output = run(command, Path(folder), timeout=3 * 3600)
-    print(output, end="")
-    sys.exit(status)
+        sys.exit(run(command, Path(folder), timeout=3 * 3600))
 
 
 if __name__ == "__main__":

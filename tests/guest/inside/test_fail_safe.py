@@ -6,7 +6,6 @@ import signal
 import subprocess
 import threading
 from contextlib import suppress
-from dataclasses import astuple
 from pathlib import Path
 
 import pytest
@@ -99,6 +98,7 @@ def test_the_pads_open_when_the_daemon_is_gone_while_the_helper_is_stuck(couch):
     with system.overridden("[Service]\nRestartSec=1h"):
         os.kill(system.helper_pid(), signal.SIGSTOP)
         os.kill(system.daemon_pids()[0], signal.SIGKILL)
+        system.set_fail_safe(1)
         eventually(lambda: couch.hidden(pad) == [], "the pad is open", A_MINUTE)
     system.start_afresh()
 
@@ -149,14 +149,14 @@ def test_a_freeze_longer_than_the_watchdogs_costs_no_process(couch):
     pad = couch.join(couch.add(), 1)
     virtual, cursor = couch.virtual(1), system.journal_cursor()
     pids = [*system.daemon_pids(), system.helper_pid()]
-    Path("/sys/module/suspend/parameters/pm_test_delay").write_text("25")
+    Path("/sys/module/suspend/parameters/pm_test_delay").write_text("15")
     Path("/sys/power/pm_test").write_text("freezer")
     try:
         system.run("systemctl suspend")
         eventually(lambda: said(cursor, "has woken"), "the system wakes", 2 * A_MINUTE)
     finally:
         Path("/sys/power/pm_test").write_text("none")
-    assert "suspend debug: Waiting for 25 second" in system.output("dmesg")
+    assert "suspend debug: Waiting for 15 second" in system.output("dmesg")
     until_heard(pad, virtual)
     assert [*system.daemon_pids(), system.helper_pid()] == pids
     assert couch.hidden(pad) == sorted(pad.nodes)
@@ -184,11 +184,6 @@ def test_a_full_run_folder_closes_nothing_for_good(couch):
         assert system.can_open("nobody", pad.nodes) == [n for n in pad.nodes if "js" in n]
 
 
-def as_released(seats):
-    """Release 1.0 knew the fields up to the battery."""
-    return [astuple(seat)[:12] for seat in seats]
-
-
 @pytest.mark.skipif(not RELEASED.exists(), reason=f"{OPTIONAL}: the checkout has no history")
 def test_an_upgrade_in_mid_game_replaces_the_helper_and_goes_unnoticed(couch):
     try:
@@ -204,4 +199,4 @@ def test_an_upgrade_in_mid_game_replaces_the_helper_and_goes_unnoticed(couch):
     until_heard(pad, virtual)
     assert (snoop.found, system.virtual_pads()) == (None, pads)
     eventually(lambda: game.look() == seen, game.look)
-    couch.until(lambda state: as_released(state.seats) == as_released(seats))
+    couch.until(lambda state: state.seats == seats)

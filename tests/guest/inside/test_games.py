@@ -66,6 +66,7 @@ def expect(games, seat, buttons=0, axes=(0,) * 6):
         eventually(lambda game=game: matches(game), lambda game=game: (buttons, axes, game.look()))
 
 
+@pytest.mark.core
 def test_sdl_sees_exactly_the_seats_and_reads_every_control(couch):
     xbox = couch.join(couch.plug(UinputDevice()), 1)
     sony = couch.join(couch.plug(DualSense(A)), 2)

@@ -45,6 +45,7 @@ def settled_nodes(*devices):
     return [node for device in devices for node in device.nodes]
 
 
+@pytest.mark.core
 def test_10_a_newcomer_is_never_open_even_for_an_instant(couch):
     couch.configure('virtual_pads = "always"')
     couch.virtual_pads()
@@ -165,6 +166,7 @@ def uninstall():
     assert Path("/etc/padseatd/config.toml").read_text() == "seats = 4"
 
 
+@pytest.mark.core
 def test_15_every_node_has_its_former_access_without_a_replug(couch):
     """One pad is there first, one has access that was set by hand, and one is plugged in later."""
     couch.configure("seats = 4")

@@ -16,6 +16,7 @@ from tests.waiting import eventually
 A, B = "a8:c9:fb:00:00:0a", "a8:c9:fb:00:00:0b"
 
 
+@pytest.mark.core
 def test_1_two_dualsenses_return_in_reverse_order_to_their_own_seats(couch):
     cursor = system.journal_cursor()
     a, b = (couch.join(couch.plug(DualSense(s)), seat) for seat, s in enumerate((A, B), 1))

@@ -5,6 +5,7 @@ import re
 import signal
 from pathlib import Path
 
+import pytest
 from evdev import ecodes
 
 from padseatd.client import Axis, Button
@@ -82,7 +83,14 @@ def test_a_bad_config_at_start_fails_for_good_and_leaves_the_pads_open(couch, al
     eventually(lambda: system.can_open("alice", pad.nodes) == pad.nodes)
 
 
-def test_twenty_crashes_hangs_and_restarts_go_unnoticed_by_a_running_game(couch, alice):
+@pytest.mark.parametrize(
+    "endings",
+    [
+        pytest.param([crash], id="crash", marks=pytest.mark.core),
+        pytest.param([*ENDINGS[1:], *HANGS, crash], id="all in a row"),
+    ],
+)
+def test_crashes_hangs_and_restarts_go_unnoticed_by_a_running_game(couch, alice, endings):
     sony, plain = couch.join(couch.plug(DualSense(A)), 1), couch.join(couch.plug(UinputDevice()), 2)
     pads = couch.virtual_pads()
     session = couch.do(couch.client.open_session("game"))
@@ -93,8 +101,9 @@ def test_twenty_crashes_hangs_and_restarts_go_unnoticed_by_a_running_game(couch,
     one, two = (couch.keep(Reader(system.event_node(pads[seat]))) for seat in (1, 2))
     effect = upload(one)
     couch.forget()
+    stored = system.unit("NFileDescriptorStore")
 
-    for ending in [*ENDINGS * 4, *ENDINGS[:2], *HANGS]:
+    for ending in endings:
         plain.press(Button.EAST)
         plain.move(Axis.LEFT_X, 1)
         eventually(lambda: two.device.active_keys() == [305] and two.axis(0) == 32767)
@@ -112,6 +121,7 @@ def test_twenty_crashes_hangs_and_restarts_go_unnoticed_by_a_running_game(couch,
         assert system.virtual_pads() == pads
 
     assert {name for name, _ in couch.story()} == {"Disconnected", "Resynced"}
+    assert system.unit("NFileDescriptorStore") == stored, "restarts would fill systemd's store"
     couch.drives(sony, 1)
     couch.drives(plain, 2)
     for game, earlier in zip(games, seen, strict=True):

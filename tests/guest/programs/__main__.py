@@ -30,6 +30,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="padseatd-guest-") as folder:
         build_probes(Path(folder))
         command = f"{vm.PYTEST} -v tests/guest/programs {shlex.join(sys.argv[1:])}"
-        status, output = vm.run(command, Path(folder), timeout=2 * 3600, programs=True)
-    print(output, end="")
-    sys.exit(status)
+        sys.exit(vm.run(command, Path(folder), timeout=2 * 3600, programs=True))

@@ -17,7 +17,7 @@ def whole_couch():
 def kernel_couch(whole_couch):
     whole_couch.clear()
     yield whole_couch
-    whole_couch.clear()
+    whole_couch.pull_all()
 
 
 @pytest.fixture(scope="session", autouse=True)

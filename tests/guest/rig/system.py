@@ -1,11 +1,13 @@
 """The guest's own programs and state, seen without padseatd's help."""
 
+import ctypes
 import json
 import os
 import pwd
 import re
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +20,9 @@ CURRENT, RELEASED = (Path(f"/opt/{venv}/bin/padseatctl") for venv in ("padseatd"
 os.environ.pop("PYTHONPATH", None)
 
 _session_cgroups = {}
+_libc = ctypes.CDLL(None)
+_SETGROUPS = 116
+"""The number of that system call on x86_64."""
 
 
 def as_user(user):
@@ -57,12 +62,17 @@ def start_afresh():
 
 def daemon_pids():
     """The daemon's, then the relay's."""
-    procs = Path("/sys/fs/cgroup/system.slice/padseatd.service/cgroup.procs")
+    by_name = _pids_by_name("padseatd")
+    return [by_name[name] for name in ("padseatd", "padseatd-relay") if name in by_name]
+
+
+def _pids_by_name(service):
+    procs = Path(f"/sys/fs/cgroup/system.slice/{service}.service/cgroup.procs")
     by_name = {}
     with suppress(FileNotFoundError, ProcessLookupError):
         for pid in procs.read_text().split():
             by_name[Path(f"/proc/{pid}/comm").read_text().strip()] = int(pid)
-    return [by_name[name] for name in ("padseatd", "padseatd-relay") if name in by_name]
+    return by_name
 
 
 @contextmanager
@@ -79,13 +89,19 @@ def overridden(text, unit="padseatd"):
 
 
 def helper_pid():
-    return int(unit("MainPID", "padseatd-hide"))
+    """Zero if there is no helper."""
+    return _pids_by_name("padseatd-hide").get("padseatd-hide", 0)
 
 
 def forgive_failures():
     """A restart takes seconds here, so tests' crashes would soon reach the fail-safe's limit."""
+    set_fail_safe(30)
+
+
+def set_fail_safe(seconds):
+    """The helper gives up on a daemon that is absent for this long, from now."""
     with suppress(FileNotFoundError):
-        os.utime("/run/padseatd-hide/deadline", (time.monotonic() + 30,) * 2)
+        os.utime("/run/padseatd-hide/deadline", (time.monotonic() + seconds,) * 2)
 
 
 def open_nodes():
@@ -112,8 +128,27 @@ def access(nodes):
 
 
 def can_open(user, nodes):
-    script = 'if (exec 3<"$node") 2>/dev/null; then echo "$node"; fi'
-    return output(f"for node in {' '.join(nodes)}; do {script}; done", user).split()
+    """Tests poll this, so it is tried by a thread that takes on the user's ids, not a process."""
+    entry = pwd.getpwnam(user)
+    groups = os.getgrouplist(user, entry.pw_gid)
+
+    def try_as_user():
+        # The C library's setgroups would change every thread, and the system call changes one.
+        assert _libc.syscall(_SETGROUPS, len(groups), (ctypes.c_uint * len(groups))(*groups)) == 0
+        _libc.setfsgid(entry.pw_gid)
+        _libc.setfsuid(entry.pw_uid)
+        return list(filter(_opens, nodes))
+
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(try_as_user).result()
+
+
+def _opens(node):
+    try:
+        os.close(os.open(node, os.O_RDONLY))
+    except OSError:
+        return False
+    return True
 
 
 def virtual_pads(what="seat"):
@@ -148,7 +183,8 @@ class Login:
 
     def activate(self):
         run(f"chvt {self.terminal}")
-        eventually(lambda: output(f"loginctl show-session --value -p Active {self.id}") == "yes")
+        seat = Path("/run/systemd/seats/seat0")
+        eventually(lambda: f"ACTIVE={self.id}" in seat.read_text().splitlines())
 
     def set_locked(self, locked):
         path = output(f"busctl call {_LOGIND} {_MANAGER} GetSession s {self.id}").split('"')[1]
