@@ -1,15 +1,17 @@
 """`run`: changes what games get, for as long as one command lives."""
 
+import asyncio
 import json
 import os
 import signal
 import sys
 from argparse import Namespace
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import closing, contextmanager, suppress
 
 from padseatd import errors
-from padseatd.cli import parser, sandbox
+from padseatd.cli import parser, sandbox, steam
 from padseatd.client import Client, Event, Seat
 from padseatd.client.background import BackgroundLoop
 from padseatd.client.state import RESYNCED
@@ -17,6 +19,8 @@ from padseatd.tasks import spawn
 from padseatd.text import escape_controls
 
 EXIT_CANNOT_RUN, EXIT_NOT_FOUND = 126, 127
+PATIENCE = 3.0
+"""A daemon that gives no sign of life for this many seconds does not hold up the command."""
 
 _PASSED_ON = {
     *(signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM),
@@ -27,42 +31,78 @@ _IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 Mask = set[int | signal.Signals]
 
 
+class Override:
+    """Our request to the daemon. It is made again whenever a daemon appears, until we close."""
+
+    def __init__(self, arguments: Namespace) -> None:
+        self.client = Client(arguments.bus, wait=arguments.seat is None)
+        self.client.on_event = self._on_event
+        self._wish = (arguments.kind, arguments.direct, arguments.seat)
+        # The thread inherits this mask, so that all signals go to the main thread.
+        with _signals_blocked():
+            self._background = BackgroundLoop()
+
+    def begin(self, must_succeed: bool) -> bool:
+        """Wait until games have the pads, and return whether they do."""
+        connecting = self._background.submit(self.client.connect())
+        try:
+            connecting.result(None if must_succeed else PATIENCE)
+            self._background.submit(self.client.override_pads(*self._wish)).result()
+        except TimeoutError:
+            print(
+                "padseatctl: padseatd does not answer; the pads change when it does",
+                file=sys.stderr,
+            )
+            self._background.submit(self._ask_after(connecting))
+            return False
+        except errors.NotRunning:
+            if must_succeed:
+                raise
+            return False
+        return True
+
+    def end(self) -> None:
+        """Closing would end it too, but the next program should find the usual pads in place."""
+        with suppress(errors.PadseatError, TimeoutError):
+            self._background.submit(self.client.fetch_snapshot()).result(PATIENCE)
+            self._background.submit(self.client.override_pads()).result()
+
+    def close(self) -> None:
+        self._background.close(self.client.close)
+
+    def _on_event(self, event: Event) -> None:
+        if event.event == RESYNCED:
+            spawn(self._ask_again())
+
+    async def _ask_after(self, connecting: Future[Client]) -> None:
+        await asyncio.wrap_future(connecting)
+        await self._ask_again()
+
+    async def _ask_again(self) -> None:
+        with suppress(errors.NotRunning, errors.InvalidSeat):
+            await self.client.override_pads(*self._wish)
+
+
 def run(arguments: Namespace) -> int:
-    client, seat = Client(arguments.bus), arguments.seat
+    seat = arguments.seat
     if seat is not None:
         if arguments.direct:
             parser.build().error("argument --seat: not allowed with argument --direct")
         sandbox.require_bubblewrap()
 
-    async def override() -> None:
-        with suppress(errors.NotRunning, errors.InvalidSeat):
-            await client.override_pads(arguments.kind, arguments.direct, seat)
-
-    async def begin() -> None:
-        await client.connect()
-        await client.override_pads(arguments.kind, arguments.direct, seat)
-
-    def on_event(event: Event) -> None:
-        if event.event == RESYNCED:  # A new bus knows nothing of our request.
-            spawn(override())
-
-    # Threads inherit this, so that the signals wait for `_run_command`.
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {*_PASSED_ON, signal.SIGCHLD})
-    background = BackgroundLoop()
-    try:
+    with closing(Override(arguments)) as override:
         # Without the daemon, a command that asks for one seat would see every pad.
-        with suppress(*[errors.NotRunning] if seat is None else []):
-            background.submit(begin()).result()
-        client.on_event = on_event
-        if seat is None:
-            status = _run_command(arguments.command, mask)
-        else:
-            status = _run_in_seat(arguments.command, client.snapshot.seat(seat), mask)
-        with suppress(errors.PadseatError):
-            background.submit(client.override_pads()).result()
-    finally:
-        background.close(client.close)
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        granted = override.begin(must_succeed=seat is not None)
+        environment = dict(os.environ)
+        if arguments.direct or (granted and (arguments.kind or seat is not None)):
+            environment = steam.without_steam_input(environment, override.client.snapshot.devices)
+        with _signals_blocked() as mask:
+            if seat is None:
+                status = _run_command(arguments.command, environment, mask)
+            else:
+                own_seat = override.client.snapshot.seat(seat)
+                status = _run_in_seat(arguments.command, environment, own_seat, mask)
+        override.end()
     if status < 0:  # End as it did, so that a shell can tell.
         with suppress(OSError):
             signal.signal(-status, signal.SIG_DFL)
@@ -70,7 +110,17 @@ def run(arguments: Namespace) -> int:
     return status
 
 
-def _run_in_seat(command: list[str], seat: Seat, mask: Mask) -> int:
+@contextmanager
+def _signals_blocked() -> Iterator[Mask]:
+    """Yields the former mask. Outside this, a signal ends us as it would any program."""
+    former = signal.pthread_sigmask(signal.SIG_BLOCK, {*_PASSED_ON, signal.SIGCHLD})
+    try:
+        yield former
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, former)
+
+
+def _run_in_seat(command: list[str], environment: dict[str, str], seat: Seat, mask: Mask) -> int:
     """bubblewrap would die of a signal, and not pass it on. So only the command gets them."""
     reader, writer = os.pipe()
     os.set_inheritable(writer, True)
@@ -82,14 +132,19 @@ def _run_in_seat(command: list[str], seat: Seat, mask: Mask) -> int:
 
         unblock = ["env", f"--default-signal={','.join(own.name for own in _PASSED_ON)}", "--"]
         wrapped = [*sandbox.command_for(seat), "--info-fd", str(writer), "--", *unblock, *command]
-        return _run_command(wrapped, mask | _PASSED_ON, pid_of_command)
+        return _run_command(wrapped, environment, mask | _PASSED_ON, pid_of_command)
 
 
-def _run_command(command: list[str], mask: Mask, receiver_of: Callable[[int], int] = int) -> int:
+def _run_command(
+    command: list[str],
+    environment: dict[str, str],
+    mask: Mask,
+    receiver_of: Callable[[int], int] = int,
+) -> int:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Ignored, it would take the status with it.
     try:
         child = os.posix_spawnp(
-            command[0], command, os.environ, setsigmask=mask, setsigdef=_IGNORED_BY_PYTHON
+            command[0], command, environment, setsigmask=mask, setsigdef=_IGNORED_BY_PYTHON
         )
     except OSError as error:
         print(f"padseatctl: {escape_controls(command[0])}: {error.strerror}", file=sys.stderr)

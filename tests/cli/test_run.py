@@ -3,17 +3,22 @@
 import shutil
 import signal
 import sys
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 from padseatd import errors
+from padseatd.cli import steam
 from padseatd.client import Button, FrameClient
 from padseatd.protocol import names
 from padseatd.testing import SimulatedDaemon
+from padseatd.transport.connection import TIMEOUT
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.slow
 
+MIRRORS = "0x28de/0x11ff"
 WAITS = ["sh", "-c", "trap 'exit 7' TERM; echo started; read line"]
 
 
@@ -75,6 +80,48 @@ def test_the_kind_holds_after_a_restart(served, start, restarted):
         served.kill()
         served.start()
     eventually(lambda: served.kind() == "dualsense")
+
+
+@contextmanager
+def frozen(daemon):
+    daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        daemon.process.send_signal(signal.SIGCONT)
+
+
+def test_a_frozen_daemon_does_not_hold_up_the_command_and_obeys_once_it_thaws(served, start):
+    with frozen(served):
+        wrapper = start("run", "--direct", "--", *WAITS)
+        wrapper.expect("does not answer", "err")
+        wrapper.expect("started")
+    eventually(lambda: served.kind() is None and served.pad.outputs()["hidden"] == [])
+    with frozen(served):
+        wrapper.type("")
+        # The bus's own time limit would end the wait too.
+        assert wrapper.process.wait(TIMEOUT * 0.8) == 0
+    eventually(lambda: served.kind() == "xbox")
+
+
+def test_a_signal_ends_the_wait_for_a_frozen_daemon(served, start):
+    with frozen(served):
+        wrapper = start("run", "--seat", "1", "--", *WAITS)
+        threads = Path(f"/proc/{wrapper.process.pid}/task")
+        eventually(lambda: len(list(threads.iterdir())) > 1, "it has begun to ask")
+        result = wrapper.finish(by=signal.SIGTERM)
+    assert result == (-signal.SIGTERM, "", "")
+
+
+@pytest.mark.parametrize(
+    ("options", "ignored"),
+    [(["--direct"], MIRRORS), (["--kind", "xbox"], MIRRORS), ([], "0x045e/0x028e")],
+)
+def test_steams_filter_is_turned_round_if_pads_are_asked_for(
+    served, start, monkeypatch, options, ignored
+):
+    monkeypatch.setenv(steam.IGNORED, "0x045e/0x028e")
+    assert start("run", *options, "--", "printenv", steam.IGNORED).finish().out.strip() == ignored
 
 
 @pytest.mark.parametrize(
