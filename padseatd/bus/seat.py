@@ -32,8 +32,11 @@ def open_input(call: Call) -> socket.socket:
 @interface.method("a{sv} options", "h stream", action=READ_INPUT)
 def open_stream(call: Call, options: dict[str, Any]) -> socket.socket:
     options = checked_options(options, dict.fromkeys(stream_record.OPTIONS, bool))
-    parts = tuple(part for option, part in stream_record.OPTIONS.items() if options.get(option))
-    reader = Reader(call.caller, call.user, int(call.target), stream_record.FULL_VERSION, parts)
+    parts = tuple(
+        part for option, part in stream_record.PART_OPTIONS.items() if options.get(option)
+    )
+    version, extra_buttons = stream_record.FULL_VERSION, options.get("extra_buttons", False)
+    reader = Reader(call.caller, call.user, int(call.target), version, parts, extra_buttons)
     return call.daemon.streams.open(reader)
 
 

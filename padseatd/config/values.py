@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from evdev import ecodes
 from pydantic import PlainValidator
 
-from padseatd.devices.layouts.layout import EXTRAS, MAX_DEAD_ZONE, Control, Half
+from padseatd.devices.layouts.layout import EXTRAS, MAX_DEAD_ZONE, SPARES, Control, Half
 from padseatd.devices.layouts.tuning import Moves
 from padseatd.protocol.input_event import EV_KEY
 from padseatd.protocol.pad import Button
@@ -50,7 +50,11 @@ KEY_TARGETS: dict[str, tuple[str, Half]] = {
     },
 }
 """What a keyboard key can be: a control of the standard pad, or one direction of a stick."""
-_MOVABLE = [*_BUTTONS, "left_trigger", "right_trigger", *EXTRAS]
+_MOVABLE = [*_BUTTONS, "left_trigger", "right_trigger", *EXTRAS, *SPARES]
+_MOVE_TARGETS: dict[str, tuple[str, Half]] = {
+    **KEY_TARGETS,
+    **{spare: (spare, "") for spare in SPARES},
+}
 _STICK_AXES = ("left_x", "left_y", "right_x", "right_y")
 
 
@@ -189,10 +193,10 @@ def _moves(value: Any) -> Moves:
         code = int(button) if re.fullmatch(r"[0-9]{1,3}", button) else code
         if code is None and button not in _MOVABLE:
             raise ValueError(f"{excerpt(button)} is not a button; {suggestion(button, _MOVABLE)}")
-        if (name := name_of(str(action))) not in (actions := [*KEY_TARGETS, "none"]):
+        if (name := name_of(str(action))) not in (actions := [*_MOVE_TARGETS, "none"]):
             remedy = suggestion(name, actions)
             raise ValueError(f"{button}: {excerpt(action)} is not a pad control; {remedy}")
-        moves[button if code is None else Control(EV_KEY, code)] = KEY_TARGETS.get(name)
+        moves[button if code is None else Control(EV_KEY, code)] = _MOVE_TARGETS.get(name)
     return moves
 
 

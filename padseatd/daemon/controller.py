@@ -26,6 +26,7 @@ from padseatd.devices.hardware.slow_device import SlowDevice
 from padseatd.devices.layouts import joy_cons
 from padseatd.devices.layouts.layout import Layout, rules_for, without_unreported_axes
 from padseatd.devices.layouts.rest import Rests
+from padseatd.devices.layouts.spares import with_spares
 from padseatd.devices.node import Description, Node
 from padseatd.devices.recognition import identity
 from padseatd.devices.recognition.capabilities import capabilities_of
@@ -268,17 +269,23 @@ class Controller:
             half = joy_cons.half_of(verdict.layout) if context.config.devices.pair_joy_cons else ""
             further = joy_cons.pair_bindings(half) if half else {}
             if half:
-                further[UPRIGHT] = self._tuned(Layout(UPRIGHT, further[UPRIGHT])).bindings
-            return verdict, {WHOLE: self._tuned(verdict.layout).bindings, **further}
+                further[UPRIGHT] = self._tuned(
+                    joy_cons.upright_layout(half, self.node.description)
+                ).bindings
+            return verdict, {WHOLE: self._fitted(verdict.layout).bindings, **further}
         if verdict.kind == "keyboard" and self._ledger.wants_keyboards:
             keyboard = context.config.keyboard
             key_sets = device.info.key_sets if device and seated else keyboard.key_sets
             return verdict, keyboard_bindings(keyboard, key_sets)
         return verdict, {} if device and device.captured else None
 
+    def _fitted(self, layout: Layout) -> Layout:
+        """The layout as this one pad needs it: at rest when untouched, and losing no control."""
+        layout = self._rests.fit(layout)
+        return self._tuned(with_spares(layout, self.node.description, self._rests.is_clear_of))
+
     def _tuned(self, layout: Layout) -> Layout:
-        """The layout as this one pad needs it: at rest when untouched, and as config wants it."""
-        config, layout = self._context.config, self._rests.fit(layout)
+        config = self._context.config
         if tuning := config.tuning_for(self.node):
             return tuning.apply(layout, self.node.description.keys, config.gestures.join)
         return layout
@@ -343,7 +350,7 @@ class Controller:
             cause=cause,
             note=note,
             rule=escape_controls(
-                self._tuned(verdict.layout).rule if verdict.layout else verdict.rule
+                self._fitted(verdict.layout).rule if verdict.layout else verdict.rule
             ),
             guessed=bool(verdict.layout and verdict.layout.evidence == "guess"),
             pad_type="keyboard" if self.is_keyboard else pad_type,

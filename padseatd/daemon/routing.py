@@ -8,14 +8,11 @@ import structlog
 from padseatd.daemon.bindings import ESCAPE
 from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.dispatcher import Dispatcher
-from padseatd.devices.layouts.parts import extra_rules
 from padseatd.outputs.streams import Streams
 from padseatd.outputs.virtual_pads import VirtualPads
 from padseatd.protocol.pad import Button
-from padseatd.relay.decoder import Rule
 from padseatd.relay.link import RelayLink
 from padseatd.relay.messages import Gesture, GesturesLost, PressStart, Route, SourceKey
-from padseatd.relay.parts import EXTRA
 from padseatd.roster import gestures, pairing, presence
 from padseatd.roster.events import DeviceLost, Event
 from padseatd.roster.model import RAIL, UPRIGHT, WHOLE, Device, Player, Source
@@ -77,7 +74,7 @@ class Routing:
         playing = {p.seat: p.source for p in ledger.players if p.source and ledger.is_available(p)}
         sources = {seat: drivers[source] for seat, source in playing.items()}
         self._streams.interceptor = interception.holder if interception else None
-        parts, extras = self._open_parts(playing)
+        parts = self._open_parts(playing)
         earlier = self.route
         self.route = Route(
             sources,
@@ -87,7 +84,6 @@ class Routing:
             parts,
             tuple(merged),
             players={player.seat: player.id for player in ledger.players},
-            extras=extras,
             reserved=reserved,
             intercepted=bool(interception and interception.all_input),
             interceptors=self._streams.intercepting,
@@ -104,11 +100,9 @@ class Routing:
                 release = PressStart(event.seat, False)
                 asyncio.get_running_loop().call_later(PAUSE_PRESS, self._relay.call, release)
 
-    def _open_parts(
-        self, playing: dict[int, Source]
-    ) -> tuple[tuple[tuple[int, str, str], ...], dict[str, list[Rule]]]:
-        """Return the parts to forward, and the rules for the extra buttons among them."""
-        ledger, routed, extras = self._dispatcher.ledger, [], {}
+    def _open_parts(self, playing: dict[int, Source]) -> tuple[tuple[int, str, str], ...]:
+        """Open the parts that an output has a use for, and return their routes."""
+        ledger, routed = self._dispatcher.ledger, []
         seats = {source.device: seat for seat, source in playing.items()}
         for controller in self._discovery.controllers.values():
             if not controller.is_pad or (device := controller.device) is None:
@@ -118,17 +112,12 @@ class Routing:
             wanted = self._streams.parts_wanted(seat)
             wanted |= set() if ledger.muted else self._virtual_pads.parts_wanted(seat)
             if whole.is_pair and device.info.half == "left":  # A pair has the right half's sensors.
-                wanted &= {EXTRA}
+                wanted = set()
             for kind, part in controller.parts.items():
                 part.want(kind in wanted, upright=whole.is_pair)
                 if kind in wanted:
                     routed.append((seat, kind, part.key))
-            if EXTRA in wanted and controller.bindings:
-                bindings = controller.bindings[UPRIGHT if whole.is_pair else WHOLE]
-                if rules := extra_rules(controller.node, bindings):
-                    extras[controller.key] = rules
-                    routed.append((seat, EXTRA, controller.key))
-        return tuple(routed), extras
+        return tuple(routed)
 
     def _notice_guide(self, device: Device, report: Gesture) -> None:
         ledger = self._dispatcher.ledger

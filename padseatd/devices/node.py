@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from evdev import ecodes
+
 from padseatd.bounds import Integer, Text, Word
 
 
@@ -18,6 +20,8 @@ class Range(NamedTuple):
 
 UNKNOWN_RANGE = Range(0, 0)
 """sysfs lists a node's axes, but only an open node tells their ranges."""
+
+_LETTERS = frozenset(ecodes.ecodes[f"KEY_{letter}"] for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,11 @@ class Description:
     @cached_property
     def axes(self) -> dict[int, Range]:
         return dict(self.ranges)
+
+    @cached_property
+    def has_letters(self) -> bool:
+        """It declares all that a keyboard needs for typing."""
+        return self.keys >= _LETTERS
 
     @cached_property
     def ids(self) -> str:

@@ -25,6 +25,7 @@ class Reader:
     seat: int
     version: int = stream_record.VERSION
     parts: tuple[str, ...] = ()
+    extra_buttons: bool = False
 
 
 class Streams:
@@ -66,7 +67,14 @@ class Streams:
             ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SOCKET_BUFFER)
             ours.shutdown(socket.SHUT_RD)  # Nothing can be sent to us, descriptors included.
             stream_id, intercepts = next(self._ids), reader.connection == self.interceptor
-            message = OpenStream(stream_id, reader.seat, reader.version, reader.parts, intercepts)
+            message = OpenStream(
+                stream_id,
+                reader.seat,
+                reader.version,
+                reader.parts,
+                intercepts,
+                reader.extra_buttons,
+            )
             self._relay.call(message, ours.fileno())
         self._readers[stream_id] = reader
         if reader.parts or intercepts:

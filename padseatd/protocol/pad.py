@@ -42,6 +42,15 @@ NO_BUTTONS = Button(0)
 ALL_BUTTONS = sum(Button)
 DPAD = Button.DPAD_UP | Button.DPAD_RIGHT | Button.DPAD_DOWN | Button.DPAD_LEFT
 
+SPARE_COUNT = 24
+SPARES_SHIFT = len(Button)
+"""Inside the daemon, the spare buttons are the bits that follow those of `Button`.
+
+They carry whatever the standard pad has no place for. The first five are the extra buttons.
+"""
+SPARE_EXTRAS = sum(ExtraButton) - ExtraButton.TOUCHPAD.value
+"""The bits of `ExtraButton` that are spares. The click comes from the touchpad's own node."""
+
 
 class Axis(IntEnum):
     """Sticks run from -32768 (left, up) to 32767, and triggers from 0 to 32767."""

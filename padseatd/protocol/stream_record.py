@@ -20,8 +20,9 @@ TOUCH = Struct("<HI2fI2f4x")
 
 FULL_RECORD = Struct(f"{RECORD.format}Q16sQ6fII2fI2f4x")
 
-OPTIONS = {"motion": "motion", "touch": "touchpad", "extra_buttons": "extra"}
-"""What a stream of version 2 can be opened with, and the part of a pad that each comes from."""
+PART_OPTIONS = {"motion": "motion", "touch": "touchpad"}
+"""The options of a stream of version 2 that need a part of the pad, and that part."""
+OPTIONS = (*PART_OPTIONS, "extra_buttons")
 
 AVAILABLE = 1 << 0
 GAP = 1 << 1

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from math import hypot
 from time import monotonic_ns
+from typing import NamedTuple
 
 from padseatd.protocol.input_event import (
     SYN_DROPPED,
@@ -12,17 +13,27 @@ from padseatd.protocol.input_event import (
     event_key,
     pack_frame,
 )
-from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis
+from padseatd.protocol.pad import ALL_BUTTONS, AXIS_MAX, AXIS_MIN, Axis
 
-Rule = tuple[int, int, bool, int, int, int, int, int]
-"""How one kernel control drives one standard control.
 
-Event type, event code, whether the target is a button, the target (a button's bit or an axis's
-index), and the response: centre, gain above it, gain below it (both 16.16 fixed point), offset.
-"""
+class Rule(NamedTuple):
+    """How one kernel control drives one control of the standard pad."""
 
-DEAD_ZONE = len(Axis)
-"""As a rule's target, this and the next are the sticks' dead zones. The centre is the radius."""
+    type: int
+    code: int
+    is_button: bool
+    target: int
+    """A button's bit, or an axis's index."""
+    centre: int
+    above: int
+    below: int
+    """The gains on either side of the centre, in 16.16 fixed point."""
+    offset: int = 0
+    dead_zone: int = 0
+    """The radius around the target stick's centre that counts as rest."""
+    together: bool = False
+    """The target button is down only while all the controls that drive it are."""
+
 
 Sink = Callable[[int, list[int], int, memoryview, int], None]
 """Takes buttons, the decoder's live axes, the last `Axis` that moved, and the frame's place."""
@@ -45,6 +56,7 @@ class Decoder:
 
     __slots__ = (
         "_by_key",
+        "_chords",
         "_inputs",
         "_moved",
         "_radii",
@@ -59,7 +71,9 @@ class Decoder:
         "sink",
     )
 
-    def __init__(self, rules: list[Rule], on_gesture: Callable[[int, int, bool], None]) -> None:
+    def __init__(
+        self, rules: list[Rule], on_gesture: Callable[[int, int, bool], None] = lambda *_: None
+    ) -> None:
         self.buttons = 0
         self.axes = [0] * len(Axis)
         self.frames = 0
@@ -73,15 +87,16 @@ class Decoder:
         self._raw_axes = [0] * len(Axis)
         self._radii: dict[int, int] = {}
         """By the x axis of each stick that has a dead zone."""
+        self._chords = {rule.target for rule in rules if rule.together}
         for rule in rules:
-            if not rule[2] and rule[3] >= DEAD_ZONE:
-                self._radii[2 * (rule[3] - DEAD_ZONE)] = rule[4]
-                continue
-            key = event_key(rule[0], rule[1])
-            by_target.setdefault((rule[2], rule[3]), []).append((key, *rule[4:]))
+            if rule.dead_zone:
+                self._radii[rule.target & ~1] = rule.dead_zone
+            key = event_key(rule.type, rule.code)
+            response = (key, rule.centre, rule.above, rule.below, rule.offset)
+            by_target.setdefault((rule.is_button, rule.target), []).append(response)
             self._by_key.setdefault(key, []).append(rule)
         self._targets_of = {
-            key: [(rule[2], rule[3], by_target[rule[2], rule[3]]) for rule in own]
+            key: [(r.is_button, r.target, by_target[r.is_button, r.target]) for r in own]
             for key, own in self._by_key.items()
         }
         self._table = {key: self._entry(key) for key in self._by_key}
@@ -89,21 +104,22 @@ class Decoder:
 
     def _entry(self, key: int) -> tuple[int, int, int, int, int]:
         """A control that alone drives one target is decoded inline."""
-        _, _, is_button, target, centre, above, below, offset = self._by_key[key][0]
-        targets = self._targets_of[key]
+        rule, targets = self._by_key[key][0], self._targets_of[key]
+        response = (rule.centre, rule.above, rule.below)
         if any(not button and axis & ~1 in self._radii for button, axis, _ in targets):
             return (_ZONED, 0, 0, 0, 0)
-        if len(targets) > 1 or len(targets[0][2]) > 1 or offset:
+        if len(targets) > 1 or len(targets[0][2]) > 1 or rule.offset:
             return (_SHARED, 0, 0, 0, 0)
-        kind = _BUTTON if is_button else _TRIGGER if target in self.TRIGGERS else _STICK
+        kind = _BUTTON if rule.is_button else _TRIGGER if rule.target in self.TRIGGERS else _STICK
         # Many pads' sticks have the standard range already.
-        if kind == _STICK and (centre, above, below) == (0, 1 << 16, 1 << 16):
+        if kind == _STICK and response == (0, 1 << 16, 1 << 16):
             kind = _PLAIN
-        return (kind, target, centre, above, below)
+        return (kind, rule.target, *response)
 
     @property
     def is_at_rest(self) -> bool:
-        return not self.buttons and max(map(abs, self.axes)) <= AT_REST
+        """A spare does not count, since it may be a switch that stays on."""
+        return not self.buttons & ALL_BUTTONS and max(map(abs, self.axes)) <= AT_REST
 
     def load(self, state: list[RawEvent]) -> None:
         """Take the device's true state, as one frame."""
@@ -180,7 +196,10 @@ class Decoder:
                     # A repeating key has the value 2, and must still cancel its opposite.
                     parts.append(max(AXIS_MIN, min(AXIS_MAX, part)))
             if is_button:
-                buttons = buttons | target if max(parts) >= PRESSED else buttons & ~target
+                is_down = max(parts) >= PRESSED
+                if target in self._chords:
+                    is_down = len(parts) == len(drivers) and min(parts) >= PRESSED
+                buttons = buttons | target if is_down else buttons & ~target
             else:
                 total = 0 if sum(parts) == AXIS_MIN + AXIS_MAX else sum(parts)
                 lowest = 0 if target in self.TRIGGERS else AXIS_MIN
@@ -203,6 +222,8 @@ class Decoder:
         return buttons
 
     def _report(self, before: int, buttons: int) -> None:
+        """Gestures are made of standard buttons alone."""
+        before, buttons = before & ALL_BUTTONS, buttons & ALL_BUTTONS
         moved = max(map(abs, self.axes)) > DRIFT
         if buttons != before or moved != self._moved:
             self._moved = moved

@@ -6,7 +6,7 @@ from struct import Struct
 from typing import Protocol
 
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, EVENT, WORDS, as_words, pack_frame
-from padseatd.protocol.pad import Axis, Button, hat_of
+from padseatd.protocol.pad import SPARES_SHIFT, Axis, Button, hat_of
 from padseatd.relay.decoder import ALL_AXES, NO_AXES, Sink
 from padseatd.relay.dualsense import UHID_INPUT, DualSenseReports
 from padseatd.relay.parts import AT_REST
@@ -26,6 +26,12 @@ XBOX_KEYS = {
     Button.LEFT_STICK: 317,
     Button.RIGHT_STICK: 318,
 }
+SPARE_KEYS = (*range(183, 200), *range(249, 256))
+"""The kernel's code for each spare button: F13 to F24, and then codes that have no meaning.
+
+They are keys, because a js node does not count those. Kodi finds a pad's map by that count, and
+would have none for an Xbox pad with a twelfth button. SDL and RetroArch list keys after buttons.
+"""
 XBOX_AXES = (0, 1, 3, 4, 2, 5)
 """The kernel's code for each `Axis`."""
 XBOX_HATS = {
@@ -97,6 +103,10 @@ class XboxEvents:
 
 def _button_events(buttons: int, changed: int) -> bytes:
     events = [down if buttons & bit else up for bit, up, down in _KEY_EVENTS if changed & bit]
+    if changed >> SPARES_SHIFT:
+        for bit, code in enumerate(SPARE_KEYS, SPARES_SHIFT):
+            if changed >> bit & 1:
+                events.append(EVENT.pack(0, 0, EV_KEY, code, buttons >> bit & 1))
     for code, (minus, plus) in XBOX_HATS.items():
         if changed & (minus | plus):
             value = bool(buttons & plus) - bool(buttons & minus)
@@ -105,12 +115,16 @@ def _button_events(buttons: int, changed: int) -> bytes:
 
 
 class XboxReports:
-    """The same pad's two HID reports. Most frames move only sticks, and need only theirs."""
+    """The same pad's HID reports. Most frames move only sticks, and need only theirs.
+
+    A pad that an earlier release made has no report for spares, and the kernel then ignores it.
+    """
 
     __slots__ = ("_buttons", "_stick_report", "_sticks", "_write", "parts")
 
     _BUTTONS = Struct("<6sBH2B")
     _BUTTONS_HEADER = UHID_INPUT.pack(12, _BUTTONS.size - UHID_INPUT.size)
+    _SPARES_HEADER = UHID_INPUT.pack(12, 4) + b"\x04"
 
     def __init__(self, fd: int) -> None:
         self.parts: dict[str, Sink] = {}
@@ -129,11 +143,14 @@ class XboxReports:
         if moved != NO_AXES:
             self._write(self._stick_report)
         if moved > 3 or buttons != self._buttons:
+            if (buttons ^ self._buttons) >> SPARES_SHIFT:
+                self._write(self._SPARES_HEADER + (buttons >> SPARES_SHIFT).to_bytes(3, "little"))
             self._buttons = buttons
             bits, triggers = buttons & 0x7FF | hat_of(buttons) << 12, (axes[4] >> 7, axes[5] >> 7)
             self._write(self._BUTTONS.pack(self._BUTTONS_HEADER, 1, bits, *triggers))
 
     def overwrite(self, buttons: int, axes: list[int]) -> None:
+        self._buttons = ~buttons
         self.write(buttons, axes, ALL_AXES, None, 0)
 
 

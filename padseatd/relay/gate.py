@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from padseatd.protocol.pad import Axis
+from padseatd.protocol.pad import SPARE_COUNT, SPARES_SHIFT, Axis
 from padseatd.relay.decoder import AT_REST, Decoder, Sink
 from padseatd.relay.stream import State
 
-_TRIGGER_BITS = {Axis.LEFT_TRIGGER: 1 << 29, Axis.RIGHT_TRIGGER: 1 << 30}
+_AFTER_SPARES = SPARES_SHIFT + SPARE_COUNT
+_TRIGGER_BITS = {Axis.LEFT_TRIGGER: 1 << _AFTER_SPARES, Axis.RIGHT_TRIGGER: 2 << _AFTER_SPARES}
 """Here a trigger that is pulled counts as one more button."""
 
 

@@ -67,8 +67,6 @@ class Route(NamedTuple):
     players: dict[int, str] = {}  # noqa: RUF012
     revision: int = 0
     """The roster's, when these routes came about."""
-    extras: dict[str, list[Rule]] = {}  # noqa: RUF012
-    """By key, the rules for the extra buttons that a stream wants. They count as a part."""
     reserved: int = 0
     """Buttons that games do not see."""
     intercepted: bool = False
@@ -105,6 +103,7 @@ class OpenStream(NamedTuple):
     version: int
     parts: tuple[str, ...]
     intercepts: bool
+    extra_buttons: bool = False
 
 
 class CloseStream(NamedTuple):
@@ -157,9 +156,17 @@ _BY_NAME = {kind.__name__: kind for kind in get_args(Request | Report)}
 
 
 def encode(message: Request | Report) -> bytes:
-    return marshal.dumps((type(message).__name__, *message))
+    """marshal takes plain tuples only, so rules cross as those."""
+    values: list[Any] = list(message)
+    if isinstance(message, Watch):
+        values[1] = {name: list(map(tuple, rules)) for name, rules in message.rules.items()}
+    return marshal.dumps((type(message).__name__, *values))
 
 
 def decode(data: bytes) -> Any:
     name, *values = marshal.loads(data)
-    return _BY_NAME[name](*values)
+    message = _BY_NAME[name](*values)
+    if isinstance(message, Watch):
+        rules = {name: list(map(Rule._make, own)) for name, own in message.rules.items()}
+        return message._replace(rules=rules)
+    return message

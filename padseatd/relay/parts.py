@@ -6,9 +6,6 @@ from padseatd.relay.decoder import ALL_AXES, Decoder, Rule
 PER_G, PER_DEGREE_A_SECOND = 8192, 16
 TOUCH_WIDTH, TOUCH_HEIGHT = 1920, 1080
 
-EXTRA = "extra"
-"""The kind of part that is no node: a pad's buttons beyond the standard ones."""
-
 AT_REST = {"motion": [0, PER_G, 0, 0, 0, 0], "touchpad": [0] * 6}
 """Motion is acceleration and then rotation, each to the right, up and toward the player.
 
@@ -28,8 +25,8 @@ class TouchDecoder(Decoder):
     TRIGGERS = ()
 
     def __init__(self, rules: list[Rule], on_gesture: object) -> None:
-        super().__init__([], print)
-        self._scales = {event_key(*rule[:2]): (rule[3], rule[5]) for rule in rules}
+        super().__init__([])
+        self._scales = {event_key(r.type, r.code): (r.target, r.above) for r in rules}
         self._finger = 0
 
     def decode(self, words: memoryview, end: int) -> bool:

@@ -13,12 +13,12 @@ from io import FileIO
 
 from padseatd.protocol.input_event import EVENT, RawEvent, as_words, microseconds_at
 from padseatd.relay import messages as m
-from padseatd.relay.decoder import ALL_AXES, Decoder, Rule
+from padseatd.relay.decoder import ALL_AXES, Decoder
 from padseatd.relay.dualsense import DualSenseReports
 from padseatd.relay.encoders import ENCODERS, REST, Encoder, MotionReports
 from padseatd.relay.gate import Gates
 from padseatd.relay.merged import Merged
-from padseatd.relay.parts import AT_REST, DECODERS, EXTRA
+from padseatd.relay.parts import AT_REST, DECODERS
 from padseatd.relay.readiness import Readiness
 from padseatd.relay.reports import Reports
 from padseatd.relay.seat import Seat
@@ -48,14 +48,6 @@ class Feed:
     @property
     def is_seated(self) -> bool:
         return any(decoder.sink for decoder in self.decoders)
-
-    def decode_extras(self, rules: list[Rule] | None) -> None:
-        """A second decoder costs every frame, so it is there only while it is wanted."""
-        if not rules:
-            self.sources.pop(EXTRA, None)
-        elif self.sources and EXTRA not in self.sources:
-            self.sources[EXTRA] = Decoder(rules, print)
-        self.decoders = list(self.sources.values())
 
 
 class Relay:
@@ -172,11 +164,11 @@ class Relay:
                 self._set_pad(seat, encoder, None)
             case m.PressStart(seat, down):
                 self._seat(seat).press_start(down)
-            case m.OpenStream(stream_id, seat, version, parts, intercepts):
+            case m.OpenStream(stream_id, seat):
                 stream = Stream(fds[0], self._want_room)
                 self._streams[stream.fd] = (stream_id, self._seat(seat), stream)
                 self._readiness.add(stream.fd, 0)
-                self._seat(seat).add_stream(stream, version, parts, intercepts)
+                self._seat(seat).add_stream(stream, call)
             case m.CloseStream(stream_id):
                 self._close_stream(stream_id)
         return None
@@ -229,8 +221,6 @@ class Relay:
 
     def _wire(self) -> None:
         route = self._route
-        for key, feed in self._feeds.items():
-            feed.decode_extras(route.extras.get(key))
         for decoder in self._gates:
             decoder.sink = None
         live = {

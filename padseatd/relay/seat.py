@@ -9,7 +9,7 @@ from padseatd.protocol.pad import ALL_BUTTONS, Button
 from padseatd.relay.decoder import ALL_AXES, Decoder, Sink
 from padseatd.relay.encoders import REST, Encoder
 from padseatd.relay.gate import Gates
-from padseatd.relay.messages import NO_ROUTE, Route
+from padseatd.relay.messages import NO_ROUTE, OpenStream, Route
 from padseatd.relay.parts import AT_REST
 from padseatd.relay.stream import PAD, Records, State, Stream
 
@@ -82,18 +82,19 @@ class Seat:
             buttons, axes = self._state()
             self._live_pad.overwrite(buttons | Button.START.value if down else buttons, axes)
 
-    def add_stream(
-        self, stream: Stream, version: int, parts: tuple[str, ...], intercepts: bool
-    ) -> None:
-        if version == _VERSION and not intercepts:
+    def add_stream(self, stream: Stream, request: OpenStream) -> None:
+        if request.version == _VERSION and not request.intercepts:
             self._streams.append(stream)
             buttons, axes = self._state()
             header = (_VERSION, self._flags, self._number, self._sequence, monotonic_ns() // 1000)
-            stream.queue(_pack_record(*header, buttons, *axes))
+            stream.queue(_pack_record(*header, buttons & ALL_BUTTONS, *axes))
             stream.flush()
         else:
-            self._records.append(Records(stream, version, parts, self._sequence))
-            self._records[-1].intercepts = intercepts
+            records = Records(
+                stream, request.version, self._sequence, request.parts, request.extra_buttons
+            )
+            records.intercepts = request.intercepts
+            self._records.append(records)
         self._rewire()
 
     def remove_stream(self, stream: Stream) -> None:
@@ -105,7 +106,7 @@ class Seat:
         """`connect` must follow. A stream that has once heard more keeps records of its own."""
         if intercepts and stream in self._streams:
             self._streams.remove(stream)
-            self._records.append(Records(stream, _VERSION, (), self._sequence))
+            self._records.append(Records(stream, _VERSION, self._sequence))
         for records in self._records:
             if records.stream is stream:
                 records.intercepts = intercepts
@@ -172,6 +173,7 @@ class Seat:
         if self._streams:
             sequence = self._first_sequence + (self._source.frames if self._source else 0)
             time = microseconds_at(words, at)
+            buttons &= ALL_BUTTONS
             data = _pack_record(_VERSION, self._flags, self._number, sequence, time, buttons, *axes)
             for stream in self._streams:
                 if stream.backlog:

@@ -9,6 +9,7 @@ from struct import Struct
 
 from padseatd.protocol import stream_record
 from padseatd.protocol.input_event import EVENT, WORDS, microseconds_at
+from padseatd.protocol.pad import ALL_BUTTONS, SPARE_EXTRAS, SPARES_SHIFT
 from padseatd.relay.decoder import Sink
 from padseatd.relay.parts import PER_DEGREE_A_SECOND, PER_G, TOUCH_HEIGHT, TOUCH_WIDTH
 
@@ -65,12 +66,23 @@ class Stream:
 class Records:
     """Keeps one stream's record ready, and sends it each time that a piece of it changes."""
 
-    __slots__ = ("_data", "_sent", "_words", "intercepts", "kinds", "stream", "version")
+    __slots__ = ("_data", "_put", "_sent", "_words", "intercepts", "kinds", "stream", "version")
 
-    def __init__(self, stream: Stream, version: int, parts: tuple[str, ...], sequence: int) -> None:
+    def __init__(
+        self,
+        stream: Stream,
+        version: int,
+        sequence: int,
+        parts: tuple[str, ...] = (),
+        extra_buttons: bool = False,
+    ) -> None:
         self.stream = stream
         self.version = version
         self.kinds = (PAD, *parts)
+        self._put = {
+            PAD: _put_pad_and_extra_buttons if extra_buttons else _put_pad,
+            "touchpad": _put_touch,
+        }
         self.intercepts = False
         """It hears what is kept from games."""
         self._data = bytearray(stream_record.FULL_RECORD.size)
@@ -80,7 +92,7 @@ class Records:
         self._sent = memoryview(self._data)[:size]
 
     def sink(self, kind: str) -> Sink:
-        return self._take_motion if kind == "motion" else partial(self._take, _PUT[kind])
+        return self._take_motion if kind == "motion" else partial(self._take, self._put[kind])
 
     def restate(
         self, seat: int, flags: int, owner: bytes, states: dict[str, State | None], time: int
@@ -91,7 +103,7 @@ class Records:
         data[_OWNER_AT:_MOTION_AT] = owner
         for kind in self.kinds:
             if kind != "motion":
-                _PUT[kind](data, *states[kind] or (0, [0] * 6))
+                self._put[kind](data, *states[kind] or (0, [0] * 6))
             elif not states[kind] or before[_OWNER_AT:_MOTION_AT] != owner:
                 data[_MOTION_AT:_EXTRA_AT] = bytes(stream_record.MOTION.size)
         if self._sent != before:
@@ -139,11 +151,12 @@ class Records:
 
 
 def _put_pad(data: bytearray, buttons: int, axes: list[int]) -> None:
-    _CONTROLS.pack_into(data, _CONTROLS_AT, buttons, *axes)
+    _CONTROLS.pack_into(data, _CONTROLS_AT, buttons & ALL_BUTTONS, *axes)
 
 
-def _put_extra(data: bytearray, buttons: int, axes: list[int]) -> None:
-    stream_record.EXTRA_BUTTONS.pack_into(data, _EXTRA_AT, buttons)
+def _put_pad_and_extra_buttons(data: bytearray, buttons: int, axes: list[int]) -> None:
+    _CONTROLS.pack_into(data, _CONTROLS_AT, buttons & ALL_BUTTONS, *axes)
+    stream_record.EXTRA_BUTTONS.pack_into(data, _EXTRA_AT, buttons >> SPARES_SHIFT & SPARE_EXTRAS)
 
 
 def _put_touch(data: bytearray, buttons: int, axes: list[int]) -> None:
@@ -152,6 +165,3 @@ def _put_touch(data: bytearray, buttons: int, axes: list[int]) -> None:
         place = (min(1, x / (TOUCH_WIDTH - 1)), min(1, y / (TOUCH_HEIGHT - 1)))
         fingers += (touch, *place) if touch > 0 else (0, 0, 0)
     stream_record.TOUCH.pack_into(data, _TOUCH_AT, bool(buttons), *fingers)
-
-
-_PUT = {PAD: _put_pad, "extra": _put_extra, "touchpad": _put_touch}

@@ -169,6 +169,15 @@ def test_motion_comes_from_either_link_and_under_a_muting_session(daemon):
         assert [turn for turn in turns if turn] == [1, 2]
 
 
+def test_a_reload_that_moves_a_paddle_reaches_a_stream_that_is_open(daemon):
+    pad = daemon.join(elite())
+    with FrameClient(daemon.address, extra_buttons=True) as game:
+        daemon.configure('[[pad]]\nmatch = "*"\nbuttons.paddle1 = "north"')
+        pad.send([(1, SHARE, 1), (1, UPPER_RIGHT_PADDLE, 1)])
+        state = game.poll().pads[1].state
+    assert (state.buttons, state.extra_buttons) == (Button.NORTH, ExtraButton.CAPTURE)
+
+
 def test_extra_buttons_reach_only_who_asks_and_go_with_their_player(daemon, couch):
     pad, _ = daemon.join(elite()), daemon.join()
     with FrameClient(daemon.address, extra_buttons=True) as game:

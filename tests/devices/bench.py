@@ -1,6 +1,6 @@
 """Drives a layout through the real decoder."""
 
-from padseatd.devices.layouts.layout import TARGETS, rules_for
+from padseatd.devices.layouts.layout import SPARES, TARGETS, rules_for
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, pack_frame
 from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis, button_names
 from padseatd.relay.decoder import Decoder
@@ -23,7 +23,9 @@ class Bench:
     def send(self, events):
         assert self.decoder.consume(pack_frame(events))
         axes = {axis.name.lower(): value for axis in Axis if (value := self.decoder.axes[axis])}
-        return dict.fromkeys(button_names(self.decoder.buttons), True) | axes
+        buttons = self.decoder.buttons
+        spares = [spare for spare in SPARES if buttons & TARGETS[spare]]
+        return dict.fromkeys(button_names(buttons) + spares, True) | axes
 
     def tap(self, code):
         pressed = self.key(code)

@@ -78,6 +78,11 @@ def _xpad(name, ids, keys="", driver="xpad", **more):
     return Pad(node, "xpad", XBOX_FACE, "0 1 3 4", "2 5", **more)
 
 
+def _receiver(keys):
+    pad = _xpad("Xbox 360 Wireless Receiver", "3:45e:2a1:100", keys)
+    return replace(pad, layout="xpad-receiver")
+
+
 def _android(name, ids, keys, driver, ranges, layout="xbox-bluetooth", face=XBOX_FACE):
     node = device(name, ids, keys, ANDROID_AXES, driver, ranges)
     return Pad(node, layout, face, "0 1 2 5", "10 9")
@@ -106,8 +111,8 @@ def _nintendo(name, ids, keys, axes, hat=""):
 PADS = {
     "xbox 360": _xpad("Microsoft X-Box 360 pad", "3:45e:28e:114"),
     "xbox series": _xpad("Microsoft Xbox Series S|X Controller", "3:45e:b12:50f", "167"),
-    "360 receiver": _xpad("Xbox 360 Wireless Receiver", "3:45e:2a1:100", "704-707"),
-    "360 receiver, Linux 6.17": _xpad("Xbox 360 Wireless Receiver", "3:45e:2a1:100", "544-547"),
+    "360 receiver": _receiver("704-707"),
+    "360 receiver, Linux 6.17": _receiver("544-547"),
     "xpadneo": _xpad("Xbox Wireless Controller", "5:45e:28e:1130", "740-743", "xpadneo"),
     "xone": _xpad("Microsoft Xbox Controller", "6:45e:b12:509", "167", "xone-gip-gamepad"),
     "xpad arcade stick": _xpad("Hori Real Arcade Pro VX-SA", "3:24c6:5501:533", kind="joystick"),
@@ -116,8 +121,8 @@ PADS = {
         device("Hori Fighting Edge", "3:24c6:5503:100", SONY_KEYS, "16-17", "xpad",
                {"0-1 3-4": SIGNED}),
         "xpad", XBOX_FACE, "0 1 3 4", "k312 k313", kind="joystick", needs_driver=True),
-    "dance pad": Pad(
-        device("Dance Pad", "3:12ab:4:100", f"{XBOX_KEYS} 704-707", "", "xpad"),
+    "xpad with dpad_to_buttons": Pad(
+        device("Generic X-Box pad", "3:1234:5678:100", f"{XBOX_KEYS} 704-707", "", "xpad"),
         "xpad", XBOX_FACE, ". . . .", ". .", "k706 k707 k704 k705", needs_driver=True),
     "first xbox": Pad(
         device("Microsoft Xbox Controller S", "3:45e:288:100", "304-309 314-315 317-318",
@@ -132,8 +137,9 @@ PADS = {
         "Xbox Elite Wireless Controller", "5:45e:b05:903", f"{TYPING} 158 172 183 240 304-318",
         "hid-generic", _BLUETOOTH_XBOX),
     "stadia": _android(
-        "Google LLC Stadia Controller rev. A", "3:18d1:9400:111", f"{XBOX_KEYS} 704-707",
-        "hid-generic", {"0-2 5": Range(1, 255)}, "SDL: Google Stadia Controller"),
+        "Google LLC Stadia Controller rev. A", "3:18d1:9400:111",
+        f"114-115 164 {XBOX_KEYS} 704-707", "hid-generic", {"0-2 5": Range(1, 255)},
+        "SDL: Google Stadia Controller"),
     "dualsense": Pad(
         device("DualSense Wireless Controller", "5:54c:ce6:8100", SONY_KEYS, EIGHT_AXES,
                "playstation"),
@@ -245,6 +251,13 @@ LEFT_ALONE = {
         "Saitek Aviator Stick AV8R02": "738:cb29"}.items()},
     **{f"analogue keyboard {ids}": (_xpad("Generic X-Box pad", f"3:{ids}:1").node, "gamepad")
        for ids in ("31e3:1100", "3eb:ff01", "3eb:ff02", "16d0:1103", "16d0:13ea")},
+    "dance mat": (
+        device("Honey Bee Xbox360 dancepad", "3:12ab:4:100", f"{XBOX_KEYS} 704-707", "", "xpad"),
+        "gamepad"),
+    "handheld with its volume keys": (
+        _xpad("TRIMUI Player1", "3:45e:28e:114", "59-60 114-115", driver="").node, "gamepad"),
+    "handheld with its power key": (
+        device("gpio-keys", "19:1:1:100", f"116 {SONY_KEYS} 544-547", "", "gpio-keys"), "gamepad"),
     "wii remote": (
         device("Nintendo Wii Remote", "5:57e:306:600",
                "103 105-106 108 257-258 304-305 316 407 412", driver="wiimote"), "gamepad"),

@@ -149,6 +149,21 @@ def test_a_bad_line_is_skipped_with_its_number(bad, cause):
     assert len(loaded) == 1
 
 
+@pytest.mark.parametrize("field", ["steam:2", "type:ps4", "sdk>=:29", "added_next_year:yes"])
+def test_a_field_that_is_no_control_is_passed_over_quietly(field):
+    loaded = mappings_of(line("Steam's", f"a:b1,{field}"))
+    assert loaded.problems == []
+    assert Bench(NODE, next(loaded.layouts_for(NODE.description))).tap(289) == {"south": True}
+
+
+def test_a_misspelt_control_is_named_and_the_rest_of_its_line_is_used():
+    loaded = mappings_of(line("Typo", "a:b0,strat:b1"))
+    assert len(loaded) == 1
+    assert loaded.problems == [
+        "mine.txt: line 1 is used, but 'strat' is not a control; did you mean 'start'?"
+    ]
+
+
 def test_the_wrong_kind_of_file_makes_few_warnings():
     problems = mappings_of("nonsense\n" * 500).problems
     assert problems[20:] == ["mine.txt: 480 more lines are skipped"]

@@ -49,6 +49,15 @@ def test_triggers_that_rest_at_their_ends_run_the_other_way():
     assert bench.axis(5, 0) == {"right_trigger": 32767}
 
 
+@pytest.mark.parametrize(("stick", "triggers"), [((2, 5), (3, 4)), ((2, 3), (4, 5))])
+def test_a_guess_takes_its_stick_and_its_triggers_from_where_the_axes_rest(stick, triggers):
+    bench = fitted(UNKNOWN, CENTRED | dict.fromkeys(triggers, 0))
+    pushed = [[*bench.axis(code, 255)] for code in (*stick, *triggers)]
+    assert pushed[-1] == ["right_x", "right_y", "left_trigger", "right_trigger"]
+    assert [len(held) for held in pushed] == [1, 2, 3, 4]
+    assert (pushed[0], pushed[2][-1]) == (["right_x"], "left_trigger")
+
+
 def test_a_right_stick_that_rests_in_a_corner_is_none():
     assert fitted(UNKNOWN, CENTRED | {2: 0, 5: 0, 3: 255, 4: 255}).axis(3, 0) == {}
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from padseatd.config.load import load
+from padseatd.devices.layouts.spares import with_spares
 from padseatd.protocol.input_event import EV_ABS
 from tests.devices.bench import Bench
 from tests.devices.catalogue import PADS, changed, codes, judge
@@ -19,7 +20,8 @@ def tuned(tmp_path):
         (tmp_path / "config.toml").write_text(f'[[pad]]\nmatch = "*"\n{text}')
         config = load(tmp_path / "config.toml")
         tuning, keys = config.tuning_for(node), node.description.keys
-        return Bench(node, tuning.apply(judge(node).layout, keys, config.gestures.join))
+        layout = with_spares(judge(node).layout, node.description)
+        return Bench(node, tuning.apply(layout, keys, config.gestures.join))
 
     return tuned
 
@@ -72,13 +74,31 @@ def test_any_button_acts_as_any_other_or_as_none(tuned):
 
 @pytest.mark.parametrize(
     ("name", "code"),
-    [("paddle1", 708), ("paddle1", 549), ("BTN_TRIGGER_HAPPY5", 708), ("708", 708)],
+    [
+        ("paddle1", 708),
+        ("paddle1", 549),
+        ("BTN_TRIGGER_HAPPY5", 708),
+        ("708", 708),
+        ("spare2", 708),
+    ],
 )
 def test_a_paddle_and_its_button_hold_it_down_together(tuned, name, code):
     elite = changed(XBOX, keys=XBOX.description.keys | codes(str(code)))
     bench = tuned(f'buttons.{name} = "south"', elite)
     states = [bench.key(code), bench.key(304), bench.key(code, 0), bench.key(304, 0)]
     assert states == [{"south": True}] * 3 + [{}]
+
+
+def test_a_button_can_be_put_on_a_spare(tuned):
+    assert tuned('buttons.guide = "spare9"').tap(316) == {"spare9": True}
+
+
+def test_arrows_that_are_moved_to_spares_no_longer_need_those_for_opposites(tuned):
+    moves = 'buttons = { dpad_left = "spare11", dpad_right = "spare12" }'
+    bench = tuned(moves, PADS["dualshock 3"].node)
+    assert [*bench.send([(1, 546, 1), (1, 547, 1)])] == ["spare11", "spare12"]
+    jump = [(1, 546, 0), (1, 547, 0), (1, 544, 1), (1, 545, 1)]
+    assert [*bench.send(jump)] == ["dpad_up", "dpad_down", "spare6", "spare7"]
 
 
 def test_no_entry_takes_away_every_join_button(tuned):

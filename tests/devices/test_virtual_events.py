@@ -10,6 +10,7 @@ from padseatd.config.schema import Keyboard
 from padseatd.daemon.bindings import keyboard_bindings
 from padseatd.devices.hardware.models import MODELS
 from padseatd.devices.layouts.layout import rules_for
+from padseatd.devices.layouts.spares import with_spares
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, EV_SYN, EVENT, pack_frame
 from padseatd.relay.decoder import Decoder
 from padseatd.relay.encoders import XboxEvents
@@ -20,6 +21,7 @@ from tests.formats.fuzzing import seeded
 pytestmark = pytest.mark.slow
 
 KEYS = [304, 305, 307, 308, 310, 311, 314, 315, 316, 317, 318]
+SPARE_KEYS = [*range(183, 200), *range(249, 256)]
 
 
 def as_xbox(buttons, axes):
@@ -27,6 +29,7 @@ def as_xbox(buttons, axes):
     sticks = dict(zip((0, 1, 3, 4), axes, strict=False))
     others = {2: axes[4] // 128, 5: axes[5] // 128, 16: right - left, 17: down - up}
     state = {(EV_ABS, code): value for code, value in (sticks | others).items()}
+    state |= {(EV_KEY, code): buttons >> bit & 1 for bit, code in enumerate(SPARE_KEYS, 15)}
     return state | {(EV_KEY, code): buttons >> bit & 1 for bit, code in enumerate(KEYS)}
 
 
@@ -44,9 +47,10 @@ def frames_of(description, rules):
 def test_the_virtual_pad_has_the_whole_state_after_every_frame(model, data):
     node = MODELS[model]
     layout = judge(node).layout
+    layout = layout and with_spares(layout, node.description)
     bindings = layout.bindings if layout else keyboard_bindings(Keyboard(), [""])[""]
     rules = rules_for(bindings, node.description)
-    decoder, seat, pad = Decoder(rules, print), Seat(1), {}
+    decoder, seat, pad = Decoder(rules), Seat(1), {}
     reader, writer = os.pipe2(os.O_NONBLOCK)
     with open(reader, "rb", buffering=0) as kernel, open(writer, "wb"):
         seat.set_pad(XboxEvents(writer))

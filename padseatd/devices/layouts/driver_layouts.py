@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from evdev import ecodes
 
-from padseatd.devices.layouts.layout import EXTRAS, Binding, Control, Half, Layout
+from padseatd.devices.layouts.layout import EXTRAS, STANDARD, Binding, Control, Half, Layout
 from padseatd.devices.node import Description
 from padseatd.devices.tables import has_ids, is_named
 from padseatd.protocol.input_event import EV_ABS, EV_KEY
+from padseatd.protocol.pad import Axis
 
 Entries = dict[str, dict[str, Any]]
 
@@ -25,6 +27,7 @@ def known_layouts(entries: Entries, description: Description, driver: str) -> It
         reason = next(filter(reasons.get, reasons), "")
         if reason and _fits(entry, description):
             layout = _layout(entries, name, description, f"is for {reason}")
+            layout = replace(layout, has_repeats=True)
             # Many makers share some ids, but a driver is sure of its controls.
             yield replace(layout, evidence="driver") if "drivers" in entry else layout
 
@@ -56,16 +59,20 @@ def _fits(entry: dict[str, Any], description: Description) -> bool:
 
 def _layout(entries: Entries, name: str, description: Description, reason: str) -> Layout:
     bindings: list[Binding] = []
-    spares: list[Binding] = []
+    extras: list[Binding] = []
+    alternatives: list[Binding] = []
     for target, choices in _inherited(entries, name).items():
-        into = spares if target in EXTRAS else bindings
-        for choice in [choices] if isinstance(choices, str) else choices:
-            if present := [c for c in controls_in(choice) if c.exists_on(description)]:
-                into += [Binding(c, target.lstrip("+-"), _half(target)) for c in present]
-                if not target.endswith("_trigger"):
-                    break
-                into = spares
-    return Layout(name, tuple(bindings), tuple(spares), rule=f"layouts.toml: {name} {reason}")
+        fitting = [
+            [Binding(control, target.lstrip("+-"), _half(target)) for control in present]
+            for choice in ([choices] if isinstance(choices, str) else choices)
+            if (present := [c for c in controls_in(choice) if c.exists_on(description)])
+        ]
+        first, *further = fitting or [[]]
+        (extras if target in EXTRAS else bindings).extend(first)
+        if isinstance(STANDARD.get(target), Axis):
+            alternatives += chain(*further)
+    rule = f"layouts.toml: {name} {reason}"
+    return Layout(name, tuple(bindings), tuple(extras), tuple(alternatives), rule=rule)
 
 
 def _inherited(entries: Entries, name: str) -> dict[str, str | list[str]]:

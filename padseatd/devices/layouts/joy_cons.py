@@ -3,6 +3,8 @@
 from evdev import ecodes as e
 
 from padseatd.devices.layouts.layout import Binding, Control, Layout
+from padseatd.devices.layouts.spares import FIRST_UNNAMED, with_spares
+from padseatd.devices.node import Description
 from padseatd.roster.model import RAIL, UPRIGHT, Half
 
 _SIDES: dict[str, Half] = {"nintendo-joy-con-left": "left", "nintendo-joy-con-right": "right"}
@@ -31,6 +33,17 @@ _RAIL = {
 
 def half_of(layout: Layout | None) -> Half:
     return _SIDES.get(layout.name, "") if layout else ""
+
+
+def upright_layout(half: Half, description: Description) -> Layout:
+    """A pair adds its halves up, so the right one's spares follow the left one's.
+
+    The left one has six: SL, SR, and its four arrows while opposite ones are held.
+    """
+    capture = Binding(Control(e.EV_KEY, e.BTN_Z), "misc1")
+    extras = (capture,) if capture.control.exists_on(description) else ()
+    layout = Layout(UPRIGHT, pair_bindings(half)[UPRIGHT], extras, evidence="driver")
+    return with_spares(layout, description, first=FIRST_UNNAMED + (6 if half == "right" else 0))
 
 
 def pair_bindings(half: Half) -> dict[str, tuple[Binding, ...]]:

@@ -9,17 +9,35 @@ from pydantic import Field
 from padseatd.bounds import Text, Word
 from padseatd.devices.node import Description, Range
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, RawEvent
-from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis, Button
-from padseatd.relay.decoder import DEAD_ZONE, Rule
+from padseatd.protocol.pad import (
+    ALL_BUTTONS,
+    AXIS_MAX,
+    AXIS_MIN,
+    SPARE_COUNT,
+    SPARES_SHIFT,
+    Axis,
+    Button,
+)
+from padseatd.relay.decoder import Rule
 
 Half = Literal["", "+", "-"]
 
-TARGETS: dict[str, Button | Axis] = {
+STANDARD: dict[str, Button | Axis] = {
     name.lower(): member for enum in (Button, Axis) for name, member in enum.__members__.items()
 }
+SPARES = tuple(f"spare{number}" for number in range(1, SPARE_COUNT + 1))
+TARGETS: dict[str, int] = {
+    **STANDARD,
+    **{name: 1 << bit for bit, name in enumerate(SPARES, SPARES_SHIFT)},
+}
+"""All that a binding can drive: an `Axis`, or a button's bit."""
 MAX_DEAD_ZONE = 90
 EXTRAS = ("paddle1", "paddle2", "paddle3", "paddle4", "misc1", "touchpad")
 """SDL's names for buttons that the standard pad has no place for."""
+NAMED_SPARES = dict(
+    zip(("misc1", "paddle1", "paddle2", "paddle3", "paddle4"), SPARES, strict=False)
+)
+"""The spare that each of these has on every pad. The order is that of `ExtraButton`."""
 
 
 class Control(NamedTuple):
@@ -42,39 +60,52 @@ class Binding(NamedTuple):
     """For a stick: drive only that half of it."""
     dead_zone: Annotated[int, Field(ge=0, le=MAX_DEAD_ZONE)] = 0
     """For a stick: the percentage of its travel, in any direction, that counts as rest."""
+    together: bool = False
+    """For a spare: it is down only while all the controls that are bound to it are."""
+
+    @property
+    def is_for_stick(self) -> bool:
+        return self.target.endswith(("_x", "_y"))
 
 
 @dataclass(frozen=True)
 class Layout:
     name: str
     bindings: tuple[Binding, ...]
-    spares: tuple[Binding, ...] = ()
-    """Not in use: the `EXTRAS`, and a trigger's further choices."""
+    extras: tuple[Binding, ...] = ()
+    """Where it has the `EXTRAS`."""
+    alternatives: tuple[Binding, ...] = ()
+    """Controls that say the same as a trigger or a stick, and can stand in for it."""
+    has_repeats: bool = False
+    """Controls that drive the same target are known to be one button, reported twice."""
     evidence: Literal["driver", "mapping", "guess"] = "mapping"
     rule: str = ""
     """Why it was chosen, for people."""
 
     @property
     def buttons(self) -> int:
-        targets = {
-            TARGETS[b.target] for b in self.bindings if b.target.upper() in Button.__members__
-        }
-        return sum(targets)
+        """The standard buttons that it has."""
+        targets = (TARGETS[binding.target] for binding in self.bindings)
+        return sum({target for target in targets if not isinstance(target, Axis)}) & ALL_BUTTONS
 
 
 def rules_for(bindings: Iterable[Binding], description: Description) -> list[Rule]:
     """Work the bindings out for the decoder. An axis with an empty range drives nothing."""
     rules = []
-    for control, name, half, dead_zone in bindings:
+    for binding in bindings:
+        control, target = binding.control, TARGETS[binding.target]
         span = Range(0, 1) if control.type == EV_KEY else description.axes[control.code]
         if span.minimum != span.maximum:
-            target = TARGETS[name]
-            response = _response(control, span, target, half)
-            is_button = isinstance(target, Button)
-            rules.append((control.type, control.code, is_button, int(target), *response))
-            if dead_zone and name.endswith(("_x", "_y")):
-                radius = AXIS_MAX * dead_zone // 100
-                rules.append((*control[:2], False, DEAD_ZONE + target // 2, radius, 0, 0, 0))
+            rule = Rule(
+                control.type,
+                control.code,
+                not isinstance(target, Axis),
+                int(target),
+                *_response(control, span, target, binding.half),
+                dead_zone=AXIS_MAX * binding.dead_zone // 100 if binding.is_for_stick else 0,
+                together=binding.together,
+            )
+            rules.append(rule)
     return rules
 
 
@@ -87,9 +118,8 @@ def without_unreported_axes(state: list[RawEvent], description: Description) -> 
     ]
 
 
-def _response(
-    control: Control, span: Range, target: Button | Axis, half: Half
-) -> tuple[int, int, int, int]:
+def _response(control: Control, span: Range, target: int, half: Half) -> tuple[int, int, int, int]:
+    """A rule's centre, gains and offset."""
     low, high = span.minimum, span.maximum
     middle = (low + high + 1) // 2
     whole_stick = isinstance(target, Axis) and not target.is_trigger and not half

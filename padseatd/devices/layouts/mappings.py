@@ -35,6 +35,9 @@ class Mappings:
                 if mapping := sdl_mapping.parse(line):
                     model = added.setdefault(sdl_mapping.model_of(mapping.guid), {})
                     model.setdefault((mapping.guid, mapping.crc), []).append(mapping)
+                    if mapping.misspelt and len(self.problems) < MAX_PROBLEMS:
+                        cause = sdl_mapping.why_unknown(mapping.misspelt[0])
+                        self.problems.append(f"{source}: line {number} is used, but {cause}")
             except BadMapping as error:
                 skipped += 1
                 if skipped <= MAX_PROBLEMS:

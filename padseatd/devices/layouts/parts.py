@@ -1,12 +1,8 @@
-"""The relay's rules for a pad's motion sensor, touchpad and extra buttons."""
-
-from collections.abc import Iterable
+"""The relay's rules for a pad's motion sensor and touchpad."""
 
 from evdev import ecodes as e
 
-from padseatd.devices.layouts.layout import Binding
 from padseatd.devices.node import Node, Range
-from padseatd.protocol.pad import AXIS_MAX, ExtraButton
 from padseatd.relay.decoder import Rule
 from padseatd.relay.parts import PER_DEGREE_A_SECOND, PER_G, TOUCH_HEIGHT, TOUCH_WIDTH
 
@@ -17,24 +13,6 @@ _ORIENTATIONS = {
     "nintendo": (-2, 3, -1),
     "playstation": (1, 2, 3),
     "sony": (1, 2, 3),
-}
-_GRIPS = {
-    0x224: ExtraButton.LEFT_PADDLE_1,
-    0x225: ExtraButton.RIGHT_PADDLE_1,
-    0x226: ExtraButton.LEFT_PADDLE_2,
-    0x227: ExtraButton.RIGHT_PADDLE_2,
-}
-"""BTN_GRIPL and its kin, from Linux 6.17. Before that, each driver chose codes of its own."""
-_XBOX_EXTRAS = {
-    e.KEY_RECORD: ExtraButton.CAPTURE,
-    e.BTN_TRIGGER_HAPPY5: ExtraButton.RIGHT_PADDLE_1,
-    e.BTN_TRIGGER_HAPPY6: ExtraButton.RIGHT_PADDLE_2,
-    e.BTN_TRIGGER_HAPPY7: ExtraButton.LEFT_PADDLE_1,
-    e.BTN_TRIGGER_HAPPY8: ExtraButton.LEFT_PADDLE_2,
-}
-_EXTRAS = {
-    **dict.fromkeys(["xpad", "xpadneo", "xone-gip-gamepad", "microsoft"], _XBOX_EXTRAS),
-    "nintendo": {e.BTN_Z: ExtraButton.CAPTURE},
 }
 
 
@@ -53,24 +31,14 @@ def motion_rules(axes: dict[int, Range], pad: Node, upright: bool) -> list[Rule]
             code = first + abs(source) - 1
             if code in axes and axes[code].resolution > 0:
                 gain = round((unit << 16) / axes[code].resolution) * (1 if source > 0 else -1)
-                rules.append((e.EV_ABS, code, False, target, 0, gain, gain, 0))
+                rules.append(Rule(e.EV_ABS, code, False, target, 0, gain, gain))
     return rules
 
 
 def touch_rules(axes: dict[int, Range]) -> list[Rule]:
     sizes = {e.ABS_MT_POSITION_X: TOUCH_WIDTH, e.ABS_MT_POSITION_Y: TOUCH_HEIGHT}
     return [
-        (e.EV_ABS, code, False, place, 0, (size << 16) // (axes[code].maximum + 1), 0, 0)
+        Rule(e.EV_ABS, code, False, place, 0, (size << 16) // (axes[code].maximum + 1), 0)
         for place, (code, size) in enumerate(sizes.items(), 1)
         if code in axes and axes[code].maximum > 0
-    ]
-
-
-def extra_rules(pad: Node, bindings: Iterable[Binding]) -> list[Rule]:
-    """A button that the layout has a use for is no extra one."""
-    free = pad.description.keys - {b.control.code for b in bindings if b.control.type == e.EV_KEY}
-    return [
-        (e.EV_KEY, code, True, int(button), 0, AXIS_MAX << 16, 0, 0)
-        for code, button in (_GRIPS | _EXTRAS.get(pad.driver, {})).items()
-        if code in free
     ]

@@ -5,7 +5,7 @@ One look cannot tell an odd axis from a finger, so the axis is watched until it 
 
 from dataclasses import replace
 
-from padseatd.devices.layouts.layout import Binding, Layout, without_unreported_axes
+from padseatd.devices.layouts.layout import Binding, Control, Layout, without_unreported_axes
 from padseatd.devices.node import Description
 from padseatd.protocol.input_event import EV_ABS
 
@@ -15,6 +15,7 @@ NEAR = 0.06
 """Of an axis's whole travel."""
 
 _PLACES = {"start": 0.0, "middle": 0.5, "end": 1.0}
+_AFTER_LEFT_STICK = ("right_x", "right_y", "left_trigger", "right_trigger")
 
 
 class Rests:
@@ -39,16 +40,48 @@ class Rests:
                 self._seen[code] = (usual, lead) if lead else (place, 1)
 
     def is_unsure(self, layout: Layout) -> bool:
-        return any(self._seen[binding.control.code][1] < SURE for binding in self._pressed(layout))
+        odd = {binding.control.code for binding in self._pressed(layout)}
+        if layout.evidence != "driver":  # An axis that the layout does not use drives spares.
+            used = {b.control.code for b in layout.bindings if b.control.type == EV_ABS}
+            odd |= {code for code, (place, _) in self._seen.items() if place != "middle"} - used
+        return any(self._seen[code][1] < SURE for code in odd)
+
+    def is_clear_of(self, control: Control) -> bool:
+        """Whether the untouched pad leaves this key, or this half of an axis, alone."""
+        if control.type != EV_ABS:
+            return True
+        # An axis that has not reported reads zero, which is its start.
+        place = self._seen.get(control.code, ("start", 0))[0]
+        return place in ("middle", "start" if control.half == "+" else "end")
 
     def fit(self, layout: Layout) -> Layout:
         """The layout, changed so that the untouched pad shows nothing."""
         if not (pressed := self._pressed(layout)):
             return layout
+        if layout.evidence == "guess" and (exchanged := self._exchanged(layout)):
+            rule = f"{layout.rule}; its axes rest as a stick and triggers do in another order"
+            return replace(layout, bindings=exchanged, rule=rule)
         bindings = [self._mended(b, layout) if b in pressed else b for b in layout.bindings]
         names = " and ".join(binding.target for binding in pressed)
         rule = f"{layout.rule}; {names} did not rest at zero"
         return replace(layout, bindings=tuple(filter(None, bindings)), rule=rule)
+
+    def _exchanged(self, layout: Layout) -> tuple[Binding, ...]:
+        """Pads share the same four axes out in several ways, and where they rest tells which."""
+        own = [b for b in layout.bindings if b.target in _AFTER_LEFT_STICK]
+        codes = sorted(b.control.code for b in own if b.control.type == EV_ABS)
+        places = {code: self._seen.get(code, ("start", 0))[0] for code in codes}
+        stick = [Control(EV_ABS, code) for code in codes if places[code] == "middle"]
+        triggers = [
+            Control(EV_ABS, code, inverted=places[code] == "end")
+            for code in codes
+            if places[code] in ("start", "end")
+        ]
+        by_convention = {b.control for b in own if b.is_for_stick}
+        if len(stick) != 2 or len(triggers) != 2 or {*stick} == by_convention:
+            return ()
+        others = [binding for binding in layout.bindings if binding not in own]
+        return (*others, *map(Binding, stick + triggers, _AFTER_LEFT_STICK))
 
     def _pressed(self, layout: Layout) -> list[Binding]:
         """People do hold one trigger or push a stick, but seldom the same on both sides."""
@@ -71,9 +104,9 @@ class Rests:
             return None
         if self._place(binding) == "end":
             return binding._replace(control=control._replace(inverted=not control.inverted))
-        for spare in layout.spares:
-            if spare.target == binding.target and self._place(spare) not in ("middle", "end"):
-                return spare
+        for other in layout.alternatives:
+            if other.target == binding.target and self._place(other) not in ("middle", "end"):
+                return other
         half = control._replace(half="-" if control.inverted else "+", inverted=False)
         return binding._replace(control=half)
 
@@ -84,4 +117,4 @@ class Rests:
 
 
 def _is_stick(binding: Binding) -> bool:
-    return binding.target.endswith(("_x", "_y")) and not binding.half
+    return binding.is_for_stick and not binding.half

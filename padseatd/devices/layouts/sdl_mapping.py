@@ -35,8 +35,7 @@ SDL_NAMES = {
     "lefttrigger": "left_trigger",
     "righttrigger": "right_trigger",
 }
-_NOT_CARRIED = re.compile(r"misc\d|paddle\d|touchpad")
-_REMARKS = {"platform", "hint", "crc", "type", "face", "sdk>=", "sdk<="}
+_NOT_STANDARD = re.compile(r"misc\d|paddle\d|touchpad")
 _BY_LABEL = {"a": "b", "b": "a", "x": "y", "y": "x"}
 _INPUT = re.compile(r"[+-]?a[0-9]{1,3}~?|[+-]?b[0-9]{1,3}|h[0-3]\.[1248]")
 _HAT_DIRECTIONS: dict[int, tuple[int, Half]] = {1: (1, "-"), 2: (0, "+"), 4: (1, "+"), 8: (0, "-")}
@@ -56,6 +55,8 @@ class Mapping:
     name: str
     fields: str
     """Checked, in lower case, and by position: `a:b0,+leftx:h0.2`."""
+    misspelt: tuple[str, ...] = ()
+    """The fields that were passed over, though they name an input as a control's would."""
 
 
 def parse(line: str) -> Mapping | None:
@@ -71,18 +72,25 @@ def parse(line: str) -> Mapping | None:
     if not re.fullmatch(r"[0-9a-fA-F]{32}", guid_text) or not rest:
         raise BadMapping(f"{excerpt(guid_text)} is not a GUID of 32 hex digits and a comma")
     pairs = [_split(field) for field in rest[1:] if field]
-    remarks = {key: value for key, value in pairs if key in _REMARKS}
+    remarks = dict(pairs)
     guid = bytes.fromhex(guid_text)
     if remarks.get("platform", "linux") != "linux" or (_has_ids(guid) and guid[14]):
         return None
     if not re.fullmatch(r"[0-9a-f]{1,4}", remarks.get("crc", "0")):
         raise BadMapping(f"{excerpt(remarks['crc'])} is not a crc of four hex digits")
     by_label = remarks.get("hint", "").startswith("sdl_gamecontroller_use_button_labels")
-    fields = [_checked(k, value, by_label) for k, value in pairs if value and k not in _REMARKS]
+    # As in SDL, a field that we do not know is passed over. Steam, for one, writes "steam:2".
+    fields = [_checked(key, value, by_label) for key, value in pairs if value and _is_control(key)]
+    misspelt = [key for key, value in pairs if not _is_control(key) and _INPUT.fullmatch(value)]
     if not fields:
-        raise BadMapping("it maps no control")
+        raise BadMapping(why_unknown(misspelt[0]) if misspelt else "it maps no control")
     crc = int(remarks.get("crc", "0"), 16) or int.from_bytes(guid[2:4], "little")
-    return Mapping(guid[:2] + bytes(2) + guid[4:], crc, escape_controls(rest[0]), ",".join(fields))
+    guid = guid[:2] + bytes(2) + guid[4:]
+    return Mapping(guid, crc, escape_controls(rest[0]), ",".join(fields), tuple(misspelt))
+
+
+def why_unknown(output: str) -> str:
+    return f"{excerpt(output)} is not a control; {suggestion(output.lstrip('+-'), SDL_NAMES)}"
 
 
 def guid_of(description: Description, *, with_crc: bool = False) -> bytes:
@@ -127,7 +135,7 @@ def inputs_of(description: Description) -> dict[str, Control]:
 
 def layout_of(mapping: Mapping, description: Description, origin: str) -> Layout | None:
     """None if the mapping gives the standard pad a control that the device lacks."""
-    inputs, bindings, spares = inputs_of(description), [], []
+    inputs, bindings, extras = inputs_of(description), [], []
     for field in mapping.fields.split(","):
         output, _, text = field.partition(":")
         control, target = inputs.get(text.strip("+-~")), SDL_NAMES.get(output.lstrip("+-"))
@@ -141,10 +149,10 @@ def layout_of(mapping: Mapping, description: Description, origin: str) -> Layout
         elif target:
             return None
         elif control and output in EXTRAS:
-            spares.append(Binding(control, output))
-    bindings += _idle_hat(description, inputs, bindings + spares)
+            extras.append(Binding(control, output))
+    bindings += _idle_hat(description, inputs, bindings + extras)
     rule = f"{origin}'s mapping for {mapping.guid.hex()}"
-    return Layout(f"{origin}: {mapping.name}", tuple(bindings), tuple(spares), rule=rule)
+    return Layout(f"{origin}: {mapping.name}", tuple(bindings), tuple(extras), rule=rule)
 
 
 def _idle_hat(
@@ -167,10 +175,12 @@ def _split(field: str) -> tuple[str, str]:
     return key.strip(), value.strip()
 
 
-def _checked(output: str, text: str, by_label: bool) -> str:
+def _is_control(output: str) -> bool:
     name = output[1:] if _half(output) else output
-    if name not in SDL_NAMES and not _NOT_CARRIED.fullmatch(name):
-        raise BadMapping(f"{excerpt(output)} is not a control; {suggestion(name, SDL_NAMES)}")
+    return name in SDL_NAMES or _NOT_STANDARD.fullmatch(name) is not None
+
+
+def _checked(output: str, text: str, by_label: bool) -> str:
     if not _INPUT.fullmatch(text):
         raise BadMapping(f"{excerpt(text)} is not an input such as b0, a1, -a1, a1~ or h0.4")
     text = re.sub(r"(?<=[ab])0+(?=[0-9])", "", text)

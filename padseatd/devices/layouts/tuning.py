@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from padseatd.devices.layouts.layout import Binding, Control, Half, Layout
+from padseatd.protocol.input_event import EV_KEY
 
 _BY_NINTENDO_LETTERS = {"south": "east", "east": "south", "west": "north", "north": "west"}
 _OPPOSITE: dict[Half, Half] = {"+": "-", "-": "+"}
@@ -31,19 +32,28 @@ class Tuning:
     def _moved(self, layout: Layout, keys: frozenset[int]) -> tuple[Binding, ...]:
         letters = _BY_NINTENDO_LETTERS if self.nintendo_letters else {}
         moves: Moves = {**{name: (to, "") for name, to in letters.items()}, **self.moves}
-        extras = [b for b in layout.spares if b.target in moves and "trigger" not in b.target]
+        moves |= {
+            extra.control: moves[extra.target] for extra in layout.extras if extra.target in moves
+        }
         bindings = [
             Binding(control, *to)
             for control, to in moves.items()
-            if isinstance(control, Control) and control.code in keys and to
+            if isinstance(control, Control)
+            and (control.type != EV_KEY or control.code in keys)
+            and to
         ]
-        for control, target, half, _ in [*layout.bindings, *extras]:
+        plain = [binding for binding in layout.bindings if not binding.together]
+        for control, target, half, *_ in plain:
             if control not in moves and (to := moves.get(target, (target, half))):
                 bindings.append(Binding(control, *to))
-        return tuple(bindings)
+        # A spare for two opposite directions ends if either, or the spare, has got another use.
+        changed = {b.control for b in plain if b not in bindings}
+        ended = {b.target for b in layout.bindings if b.control in changed or b.target in moves}
+        ended |= {binding.target for binding in bindings}
+        return (*bindings, *(b for b in layout.bindings if b.together and b.target not in ended))
 
     def _adjusted(self, binding: Binding) -> Binding:
-        control, target, half, _ = binding
+        control, target, half, *_ = binding
         side, _, axis = target.partition("_")
         if axis not in ("x", "y"):
             return binding

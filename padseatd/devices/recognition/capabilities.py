@@ -4,8 +4,8 @@ from collections.abc import Container, Sequence
 
 from evdev import ecodes as e
 
-from padseatd.devices.layouts.layout import Binding
-from padseatd.devices.layouts.parts import extra_rules, has_known_sensors
+from padseatd.devices.layouts.layout import NAMED_SPARES, Binding
+from padseatd.devices.layouts.parts import has_known_sensors
 from padseatd.devices.node import Node
 from padseatd.devices.recognition.pad_types import pad_type_of
 
@@ -30,6 +30,6 @@ def capabilities_of(
         "touchpad": "touchpad" in parts,
         "light": pad_type_of(node) in ("dualshock4", "dualsense")
         and node.driver in ("playstation", "sony"),
-        "extra_buttons": bool(extra_rules(node, bindings)),
+        "extra_buttons": any(binding.target in NAMED_SPARES.values() for binding in bindings),
     }
     return tuple(name for name in has if has[name]) if bindings else ()

@@ -9,8 +9,10 @@ from evdev import ecodes as e
 from padseatd.devices.layouts import driver_layouts, known_pads, sdl_mapping
 from padseatd.devices.layouts.layout import Binding, Layout
 from padseatd.devices.layouts.mappings import Mappings
+from padseatd.devices.layouts.spares import has_enough_spares
 from padseatd.devices.node import Description, Node
 from padseatd.devices.recognition.identity import pattern_for
+from padseatd.devices.recognition.system_keys import has_system_keys
 from padseatd.devices.tables import Tables
 from padseatd.roster.model import Kind, UnmanagedCause
 
@@ -20,7 +22,6 @@ _JOYSTICK_BUTTONS = frozenset(range(e.BTN_JOYSTICK, e.BTN_GAMEPAD))
 _GAMEPAD_BUTTONS = frozenset([*range(e.BTN_GAMEPAD, e.BTN_SELECT), e.BTN_DPAD_UP])
 """Without Select and Start, which keyboards' system-control nodes have as well."""
 _EXTRA_BUTTONS = frozenset(range(e.BTN_TRIGGER_HAPPY1, e.BTN_TRIGGER_HAPPY40 + 1))
-_LETTERS = frozenset(e.ecodes[f"KEY_{letter}"] for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 _PEN_BUTTONS = frozenset([e.BTN_TOOL_PEN, e.BTN_STYLUS])
 _WHEEL_EFFECTS = frozenset([e.FF_SPRING, e.FF_DAMPER, e.FF_AUTOCENTER])
 _COCKPIT_AXES = frozenset([e.ABS_THROTTLE, e.ABS_RUDDER, e.ABS_WHEEL])
@@ -103,9 +104,12 @@ class Classifier:
             (quirk("wii_names"), "Wii Remotes are left to Dolphin"),
             (quirk("analogue_keyboards", "analogue_keyboard_names"), "keyboards are left alone"),
             (specialist, "wheels, flight sticks and instruments are left alone"),
+            (quirk("mat_names"), "dance mats are left alone"),
         ):
             if rule and not adopted:
                 return Verdict(kind, None, "left-alone", f"{note}, unless config adopts it", rule)
+        if layout and not adopted and (verdict := self._judge_losses(node, kind, layout)):
+            return verdict
         if layout:
             return Verdict(kind, layout, rule=layout.rule, untouchable=False)
         if phantom:
@@ -117,6 +121,17 @@ class Classifier:
             return Verdict(kind, cause="left-alone", note=note)
         note = "no usable mapping is known; 'padseatctl map' makes one"
         return Verdict(kind, None, "unmapped", note, "no layout fits", untouchable=False)
+
+    def _judge_losses(self, node: Node, kind: Kind, layout: Layout) -> Verdict | None:
+        """The verdict on a pad that would lose something by being managed."""
+        description = node.description
+        if has_system_keys(node, layout, self.tables):
+            note = "built-in pads with volume or power keys are left alone, unless config adopts it"
+            return Verdict(kind, None, "left-alone", note)
+        if has_enough_spares(layout, description) or layout in self.user.layouts_for(description):
+            return None
+        note = "it has more controls than a virtual pad; a mapping or config can adopt it"
+        return Verdict(kind, None, "left-alone", note, layout.rule, untouchable=False)
 
     def _judge_other(self, description: Description) -> Verdict:
         kind, rule = _kind_without_pad_buttons(description), ""
@@ -134,7 +149,7 @@ class Classifier:
     def _is_also_keyboard(self, node: Node) -> bool:
         """Some known Bluetooth pads declare every key. On anything else, people may type."""
         description = node.description
-        if not description.keys >= _LETTERS:
+        if not description.has_letters:
             return False
         return description.bus != e.BUS_BLUETOOTH or not (
             self.tables.quirk(description, "pads_that_declare_keys")
@@ -182,7 +197,7 @@ def has_pad_buttons(description: Description) -> bool:
     keys, axes = description.keys, description.axes
     # Mice with many buttons run on into the joystick codes, and keyboards declare every code.
     # A pad that shares its node with one has a stick, and the gamepad codes alone.
-    if keys >= _LETTERS or (e.BTN_LEFT in keys and e.REL_X in description.relative):
+    if description.has_letters or (e.BTN_LEFT in keys and e.REL_X in description.relative):
         return e.BTN_SOUTH in keys and e.ABS_X in axes and not keys & _JOYSTICK_BUTTONS
     # An adapter's buttons can run on, without a gap, into the codes of pens and touchscreens.
     if e.BTN_DIGI - 1 not in keys:
@@ -206,7 +221,7 @@ def _kind_without_pad_buttons(description: Description) -> Kind:
         return "joystick" if description.bus in _PLUGGED_BUSES and not rotation_only else "motion"
     if e.BTN_TOOL_FINGER in keys and e.BTN_TOOL_PEN not in keys and e.ABS_X in axes:
         return "other" if e.INPUT_PROP_DIRECT in description.properties else "touchpad"
-    if keys >= _LETTERS:
+    if description.has_letters:
         return "other" if e.ABS_X in axes else "keyboard"
     if e.BTN_LEFT in keys and description.relative >= {e.REL_X, e.REL_Y}:
         return "mouse"

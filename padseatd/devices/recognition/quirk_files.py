@@ -9,7 +9,7 @@ from typing import Any
 
 from padseatd import files
 from padseatd.devices.layouts.driver_layouts import Entries, controls_in
-from padseatd.devices.layouts.layout import EXTRAS, TARGETS
+from padseatd.devices.layouts.layout import EXTRAS, STANDARD
 from padseatd.devices.recognition.identity import plain
 from padseatd.devices.tables import Tables, table
 from padseatd.text import escape_controls, excerpt, suggestion
@@ -17,7 +17,7 @@ from padseatd.text import escape_controls, excerpt, suggestion
 MAX_BYTES = 256 << 10
 
 _LAYOUT_KEYS = ("drivers", "ids", "names", "fallback", "has", "lacks", "like", "controls")
-_HALVES = [f"{sign}{name}" for name in TARGETS if name.endswith(("_x", "_y")) for sign in "+-"]
+_HALVES = [f"{sign}{name}" for name in STANDARD if name.endswith(("_x", "_y")) for sign in "+-"]
 
 
 def read_tables(config_dir: Path) -> tuple[Tables, list[str]]:
@@ -69,7 +69,7 @@ def _layout(entry: Any) -> dict[str, Any]:
     layout = _keyed(entry, _LAYOUT_KEYS, "a key of a layout")
     for key, value in layout.items():
         if key == "controls":
-            controls = _keyed(value, [*TARGETS, *_HALVES, *EXTRAS], "a control")
+            controls = _keyed(value, [*STANDARD, *_HALVES, *EXTRAS], "a control")
             layout[key] = {name: _codes(name, codes) for name, codes in controls.items()}
         elif key in ("has", "lacks"):
             layout[key] = " ".join(_codes(key, value))
