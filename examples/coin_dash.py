@@ -116,6 +116,7 @@ class Game:
             drop_out_on_leave=True,
             keep_when_empty=True,
             mute_virtual_pads=True,
+            expire_after=120,
         )
         self.notice = ""
 
@@ -164,7 +165,7 @@ def banner_of(game: Game) -> tuple[str, str, str] | None:
         return "Waiting for the seats", "padseatd has not given this game a session yet.", INK
     if game.missing:
         seat = game.missing[0]
-        hint = f"Switch the pad on and press {game.join}, or press North to play on."
+        hint = f"{seat.return_hint or seat.problem or 'Its pad is not heard'}."
         return f"Reconnect player {seat.seat}", hint, colour_of(seat)
     if not game.running:
         lead = game.frame.snapshot.lead
@@ -172,6 +173,15 @@ def banner_of(game: Game) -> tuple[str, str, str] | None:
         hint = f"Player {lead}: press Start to play." if lead else invitation
         return "Coin Dash", hint, GOLD
     return None
+
+
+def way_on(game: Game) -> str:
+    """What the others can do while a pad is missing."""
+    if not game.frame.connected or not game.missing:
+        return ""
+    seconds = game.missing[0].expires_in
+    kept = "" if seconds is None else f"The seat is kept for {seconds:.0f} s. "
+    return f"{kept}Press North to play on without it."
 
 
 @lru_cache
@@ -231,14 +241,15 @@ def draw(screen: pygame.Surface, game: Game) -> None:
             write(screen, str(seat.seat), 32, colour if ring else NIGHT, center=runner.position)
     if banner := banner_of(game):
         title, hint, colour = banner
-        box = Rect(0, 0, 580, 150).move_to(center=ARENA.center)
+        width = max(580, label(hint, 24, INK).get_width() + 60)
+        box = Rect(0, 0, width, 150).move_to(center=ARENA.center)
         screen.blit(panel(box.size, NIGHT, colour), box)
         write(screen, title, 60, colour, center=(box.centerx, box.top + 56))
         write(screen, hint, 24, INK, center=(box.centerx, box.top + 108))
     leave = spelled(game.frame.snapshot.gestures.leave)
     rules = f"First to {GOAL} coins wins." + (f" Hold {leave} to drop out." if leave else "")
-    footer = game.notice or rules
-    write(screen, footer, 22, GOLD if game.notice else DIM, center=(ARENA.centerx, 577))
+    notice = way_on(game) or game.notice
+    write(screen, notice or rules, 22, GOLD if notice else DIM, center=(ARENA.centerx, 577))
 
 
 def main() -> None:

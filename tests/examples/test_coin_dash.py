@@ -61,7 +61,7 @@ class Player:
 
 @pytest.fixture
 def daemon(monkeypatch):
-    with SimulatedDaemon('[gestures]\nleave_hold = "100ms"\n[feedback]\nrumble = false') as daemon:
+    with SimulatedDaemon("feedback.rumble = false") as daemon:
         monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
         monkeypatch.setenv("PADSEATD_BUS", daemon.address)
         pygame.font.init()
@@ -108,13 +108,15 @@ def test_the_game_waits_for_player_two_to_reconnect(daemon, player):
 
     second.unplug()
     player.sees("Reconnect player 2")
+    assert "Switch the pad on with its PS button." in player.texts
+    assert any(text.startswith("The seat is kept for 1") for text in player.texts)
     keyboard.key("d", True)
     player.step()
     assert player.runner(1).position == (150, 210)
     if path := os.environ.get("SCREENSHOT"):
         pygame.image.save(player.screen, path)
 
-    daemon.plug("dualsense", serial=SERIAL)
+    second.replug()
     player.plays()
     assert player.runner(2).score == 6
     assert player.runner(1).position.x > 150
@@ -126,10 +128,9 @@ def test_players_join_drop_out_and_rejoin_in_mid_game(daemon, player):
     second = daemon.join("dualsense")
     player.until(lambda: len(player.game.runners) == 2)
     player.runner(2).score = 3
-    second.press(Button.SELECT)
+    second.hold(Button.SELECT, 5)
     player.sees("Out. South rejoins")
     assert coin_dash.banner_of(player.game) is None
-    second.release(Button.SELECT)
     second.tap(Button.SOUTH)
     player.sees("DualSense Wireless Controller")
     assert player.runner(2).score == 3
