@@ -8,7 +8,7 @@ import asyncio
 import errno
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import structlog
@@ -37,8 +37,10 @@ class Group:
     follows: Reconciler | None
     """Groups are probed side by side, but arrive in the order of their announcement."""
     nodes: dict[str, Node] = field(default_factory=dict)
+    probed: dict[str, DeviceFile] = field(default_factory=dict)
+    """What udev had said of each node when it was probed."""
     dead: set[str] = field(default_factory=set)
-    """Nodes that have gone, though udev has yet to say so."""
+    """Nodes that seem to have gone, though udev has yet to say so."""
     ignored: set[str] = field(default_factory=set)
     """Our own virtual pads, and nodes that could not be handled."""
     had_pad: bool = False
@@ -133,6 +135,11 @@ class Discovery:
             files = self._files_of(group.path)
             for key in group.nodes.keys() - {file.owner for file in files if file.is_event}:
                 self._remove(group, key)
+            for file in files:
+                if file.is_event and self._needs_fresh_start(group, file):
+                    self._remove(group, file.owner)
+                    group.dead.remove(file.owner)
+                    del group.probed[file.owner]
             for controller in self._controllers_of(group):
                 # Drivers add LEDs and a battery after the pad, and light a number of their own.
                 controller.leds.request()
@@ -180,6 +187,7 @@ class Discovery:
             try:
                 node = await asyncio.to_thread(self._backend.probe, file.owner)
             except Exception as error:
+                group.probed[file.owner] = file
                 self._failed(group, file.owner, error)
                 continue
             if node.phys.startswith(OWN_PHYS):
@@ -188,7 +196,8 @@ class Discovery:
             if group.follows and not self._context.dispatcher.ledger.device_with_key(node.key):
                 await group.follows.done(SLOW_DEVICE)
             group.follows = None
-            if file.syspath in self._backend.files:
+            if latest := self._backend.files.get(file.syspath):
+                node, group.probed[node.key] = replace(node, withheld=latest.withheld), latest
                 log.debug(f"{node.path}: '{node.description.name}' is a {self._kind_of(node)}")
                 group.nodes[node.key] = node
                 self._regroup(group)
@@ -196,6 +205,12 @@ class Discovery:
                     await controller.update.done(SLOW_DEVICE)
         self._regroup(group)
         self._on_change()
+
+    def _needs_fresh_start(self, group: Group, file: DeviceFile) -> bool:
+        """Others have taken the node or given it back, or udev has news of one that seemed dead."""
+        probed = group.probed.get(file.owner, file)
+        has_news = file.announcement != probed.announcement
+        return file.withheld != probed.withheld or (has_news and file.owner in group.dead)
 
     def _regroup(self, group: Group) -> None:
         kinds = {key: self._kind_of(node) for key, node in group.nodes.items()}

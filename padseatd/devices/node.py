@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from evdev import ecodes
 
@@ -61,6 +61,10 @@ class Description:
         return hashlib.blake2s(repr(facts).encode(), digest_size=12).hexdigest()
 
 
+Withheld = Literal["", "closed", "other-seat"]
+"""Another program has closed the node to everybody, or it is on another logind seat."""
+
+
 @dataclass(frozen=True)
 class Node:
     key: Text
@@ -76,6 +80,9 @@ class Node:
     """Only if the node is all that there is of a wired USB device."""
     on_adapter: bool = False
     """It shares a receiver or an adapter with other pads."""
+    withheld: Withheld = ""
+    beside_inputplumber: bool = False
+    """Software made this HID device and gave it no `phys`, while InputPlumber was running."""
 
 
 _CODE_SETS = ("keys", "relative", "properties", "effects")

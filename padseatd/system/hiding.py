@@ -43,7 +43,7 @@ def hide(syspaths: list[str]) -> None:
     _forget_departed()
     for syspath in syspaths if ACTIVE.exists() else ():
         with node_of(syspath) as node:
-            if node is None:
+            if node is None or _is_closed(node):
                 continue
             status, marker = os.stat(node), _marker(syspath)
             former = None if status.st_gid == group else _access_of(node)
@@ -72,7 +72,9 @@ def release(syspaths: list[str]) -> None:
                 (RELEASED / marker).touch()
             if former := _read(HIDDEN / marker).get("former"):
                 formers[syspath] = former
-            if os.stat(node).st_gid == group:
+            if _is_closed(node):
+                os.chown(node, 0, 0)
+            elif os.stat(node).st_gid == group:
                 _set_access(node, *(former or _usual_access(syspath)))
             (HIDDEN / marker).unlink(missing_ok=True)
             _announce(syspath, "add")
@@ -82,7 +84,7 @@ def release(syspaths: list[str]) -> None:
     # uaccess node: its user may have changed meanwhile.
     for syspath, (owner, former_group, mode, acl) in formers.items():
         with node_of(syspath) as node:
-            if node:
+            if node and not _is_closed(node):
                 _set_access(node, owner, former_group, mode, None if _is_uaccess(node) else acl)
 
 
@@ -131,6 +133,11 @@ def _marker(syspath: str) -> str:
 
 def _number(status: os.stat_result) -> str:
     return f"{os.major(status.st_rdev)}:{os.minor(status.st_rdev)}"
+
+
+def _is_closed(node: str) -> bool:
+    """InputPlumber and Handheld Daemon hide a node by taking all access away. That must stay."""
+    return stat.S_IMODE(os.stat(node).st_mode) == 0
 
 
 def _access_of(node: str) -> tuple[int, int, int, str]:

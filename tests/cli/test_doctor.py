@@ -4,6 +4,7 @@ import builtins
 import io
 import json
 import os
+import re
 from dataclasses import replace
 
 import pytest
@@ -134,7 +135,9 @@ def test_an_ordinary_user_is_told_what_was_not_checked(pc):
 @pytest.mark.parametrize(
     ("name", "title", "level"),
     [
-        ("inputplumber", "InputPlumber", "warning"),
+        ("inputplumber", "InputPlumber", "note"),
+        ("input-remapper-", "input-remapper", "note"),
+        ("wolf", "Wolf", "note"),
         ("joycond", "joycond", "warning"),
         ("steam", "Steam", "note"),
     ],
@@ -144,10 +147,36 @@ def test_other_pad_managers_are_spotted(pc, name, title, level):
     assert only(found(pc), "rivals", level).message.startswith(f"{title} is running")
 
 
+@pytest.mark.parametrize("name", ["inputplumber", "hhd", "wolf", "input-remapper-", "joycond"])
+@pytest.mark.parametrize("cause", [None, "grabbed"])
+def test_no_advice_is_to_turn_off_a_program_that_handles_pads(pc, name, cause):
+    pc.run(700, name, user=0, holds=NODES)
+    findings = found(pc, DaemonView(devices=(replace(DUALSENSE, cause=cause),)))
+    assert {"holders", "rivals"} <= {finding.check for finding in findings}
+    advice = " ".join(finding.remedy for finding in findings)
+    assert re.findall(r"\b(?:off|disable|stop|close|restart)\b", advice) == []
+
+
+def test_a_pad_that_inputplumber_has_closed_and_holds_is_no_fault(bare):
+    bare.plug("xbox360", 5, 0)
+    for path in NODES[:2]:
+        bare.allow(path, 0, 0)
+    bare.run(700, "inputplumber", user=0, holds=NODES[:1])
+    _daemon_is_down, pad, rival = found(bare, DOWN)
+    assert (pad.level, rival.level) == ("note", "note")
+    assert "left alone: another program" in pad.message
+
+
+@pytest.mark.parametrize("listed", [(), (replace(DUALSENSE, managed=False, cause="exempt"),)])
+def test_a_pad_that_is_hidden_but_not_in_use_is_an_error(pc, listed):
+    errors = [f for f in found(pc, DaemonView(devices=listed)) if f.level == "error"]
+    assert ", ".join(sorted(NODES)) in only(errors, "hiding", "error").message
+
+
 def test_handheld_daemon_may_take_a_seat_for_its_own_pad(pc):
     pc.run(700, "hhd")
     running, seat = found(pc)
-    assert only([running], "rivals", "warning").message.startswith("Handheld Daemon is running")
+    assert only([running], "rivals", "note").message.startswith("Handheld Daemon is running")
     assert "045e:028e" in only([seat], "rivals", "warning").message
 
 

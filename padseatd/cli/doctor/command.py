@@ -44,8 +44,9 @@ def examine(machine: Machine, daemon: DaemonView) -> Report:
     findings += [*config_findings, *mapping_findings, *table_findings, *pads.check(found)]
     if hiding:
         findings += pads.check_hiding(machine, found)
+        findings += pads.check_left_hidden(machine, [pad for pad in found if pad.managed])
     elif daemon.bus == "system" and not any(device.seat for device in machine.inputs):
-        findings += pads.check_left_hidden(machine)
+        findings += pads.check_left_hidden(machine, [])
     findings += programs.check_holders(machine, found, hiding)
     findings += programs.check_rivals(machine, tables)
     findings += pads.check_libusb(machine, tables)

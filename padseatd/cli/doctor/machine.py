@@ -3,13 +3,14 @@
 import os
 import stat
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from padseatd.devices.hardware import sysfs
 from padseatd.devices.node import Description, Node
 from padseatd.devices.recognition.classify import OWN_PHYS, has_pad_buttons
+from padseatd.devices.recognition.other_software import how_withheld
 from padseatd.system.hiding import GROUP
 
 _ACL = "system.posix_acl_access"
@@ -141,6 +142,10 @@ class Machine:
         record = self._udev_record(node.path)
         # With no word from udev, as in a container, SDL goes by the capabilities.
         tagged = "E:ID_INPUT_JOYSTICK=1" in record if record else has_pad_buttons(node.description)
+        facts = (line[2:].partition("=") for line in record if line.startswith("E:"))
+        with suppress(OSError):  # A container may have sysfs and no nodes.
+            mode = self.status(node.path).st_mode
+            node = replace(node, withheld=how_withheld({k: v for k, _, v in facts}, mode))
         return Input(node, js, tuple(f"/dev/{path.name}" for path in raw), tagged)
 
     def _udev_record(self, path: str) -> list[str]:

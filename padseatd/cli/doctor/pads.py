@@ -72,7 +72,7 @@ def check(pads: list[Pad]) -> Iterator[Finding]:
             remedy = f"run 'padseatctl enable {pad.handle}'"
             yield Finding("pads", "note", f"{pad.label}: {pad.note}", remedy)
         elif pad.cause == "grabbed":
-            remedy = "close the program that holds it, or replug it"
+            remedy = "replug it; or, if the other program needs it, exempt it under [devices]"
             yield Finding("pads", "warning", f"{pad.label}: {pad.note}", remedy)
         else:
             yield Finding("pads", "ok", f"{pad.label} can take a seat")
@@ -105,10 +105,11 @@ def check_libusb(machine: Machine, tables: Tables) -> Iterator[Finding]:
             yield Finding("libusb", "note", message, remedy)
 
 
-def check_left_hidden(machine: Machine) -> Iterator[Finding]:
-    """For when nothing should be hidden."""
-    paths = sorted({p for device in machine.inputs for p in device.paths if machine.is_hidden(p)})
-    if paths:
+def check_left_hidden(machine: Machine, carried: list[Pad]) -> Iterator[Finding]:
+    """`carried` are the pads that padseatd reads for games, and so has reason to hide."""
+    others = (path for device in machine.inputs if not device.is_ours for path in device.paths)
+    in_use = {path for pad in carried for path in (*pad.paths, *pad.parts)}
+    if paths := sorted(set(filter(machine.is_hidden, others)) - in_use):
         message = f"no seat carries their input, yet these are hidden: {', '.join(paths)}"
         remedy = f"{RESTART}, or open them with 'sudo systemctl stop padseatd padseatd-hide'"
         yield Finding("hiding", "error", message, remedy)

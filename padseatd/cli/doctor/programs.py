@@ -1,6 +1,7 @@
 """Checks of the other programs that have a hand on the pads."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from padseatd.cli.doctor.finding import Finding, Level
 from padseatd.cli.doctor.machine import Machine, Process
@@ -10,11 +11,37 @@ from padseatd.devices.tables import Tables
 _OWN = ("padseatd", "padseatd-relay")
 _SYSTEM = ("systemd", "systemd-logind", "systemd-udevd", "(udev-worker)", "elogind")
 _XBOX = "045e:028e"
+_ADOPT = "to give that pad a seat, add it to 'adopt' under [devices] in the config"
+
+
+class Rival(NamedTuple):
+    """A program that somebody runs on purpose. The advice is how to live with it."""
+
+    title: str
+    level: Level
+    effect: str
+    remedy: str
+
+
 _RIVALS = {
-    "inputplumber": ("InputPlumber", "inputplumber"),
-    "joycond": ("joycond", "joycond"),
-    "hhd": ("Handheld Daemon", "hhd@$USER"),
+    "inputplumber": Rival("InputPlumber", "note", "the pad that it makes is left alone", _ADOPT),
+    "hhd": Rival("Handheld Daemon", "note", "the pad that it makes is left alone", _ADOPT),
+    "wolf": Rival("Wolf", "note", "its guests' pads are left alone", "there is nothing to do"),
+    "joycond": Rival(
+        "joycond",
+        "warning",
+        "it pairs Joy-Cons as padseatd does",
+        "to leave that to it, add \"057e:200[679]\" to 'exempt' under [devices] in the config",
+    ),
+    # The kernel cuts the name of input-remapper-service to 15 letters.
+    "input-remapper-": Rival(
+        "input-remapper",
+        "note",
+        "it cannot remap a pad that has a seat",
+        "add the whole name of each pad that it remaps to 'exempt' under [devices] in the config",
+    ),
 }
+"""By the name of the process."""
 
 
 def check_holders(machine: Machine, pads: list[Pad], hiding: bool) -> Iterator[Finding]:
@@ -24,7 +51,8 @@ def check_holders(machine: Machine, pads: list[Pad], hiding: bool) -> Iterator[F
     for pad in pads:
         for process in others:
             held = (process.devices or frozenset()).intersection(pad.paths + pad.parts)
-            if not held:
+            is_rival = process.name.lower() in _RIVALS
+            if not held or (is_rival and not pad.managed):
                 continue
             found = True
             who = f"{process.name} (pid {process.pid})"
@@ -33,7 +61,9 @@ def check_holders(machine: Machine, pads: list[Pad], hiding: bool) -> Iterator[F
             harmful = hiding and pad.managed and not held.isdisjoint(pad.paths)
             level: Level = "warning" if harmful else "note"
             remedy = f"restart {process.name}, or replug the pad; hiding cannot close an open node"
-            if not harmful:
+            if is_rival:
+                remedy = "to leave the pad to it, exempt the pad under [devices] in the config"
+            elif not harmful:
                 remedy = f"if the pad acts twice, or not at all, close {process.name}"
             yield Finding("holders", level, message, remedy)
     # /proc may be mounted so that other users' processes are not even listed.
@@ -44,24 +74,19 @@ def check_holders(machine: Machine, pads: list[Pad], hiding: bool) -> Iterator[F
         message = f"processes that could not be checked: {len(closed)}"
         yield Finding("holders", "note", message, "run this outside any container or sandbox")
     elif not found:
-        yield Finding("holders", "ok", "no other program holds a physical pad")
+        yield Finding("holders", "ok", "no other program is in the way of a physical pad")
 
 
 def check_rivals(machine: Machine, tables: Tables) -> Iterator[Finding]:
     running = {process.name.lower(): process for process in reversed(machine.processes)}
     findings = [
-        Finding(
-            "rivals",
-            "warning",
-            f"{title} is running (pid {running[name].pid}), and also takes over pads",
-            f"run 'sudo systemctl disable --now {unit}', or exempt its pads under [devices]",
-        )
-        for name, (title, unit) in _RIVALS.items()
+        Finding("rivals", level, f"{title} is running (pid {running[name].pid}); {effect}", remedy)
+        for name, (title, level, effect, remedy) in _RIVALS.items()
         if name in running
     ]
     if "hhd" in running and any(i.seat and i.node.description.ids == _XBOX for i in machine.inputs):
         message = f"Handheld Daemon takes the first {_XBOX} pad that it finds, which can be seat 1"
-        remedy = 'turn its controller emulation off, or set virtual_pad_kind = "dualsense"'
+        remedy = 'set virtual_pad_kind = "dualsense" in the config'
         findings.append(Finding("rivals", "warning", message, remedy))
     mirrors = [i for i in machine.inputs if tables.quirk(i.node.description, "mirrors")]
     remedy = "if a game has its players in the wrong order, turn Steam Input off for that game"

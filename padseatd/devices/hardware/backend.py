@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, Protocol
 
 from padseatd.bounds import Word
-from padseatd.devices.node import Node, Range
+from padseatd.devices.node import Node, Range, Withheld
 from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import RawEvent
 
@@ -75,6 +75,9 @@ class DeviceFile(NamedTuple):
     hidden: bool
     is_part: bool = False
     """udev takes it for a motion sensor or a touchpad."""
+    withheld: Withheld = ""
+    announcement: int = 0
+    """The number of udev's latest event for it."""
 
     @property
     def is_event(self) -> bool:

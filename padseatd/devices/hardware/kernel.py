@@ -14,6 +14,7 @@ from padseatd.devices.hardware import sysfs
 from padseatd.devices.hardware.backend import DeviceFile, Handle
 from padseatd.devices.hardware.evdev_handle import EvdevHandle
 from padseatd.devices.node import Node
+from padseatd.devices.recognition.other_software import how_withheld
 from padseatd.system.errands import Errands
 
 log = structlog.get_logger()
@@ -90,10 +91,11 @@ class KernelBackend:
         try:
             while (device := self._monitor.poll(timeout=0)) is not None:
                 if file := _file_of(device):
-                    if device.action == "remove":
-                        files.pop(file.syspath, None)
-                    else:
+                    if device.action != "remove":
                         files[file.syspath] = file
+                    # Programs fake a removal to have udev's rules applied anew. The node stays.
+                    elif "SYNTH_UUID" not in device.properties:
+                        files.pop(file.syspath, None)
                 elif device.subsystem == "hid":
                     self._set_probing(device.sys_path, _awaits_driver(device))
                     changed.append(device.sys_path)
@@ -145,7 +147,17 @@ def _file_of(device: Any) -> DeviceFile | None:
     key, parent = _owner(syspath, 1), _owner(syspath, 3)
     group = parent if sysfs.is_hid_device(parent) else key
     is_part = "1" in map(properties.get, ("ID_INPUT_ACCELEROMETER", "ID_INPUT_TOUCHPAD"))
-    return DeviceFile(syspath, f"/dev/input/{name}", key, group, hidden, is_part)
+    path = f"/dev/input/{name}"
+    withheld = how_withheld(properties, _mode_of(path))
+    return DeviceFile(syspath, path, key, group, hidden, is_part, withheld, device.sequence_number)
+
+
+def _mode_of(path: str) -> int:
+    """InputPlumber may move a node away, which closes it as surely as a mode of zero."""
+    try:
+        return os.stat(path).st_mode
+    except OSError:
+        return 0
 
 
 def _owner(syspath: str, levels: int) -> str:

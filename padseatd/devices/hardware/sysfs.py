@@ -45,6 +45,7 @@ def read_node(key: str) -> Node:
         parent=parent if is_hid else "",
         usb_serial=_optional_text(f"{dirname(interface)}/serial") if interface else "",
         on_adapter=on_adapter,
+        beside_inputplumber=_is_uhid(parent) and not phys and _inputplumber_runs(key),
     )
 
 
@@ -87,6 +88,18 @@ def _bits(path: str) -> frozenset[int]:
         for index, word in enumerate(words)
         for bit in range(word.bit_length())
         if word >> bit & 1
+    )
+
+
+def _is_uhid(device: str) -> bool:
+    return dirname(device).endswith("/devices/virtual/misc/uhid")
+
+
+def _inputplumber_runs(key: str) -> bool:
+    """The daemon's sandbox shows no processes, so this goes by its service or its udev rules."""
+    root = key.partition("/sys/devices/")[0]
+    return os.path.isdir(f"{root}/sys/fs/cgroup/system.slice/inputplumber.service") or any(
+        "-inputplumber-hide-" in rule for rule in _children(f"{root}/run/udev/rules.d")
     )
 
 

@@ -12,6 +12,7 @@ from padseatd.devices.layouts.mappings import Mappings
 from padseatd.devices.layouts.spares import has_enough_spares
 from padseatd.devices.node import Description, Node
 from padseatd.devices.recognition.identity import pattern_for
+from padseatd.devices.recognition.other_software import handheld_rule
 from padseatd.devices.recognition.system_keys import has_system_keys
 from padseatd.devices.tables import Tables
 from padseatd.roster.model import Kind, UnmanagedCause
@@ -26,6 +27,7 @@ _PEN_BUTTONS = frozenset([e.BTN_TOOL_PEN, e.BTN_STYLUS])
 _WHEEL_EFFECTS = frozenset([e.FF_SPRING, e.FF_DAMPER, e.FF_AUTOCENTER])
 _COCKPIT_AXES = frozenset([e.ABS_THROTTLE, e.ABS_RUDDER, e.ABS_WHEEL])
 _PLUGGED_BUSES = (e.BUS_USB, e.BUS_BLUETOOTH)
+_OTHER_SEAT = "udev gives it an ID_SEAT other than seat0"
 _GUESS = {
     "south": "b0",
     "east": "b1",
@@ -84,11 +86,17 @@ class Classifier:
             verdict = Verdict("keyboard") if is_pad else self._judge_other(node.description)
             if verdict.kind != "keyboard":
                 return verdict
+        kind = "other" if verdict.kind == "keyboard" else verdict.kind
         if pattern := pattern_for(node, self.exempt):
-            kind = "other" if verdict.kind == "keyboard" else verdict.kind
             return Verdict(
                 kind, None, "exempt", "config exempts it", f"devices.exempt has {pattern}"
             )
+        if node.withheld == "closed":
+            note = "another program, such as InputPlumber or Handheld Daemon, has closed it"
+            return Verdict(kind, None, "left-alone", note, "its node has no permissions")
+        # Somebody else types on such a keyboard, so not even `adopt` takes it.
+        if node.withheld and verdict.kind == "keyboard":
+            return Verdict(kind, None, "left-alone", "it is another logind seat's", _OTHER_SEAT)
         return verdict
 
     def _judge_pad(self, node: Node) -> Verdict:
@@ -99,7 +107,12 @@ class Classifier:
         kind = "joystick" if specialist else self._pad_kind(description, layout)
         if rule := quirk("mirrors"):
             return Verdict(kind, None, "left-alone", "it is Steam's mirror of another pad", rule)
+        other_seat = _OTHER_SEAT if node.withheld == "other-seat" else ""
+        handheld = "" if quirk("streaming_names") else handheld_rule(node)
         for rule, note in (
+            (other_seat, "another logind seat's pads are left alone"),
+            (quirk("container_names"), "Wolf's pads are left to its containers"),
+            (handheld, "a handheld's built-in controls are left alone"),
             (quirk("valve"), "Valve's hardware is left to Steam"),
             (quirk("wii_names"), "Wii Remotes are left to Dolphin"),
             (quirk("analogue_keyboards", "analogue_keyboard_names"), "keyboards are left alone"),

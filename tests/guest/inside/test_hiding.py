@@ -166,8 +166,14 @@ def uninstall():
     assert Path("/etc/padseatd/config.toml").read_text() == "seats = 4"
 
 
-@pytest.mark.core
-def test_15_every_node_has_its_former_access_without_a_replug(couch):
+@pytest.mark.parametrize(
+    "ends",
+    [
+        pytest.param([stop_service], id="stop", marks=pytest.mark.core),
+        pytest.param([fail_for_good, uninstall], id="failure and uninstall"),
+    ],
+)
+def test_15_every_node_has_its_former_access_without_a_replug(couch, ends):
     """One pad is there first, one has access that was set by hand, and one is plugged in later."""
     couch.configure("seats = 4")
     stop_service()
@@ -182,7 +188,7 @@ def test_15_every_node_has_its_former_access_without_a_replug(couch):
     former = system.access(settled_nodes(early, by_hand, late))
     assert "user:alice:rw-" in former
 
-    for end in (stop_service, fail_for_good, uninstall):
+    for end in ends:
         couch.pull(late)
         system.start_afresh()
         late = couch.plug(DualSense(B))

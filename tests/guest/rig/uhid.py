@@ -164,7 +164,7 @@ class DualSense(HidDevice):
     LAST_PART = "leds/*player-5"
     PLAYER_LEDS = {0b00100: 1, 0b01010: 2, 0b10101: 3, 0b11011: 4, 0: 0}  # noqa: RUF012
 
-    def __init__(self, serial, bus=USB):
+    def __init__(self, serial, bus=USB, phys=""):
         self.serial, self.bus = serial, bus
         self.battery = 8
         self.motors = (0, 0)
@@ -172,7 +172,7 @@ class DualSense(HidDevice):
         self.shown_seat = self.colour = self.right_trigger = None
         self._motion, self._fingers, self._click = (0,) * 6, [], False
         name = "Sony Interactive Entertainment " * (bus == USB) + "DualSense Wireless Controller"
-        super().__init__(name, bus, 0x054C, 0x0CE6, self.DESCRIPTOR)
+        super().__init__(name, bus, 0x054C, 0x0CE6, self.DESCRIPTOR, phys=phys)
         self.report()
 
     def report(self):
