@@ -31,7 +31,7 @@ _RIVALS = {
         "joycond",
         "warning",
         "it pairs Joy-Cons as padseatd does",
-        "to leave that to it, add \"057e:200[679]\" to 'exempt' under [devices] in the config",
+        "to leave that to it, exempt 057e:2006 and 057e:2007 under [devices] in the config",
     ),
     # The kernel cuts the name of input-remapper-service to 15 letters.
     "input-remapper-": Rival(

@@ -69,7 +69,7 @@ def test_other_softwares_pads_are_left_alone_unless_adopted_and_their_look_alike
     system.run("systemd-run --collect --unit=inputplumber sleep infinity")
     try:
         real = couch.join(couch.plug(DualSense(A, BLUETOOTH, phys=ADAPTER)), 1)
-        couch.virtual_pads(1)
+        eventually(lambda: couch.hidden(real) == sorted(real.nodes))
         theirs = [couch.plug(DualSense(B)), couch.add(version=1)]
         remote = couch.add(name="Sunshine X-Box One (virtual) pad", product=0x02EA)
     finally:
@@ -170,6 +170,7 @@ def test_a_pad_that_another_program_closes_is_let_go_and_reclaims_its_seat_later
     ids=["seat", "kind", "direct"],
 )
 def test_under_steam_run_gives_sdl_each_pad_once(couch, options, count):
+    couch.configure("seats = 2")
     couch.join(couch.add(), 1)
     second = couch.join(couch.add("dualsense", A), 2)
     couch.virtual_pads(2)
