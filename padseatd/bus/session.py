@@ -83,7 +83,7 @@ def set_role(call: Call, seat: int, role: str) -> None:
 
 
 async def authorised_options(call: Call, options: dict[str, Any]) -> dict[str, Any]:
-    options = checked_options(options, get_type_hints(SessionOptions))
+    options = checked_options(options, get_type_hints(SessionOptions) | {"reclaim_policy": str})
     if not 0 <= options.get("expire_after", 0) <= LONGEST_TIME:
         raise errors.InvalidArgument(f"option 'expire_after' must be 0 to {LONGEST_TIME} seconds")
     if not 0 <= options.get("max_players", 0) <= MAX_SEATS:
