@@ -42,6 +42,8 @@ def main() -> None:
             if is_open and frame.events:
                 draw(frame)
             try:
+                if frame.connected and held is None:  # A player's leave gesture has ended it.
+                    seats.submit(seats.client.intercept(NAME, guide=True)).result()
                 guide = any(Button.GUIDE in pad.pressed for pad in frame.pads.values())
                 if (wanted := work_menu(seats, frame) if is_open else guide) != is_open:
                     seats.submit(seats.client.intercept(NAME, True, all_input=wanted)).result()

@@ -149,6 +149,16 @@ def test_one_launcher_at_a_time_and_its_death_gives_the_input_back(daemon, game,
     game.drives(pad, 1)
 
 
+def test_guide_is_still_told_under_all_input_until_the_leave_gesture_ends_both(daemon, couch, game):
+    pad, _ = daemon.join(), daemon.join()
+    intercept(couch, guide=True, all_input=True)
+    pad.tap(Button.GUIDE)
+    pad.hold(Button.SELECT, 5)
+    assert (couch.state.interception, len(couch.state.players)) == (None, 2)
+    pad.tap(Button.GUIDE)
+    assert (len(couch.events("GuidePressed")), game.edges(1)) == (1, tapped(Button.GUIDE))
+
+
 def test_a_forced_reset_ends_it(couch):
     intercept(couch, all_input=True)
     couch.do(couch.client.reset(force=True))

@@ -61,5 +61,10 @@ def test_the_pause_menu_reorders_the_players_unseen_by_the_game(couch):
             pads[0].press(Button.WEST)
             game.submit(game.client.sync()).result()
             assert [pad.pressed for pad in game.poll().pads.values()] == [0, Button.WEST, 0, 0]
+            pads[0].release(Button.WEST)
+            pads[0].tap(Button.GUIDE)
+            assert "Paused" in menu.stdout.readline()
+            pads[0].hold(Button.SELECT, 5)
+            eventually(lambda: (held := daemon.snapshot.interception) and not held.all_input)
         finally:
             menu.kill()
