@@ -109,7 +109,8 @@ class Bridge:
 
 def _lines() -> Iterator[bytes]:
     """Yield the input's lines, except blank ones. One that is too long is cut past the limit."""
-    with open(0, "rb", closefd=False) as source:
+    # A socket is reset, not ended, if the game goes while some of our output is unread.
+    with open(0, "rb", closefd=False) as source, suppress(ConnectionResetError):
         while line := source.readline(calls.MAX_LINE_BYTES + 1):
             rest = line
             while rest and not rest.endswith(b"\n"):
