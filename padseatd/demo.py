@@ -16,6 +16,7 @@ from padseatd.config import load as config_file
 from padseatd.testing import SimulatedDaemon, SimulatedPad
 
 PATIENCE = 20.0
+TAKE_OVER_SECONDS = 2.0
 SERIALS = ("a8:c9:fb:00:00:01", "a8:c9:fb:00:00:02")
 
 
@@ -48,9 +49,8 @@ class Story:
         self._expect(lambda state: state.seat(3).link == state.seat(4).link == "lost")
 
         self._say("padseatd will not guess. Its player holds Start and d-pad left, for seat 4.")
-        pads[3].press(Button.START | Button.DPAD_LEFT)
+        pads[3].hold(Button.START | Button.DPAD_LEFT, TAKE_OVER_SECONDS)
         self._expect(lambda state: state.seat(4).available)
-        pads[3].release(Button.START | Button.DPAD_LEFT)
 
         self._say("The other returns and presses South. Only one seat can be meant now.")
         pads[2].replug().tap(Button.SOUTH)
@@ -66,6 +66,7 @@ class Story:
         chords = (Button.START | Button.DPAD_RIGHT, Button.START | Button.DPAD_UP)
         for pad, chord in zip(pads, chords, strict=False):
             pad.press(chord)
+        self._daemon.advance(TAKE_OVER_SECONDS)
         self._expect(lambda state: state.seat(1).device == pads[1].id)
         for pad, chord in zip(pads, chords, strict=False):
             pad.release(chord)

@@ -64,13 +64,14 @@ def test_a_keyboard_is_open_only_while_a_session_asks_for_it(daemon, couch):
 
 
 def test_a_killed_games_keyboard_closes(daemon, couch, launch):
-    daemon.configure('[session]\nhost_grace = "50ms"')
     keyboard, (game,) = daemon.plug("keyboard"), launch(1)
     game.call("client.open_session", "Test", keyboard=True)
     keyboard.tap_keys("enter")
     assert couch.state.seat(1).device == keyboard.id
     game.kill()
-    couch.until(lambda state: state.session is None and not state.players)
+    couch.until(lambda state: not (state.session and state.session.host))
+    daemon.advance(10)
+    assert (couch.state.session, couch.state.players) == (None, [])
     eventually(lambda: not keyboard.outputs()["open"])
 
 

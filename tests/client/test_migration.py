@@ -11,8 +11,13 @@ from tests.waiting import eventually
 pytestmark = pytest.mark.slow
 
 
-def grace(daemon, host="1h", lead="1h"):
-    daemon.configure(f'[session]\nhost_grace = "{host}"\nlead_grace = "{lead}"')
+GRACE = 3600
+
+
+@pytest.fixture(autouse=True)
+def long_grace(daemon):
+    """A grace time ends only when a test advances the clock, however slow the machine is."""
+    daemon.configure(f"[session]\nhost_grace = {GRACE}\nlead_grace = {GRACE}")
 
 
 def running_game(launch, members, **options):
@@ -44,7 +49,6 @@ def streams_of(game, seats, length):
 
 
 def test_the_oldest_member_takes_over_from_a_killed_host(daemon, couch, launch):
-    grace(daemon, host="300ms")
     pads = four_players(daemon)
     _, host, older, younger = running_game(launch, 2, mute_virtual_pads=True)
     host.call("session.set_mode", "race")
@@ -60,7 +64,9 @@ def test_the_oldest_member_takes_over_from_a_killed_host(daemon, couch, launch):
 
     assert not play_until_taken_over()
     host.kill()
-    eventually(play_until_taken_over)
+    couch.until(lambda state: state.session.host is None)
+    assert not play_until_taken_over()
+    daemon.advance(GRACE)
     assert play_until_taken_over()
 
     after = couch.state
@@ -79,19 +85,19 @@ def test_the_oldest_member_takes_over_from_a_killed_host(daemon, couch, launch):
 
 
 def test_with_no_member_a_killed_hosts_session_ends_though_locked(daemon, couch, launch):
-    grace(daemon, host="100ms")
     four_players(daemon)
     _, host = running_game(launch, 0)
     before = couch.state
     assert before.session.locked
     host.kill()
-    assert couch.until(lambda state: state.session is None).seats == before.seats
+    couch.until(lambda state: state.session.host is None)
+    daemon.advance(GRACE)
+    assert (couch.state.session, couch.state.seats) == (None, before.seats)
     assert couch.events("SessionClosed")[0].details["cause"] == "abandoned"
     assert couch.open_session().is_host
 
 
 def test_a_quick_resume_changes_nothing(daemon, couch, launch):
-    grace(daemon)
     pads = four_players(daemon)
     token, host, member = running_game(launch, 1, mute_virtual_pads=True)
     before = couch.state
@@ -120,26 +126,25 @@ def test_a_killed_member_is_announced_and_never_becomes_host(daemon, couch, laun
 
 
 def test_the_leads_loss_is_told_at_once_and_the_lead_waits_out_the_grace(daemon, couch, launch):
-    grace(daemon)
     pads = four_players(daemon)
     running_game(launch, 0)
     couch.forget()
     pads[0].unplug()
     assert (couch.story(), couch.state.lead) == ([("DeviceLost", 1)], 1)
-    daemon.plug("dualsense", serial=serial(1))
+    pads[0].replug()
     assert (couch.story(), couch.state.lead) == ([("DeviceLost", 1), ("DeviceRegained", 1)], 1)
 
 
 def test_after_the_grace_the_lead_passes_for_good_and_no_other_seat_notices(daemon, couch, launch):
-    grace(daemon, lead="200ms")
     lead, *others = four_players(daemon)
     _, game = running_game(launch, 0)
     before, told = couch.state, len(game.report()["events"])
     for pad in others:
         pad.press(Button.WEST)
     lead.unplug()
-    couch.until(lambda state: state.lead == 2)
-    daemon.plug("dualsense", serial=serial(1))
+    daemon.advance(GRACE)
+    assert couch.state.lead == 2
+    lead.replug()
     for pad in others:
         pad.release(Button.WEST)
     events = [e for e in game.report()["events"][told:] if e["event"] not in DULL]

@@ -6,14 +6,6 @@ from padseatd.client import Button, errors
 from tests.client.couch import serial
 from tests.waiting import eventually
 
-QUICK_LEAVE = '[gestures]\nleave_hold = "100ms"'
-
-
-def hold_leave(couch, pad, condition):
-    pad.press(Button.SELECT)
-    couch.until(condition)
-    pad.release(Button.SELECT)
-
 
 def test_mode_map_and_role_reach_every_client(daemon, launch):
     daemon.join()
@@ -99,14 +91,14 @@ def test_a_locked_game_admits_a_player_only_with_hot_join(daemon, couch):
 
 
 def test_under_the_drop_out_policy_the_leave_gesture_keeps_the_player(daemon, couch):
-    daemon.configure(QUICK_LEAVE)
     first, _ = daemon.join(), daemon.join()
     session = couch.open_session(drop_out_on_leave=True)
     couch.do(couch.client.set_selection(1, "knight"))
     couch.do(session.prepare())
     before = couch.state.seat(1)
     couch.forget()
-    hold_leave(couch, first, lambda state: state.seat(1).dropped_out)
+    first.hold(Button.SELECT, 5)
+    assert couch.state.seat(1).dropped_out
     first.tap(Button.WEST)
     assert (Button.WEST, True) not in couch.edges(1)
     assert not couch.poll().pads[1].state.available
@@ -117,11 +109,11 @@ def test_under_the_drop_out_policy_the_leave_gesture_keeps_the_player(daemon, co
 
 
 def test_the_drop_out_policy_ends_with_its_session(daemon, couch):
-    daemon.configure(QUICK_LEAVE)
     daemon.join()
     second = daemon.join()
     couch.do(couch.open_session(drop_out_on_leave=True).close())
-    hold_leave(couch, second, lambda state: state.seat(2).link == "empty")
+    second.hold(Button.SELECT, 5)
+    assert couch.state.seat(2).link == "empty"
     assert couch.events("PlayerDroppedOut") == []
 
 
@@ -158,12 +150,11 @@ async def test_leaving_the_block_frees_even_a_locked_session_for_the_next_game(d
 
 
 def test_tomorrows_lone_pad_is_player_one(daemon, couch):
-    daemon.configure('[reclaim]\nexpire_after = "100ms"')
     pads = [daemon.join("dualsense", serial=serial(seat)) for seat in (1, 2)]
     yesterday = [seat.player for seat in couch.state.players]
     for pad in pads:
         pad.unplug()
-    couch.until(lambda state: not state.players)
+    daemon.advance(2 * 3600)
     assert [event.details["cause"] for event in couch.events("PlayerLeft")] == ["expired"] * 2
     today = daemon.join("dualsense", serial=serial(2))
     (seat,) = couch.state.players
@@ -172,11 +163,11 @@ def test_tomorrows_lone_pad_is_player_one(daemon, couch):
 
 
 def test_under_a_session_a_lost_seat_expires_only_by_the_sessions_time(daemon, couch):
-    daemon.configure('[reclaim]\nexpire_after = "10ms"\n[session]\nlead_grace = "100ms"')
     first, _ = daemon.join(), daemon.join()
     session = couch.open_session()
     first.unplug()
-    # The lead's grace is the longer time, so its end shows that the other has passed.
-    assert couch.until(lambda state: state.lead == 2).seat(1).link == "lost"
-    couch.do(session.set_options(expire_after=0.05))
-    couch.until(lambda state: state.seat(1).link == "empty")
+    daemon.advance(3 * 3600)
+    couch.do(session.set_options(expire_after=4 * 3600))
+    assert couch.state.seat(1).link == "lost"
+    daemon.advance(3600)
+    assert couch.state.seat(1).link == "empty"
