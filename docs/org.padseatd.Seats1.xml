@@ -311,6 +311,7 @@
     <property name="Charging" type="b" access="read"/>
     <property name="Rule" type="s" access="read"/>
     <property name="Guessed" type="b" access="read"/>
+    <property name="Spares" type="as" access="read"/>
   </interface>
   <interface name="org.padseatd.Seats1.Session">
     <method name="Prepare">

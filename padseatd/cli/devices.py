@@ -28,3 +28,6 @@ async def devices(client: Client, arguments: Namespace) -> None:
             entry["note"] = "; ".join(filter(None, [entry["note"], _GUESSED]))
     rows = [[entry[column] for column in columns] for entry in listed]
     print(table([column.upper() for column in columns], rows))
+    spares = [[entry["id"], " ".join(entry["spares"])] for entry in listed if entry["spares"]]
+    if spares and not arguments.identity:
+        print(f"\n{table(['ID', 'CONTROLS ON SPARE BUTTONS'], spares)}")

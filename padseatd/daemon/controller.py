@@ -26,7 +26,7 @@ from padseatd.devices.hardware.slow_device import SlowDevice
 from padseatd.devices.layouts import joy_cons
 from padseatd.devices.layouts.layout import Layout, rules_for, without_unreported_axes
 from padseatd.devices.layouts.rest import Rests
-from padseatd.devices.layouts.spares import with_spares
+from padseatd.devices.layouts.spares import describe_spares, with_spares
 from padseatd.devices.node import Description, Node
 from padseatd.devices.recognition import identity
 from padseatd.devices.recognition.capabilities import capabilities_of
@@ -319,7 +319,7 @@ class Controller:
 
     def _info(self) -> DeviceInfo:
         node, verdict, description = self.node, self.verdict, self.node.description
-        cause, note = verdict.cause, verdict.note
+        cause, note, bindings = verdict.cause, verdict.note, self.bindings or {}
         if self.bindings:
             cause, note = DeviceInfo.cause, ""
         elif self.failure:
@@ -355,7 +355,9 @@ class Controller:
             guessed=bool(verdict.layout and verdict.layout.evidence == "guess"),
             pad_type="keyboard" if self.is_keyboard else pad_type,
             buttons=buttons_of(self.bindings),
-            capabilities=capabilities_of(node, (self.bindings or {}).get(WHOLE, ()), self.parts),
+            capabilities=capabilities_of(node, bindings.get(WHOLE, ()), self.parts),
+            spares=tuple(describe_spares(bindings.get(WHOLE, ())).items()),
+            spares_in_pair=tuple(describe_spares(bindings.get(UPRIGHT, ())).items()),
             half=half if RAIL in (self.bindings or ()) else "",
         )
 

@@ -42,7 +42,7 @@ NO_BUTTONS = Button(0)
 ALL_BUTTONS = sum(Button)
 DPAD = Button.DPAD_UP | Button.DPAD_RIGHT | Button.DPAD_DOWN | Button.DPAD_LEFT
 
-SPARE_COUNT = 24
+SPARE_COUNT = 32
 SPARES_SHIFT = len(Button)
 """Inside the daemon, the spare buttons are the bits that follow those of `Button`.
 

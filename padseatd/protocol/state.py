@@ -75,6 +75,8 @@ class Device:
     charging: bool = False
     rule: str | None = None
     guessed: bool = False
+    spares: list[str] = field(default_factory=list)
+    """Its controls that come out on spare buttons, such as "spare1=KEY_RECORD"."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from io import FileIO
 from struct import Struct
 from time import monotonic_ns
 
-from padseatd.protocol.pad import Button, hat_of
+from padseatd.protocol.pad import SPARES_SHIFT, Button, hat_of
 from padseatd.relay.decoder import ALL_AXES, Sink
 
 INPUT, OUTPUT, FEATURE = (crc32(bytes([prefix])) for prefix in (0xA1, 0xA2, 0xA3))
@@ -19,10 +19,11 @@ _FINGERS_AT, _BATTERY_AT = 34, 54
 _CLICK, _NO_FINGER = 0x02, 0x80
 _FULL_AND_ON_A_CABLE = 0x2A
 """Or the desktop would warn of a battery that does not exist."""
-_BITS = {
+_BITS: dict[int, int] = {
     **{Button.WEST: 4, Button.SOUTH: 5, Button.EAST: 6, Button.NORTH: 7},
     **{Button.LEFT_SHOULDER: 8, Button.RIGHT_SHOULDER: 9, Button.SELECT: 12, Button.START: 13},
     **{Button.LEFT_STICK: 14, Button.RIGHT_STICK: 15, Button.GUIDE: 16},
+    1 << SPARES_SHIFT: 18,  # The first spare is the mute button, which SDL counts as Share.
 }
 _TRIGGER_CLICK = 4096
 

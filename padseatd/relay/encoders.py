@@ -6,7 +6,7 @@ from struct import Struct
 from typing import Protocol
 
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, EVENT, WORDS, as_words, pack_frame
-from padseatd.protocol.pad import SPARES_SHIFT, Axis, Button, hat_of
+from padseatd.protocol.pad import SPARE_COUNT, SPARES_SHIFT, Axis, Button, hat_of
 from padseatd.relay.decoder import ALL_AXES, NO_AXES, Sink
 from padseatd.relay.dualsense import UHID_INPUT, DualSenseReports
 from padseatd.relay.parts import AT_REST
@@ -26,12 +26,8 @@ XBOX_KEYS = {
     Button.LEFT_STICK: 317,
     Button.RIGHT_STICK: 318,
 }
-SPARE_KEYS = (*range(183, 200), *range(249, 256))
-"""The kernel's code for each spare button: F13 to F24, and then codes that have no meaning.
-
-They are keys, because a js node does not count those. Kodi finds a pad's map by that count, and
-would have none for an Xbox pad with a twelfth button. SDL and RetroArch list keys after buttons.
-"""
+SPARE_KEYS = range(704, 704 + SPARE_COUNT)
+"""The kernel's code for each spare button: BTN_TRIGGER_HAPPY1 and on."""
 XBOX_AXES = (0, 1, 3, 4, 2, 5)
 """The kernel's code for each `Axis`."""
 XBOX_HATS = {
@@ -117,14 +113,14 @@ def _button_events(buttons: int, changed: int) -> bytes:
 class XboxReports:
     """The same pad's HID reports. Most frames move only sticks, and need only theirs.
 
-    A pad that an earlier release made has no report for spares, and the kernel then ignores it.
+    The kernel ignores the report of the spares on a pad that was made without it.
     """
 
     __slots__ = ("_buttons", "_stick_report", "_sticks", "_write", "parts")
 
     _BUTTONS = Struct("<6sBH2B")
     _BUTTONS_HEADER = UHID_INPUT.pack(12, _BUTTONS.size - UHID_INPUT.size)
-    _SPARES_HEADER = UHID_INPUT.pack(12, 4) + b"\x04"
+    _SPARES_HEADER = UHID_INPUT.pack(12, 5) + b"\x04"
 
     def __init__(self, fd: int) -> None:
         self.parts: dict[str, Sink] = {}
@@ -144,7 +140,7 @@ class XboxReports:
             self._write(self._stick_report)
         if moved > 3 or buttons != self._buttons:
             if (buttons ^ self._buttons) >> SPARES_SHIFT:
-                self._write(self._SPARES_HEADER + (buttons >> SPARES_SHIFT).to_bytes(3, "little"))
+                self._write(self._SPARES_HEADER + (buttons >> SPARES_SHIFT).to_bytes(4, "little"))
             self._buttons = buttons
             bits, triggers = buttons & 0x7FF | hat_of(buttons) << 12, (axes[4] >> 7, axes[5] >> 7)
             self._write(self._BUTTONS.pack(self._BUTTONS_HEADER, 1, bits, *triggers))

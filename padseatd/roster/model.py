@@ -89,6 +89,10 @@ class DeviceInfo:
     capabilities: tuple[Text, ...] = ()
     half: Half = ""
     """For a Joy-Con that may pair, and for a pair."""
+    spares: tuple[tuple[Word, Text], ...] = ()
+    """The number of each spare button that it drives, and the controls behind that."""
+    spares_in_pair: tuple[tuple[Word, Text], ...] = ()
+    """Those that a Joy-Con drives as half of a pair."""
 
 
 @dataclass

@@ -120,4 +120,6 @@ def _info_of_pair(ledger: Ledger, *halves: Device) -> DeviceInfo:
             "extra_buttons",
         ),
         half="both",
+        spares=tuple(sorted(left.spares_in_pair + right.spares_in_pair)),
+        spares_in_pair=(),
     )

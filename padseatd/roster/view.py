@@ -99,6 +99,7 @@ def _device_view(ledger: Ledger, device: Device, seat: int) -> View:
         "charging": ledger.is_charging(device),
         "rule": info.rule,
         "guessed": info.guessed,
+        "spares": [f"spare{number}={controls}" for number, controls in info.spares],
     }
 
 

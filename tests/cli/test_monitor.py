@@ -108,6 +108,17 @@ async def test_a_waiting_pad_is_told_what_to_press_and_events_have_reasons(daemo
         await viewer.sees("JoinRefused", "it could be the lost pad of seat 1 or 2", "dpad_right")
 
 
+async def test_it_shows_the_selected_seats_spares_and_why_a_pad_is_left_alone(daemon):
+    xbox = MODELS["xbox360"]
+    seated(daemon), seated(daemon, "snes")
+    daemon.plug(replace(xbox, description=replace(xbox.description, name="Dance Mat")))
+    async with viewing(daemon) as viewer:
+        await viewer.sees("dance mats are left alone")
+        assert "spare" not in viewer.text
+        await viewer.press("2")
+        await viewer.sees("Seat 2's spare buttons: spare6=BTN_BASE spare7=BTN_BASE2")
+
+
 async def test_the_advice_follows_the_configured_join_buttons(daemon):
     daemon.plug()
     async with viewing(daemon) as viewer:

@@ -61,6 +61,15 @@ def test_devices_json_says_which_can_join(daemon, ctl):
     assert listed[0]["node"] == daemon.snapshot.devices[0].node
 
 
+def test_devices_lists_the_controls_that_are_spares(daemon, ctl):
+    daemon.plug()
+    assert "SPARE" not in ctl("devices").out
+    snes = daemon.plug("snes")
+    spares = ["spare6=BTN_BASE", "spare7=BTN_BASE2"]
+    assert [device["spares"] for device in ctl("devices", "--json").json] == [[], spares]
+    assert ctl("devices").out.splitlines()[-1].split() == [snes.id, *spares]
+
+
 def test_serials_are_shown_only_on_request(daemon, ctl):
     daemon.plug("dualsense", serial="A8:C9:FB:00:00:07")
     assert "a8:c9" not in (ctl("devices").out + ctl("devices", "--json").out).lower()

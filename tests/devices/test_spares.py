@@ -42,7 +42,7 @@ OPPOSITES = [{f"a{code}-", f"a{code}+"} for code in (0, 1, 3, 4, 16, 17)]
 
 def spares_of(node, *mappings):
     layout = with_spares(judge(node, *mappings).layout, node.description)
-    return " ".join(describe_spares(layout.bindings))
+    return " ".join(f"spare{n}={text}" for n, text in describe_spares(layout.bindings).items())
 
 
 @contextmanager
@@ -87,6 +87,7 @@ def check_nothing_is_lost(node, classifier):
     used = {b.control[:2] for b in layout.bindings}
     exempt = {(EV_KEY, code) for code, trigger in CLICKS.items() if trigger in analogue}
     exempt |= {(EV_ABS, 9), (EV_ABS, 10)} | {b.control[:2] for b in layout.alternatives}
+    exempt |= {control[:2] for control in layout.absent}
     if layout.evidence == "driver":
         exempt |= {(EV_ABS, code) for code in range(16)}
     with virtual_pad(node, with_spares(layout, description)) as hold:
@@ -169,6 +170,7 @@ def test_share_and_the_paddles_have_the_same_spares_on_every_pad():
     taps = [bench.tap(code) for code in (167, 708, 710, 709, 711)]
     assert taps == [{f"spare{number}": True} for number in range(1, 6)]
     assert spares_of(PADS["switch pro"].node) == "spare1=BTN_Z"
+    assert spares_of(PADS["xbox series, Bluetooth"].node) == "spare1=KEY_RECORD"
 
 
 def test_the_order_is_keys_then_opposites_then_hats_and_axes():
@@ -186,7 +188,7 @@ def test_a_d_pad_of_four_keys_presses_spares_only_while_opposites_are_held():
     with virtual_pad(node, with_spares(judge(node).layout, node.description)) as hold:
         up, down, left, right = ((EV_KEY, code, 1) for code in range(544, 548))
         assert [hold(up), hold(up, left)] == [{"a17-"}, {"a17-", "a16-"}]
-        assert [hold(up, down), hold(left, right, up)] == [{188, 189}, {190, 191, "a17-"}]
+        assert [hold(up, down), hold(left, right, up)] == [{709, 710}, {711, 712, "a17-"}]
 
 
 def test_the_halves_of_a_joy_con_pair_share_no_spare():
@@ -196,8 +198,7 @@ def test_the_halves_of_a_joy_con_pair_share_no_spare():
         )
         for half in ("left", "right")
     )
-    numbers = [text.partition("=")[0] for text in left + right]
-    assert numbers == [f"spare{number}" for number in (1, *range(6, 14))]
+    assert [*left, *right] == [1, *range(6, 14)]
 
 
 @pytest.mark.parametrize(
@@ -212,9 +213,9 @@ def test_an_unused_axis_presses_no_spare_where_it_rests(rest, low, high):
 
 def test_a_pad_with_more_controls_than_spares_is_left_alone_unless_the_user_insists():
     fits, crowded = (
-        changed(XBOX, keys=XBOX.description.keys | codes(f"712-{last}")) for last in (730, 731)
+        changed(XBOX, keys=XBOX.description.keys | codes(f"712-{last}")) for last in (738, 739)
     )
-    assert "spare24=" in spares_of(fits)
+    assert "spare32=" in spares_of(fits)
     assert (judge(crowded).layout, "more controls" in judge(crowded).note) == (None, True)
     assert judge(crowded, adopt=("045e:*",)).layout
     assert judge(crowded, "030000005e0400008e02000014010000,Mine,a:b0").layout
@@ -229,9 +230,8 @@ def test_on_an_external_pad_volume_home_and_back_are_buttons(bus, driver):
 
 
 def test_keys_that_a_pad_only_declares_are_no_spares():
-    assert "KEY_" not in spares_of(PADS["elite 2, with a keyboard"].node).replace(
-        "KEY_BACK", ""
-    ).replace("KEY_HOMEPAGE", "")
+    spares = spares_of(PADS["elite 2, with a keyboard"].node)
+    assert spares == "spare6=BTN_C spare7=BTN_Z spare8=KEY_BACK spare9=KEY_HOMEPAGE"
 
 
 @pytest.mark.parametrize(

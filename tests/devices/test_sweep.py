@@ -112,5 +112,5 @@ def test_every_pad_of_the_communitys_list_gets_a_layout_or_has_a_reason_not_to()
         assert {*own.bindings} in [{*layout.bindings} for layout in known], mapping.name
         if not (verdict := judge(node)).layout and node.description.vendor != 0x28DE:
             without.append(verdict.note.partition(";")[0])
-    assert without == ["it has more controls than a virtual pad"] * 8
+    assert without == ["it has more controls than a virtual pad"] * 5
     assert {*placeholders} == {"0001:0001", "0001:0002", "0003:0003", "ffff:ffff", "dead:beef"}

@@ -21,7 +21,7 @@ from tests.formats.fuzzing import seeded
 pytestmark = pytest.mark.slow
 
 KEYS = [304, 305, 307, 308, 310, 311, 314, 315, 316, 317, 318]
-SPARE_KEYS = [*range(183, 200), *range(249, 256)]
+SPARE_KEYS = range(704, 736)
 
 
 def as_xbox(buttons, axes):

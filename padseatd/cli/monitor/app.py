@@ -70,8 +70,8 @@ class Monitor(App[None]):
         self._area = Size(80, 24)
         self._cards = [Card(id=f"seat{seat}") for seat in range(1, MAX_SEATS + 1)]
         self._grid = Grid(*self._cards, id="seats")
-        self._headline, self._message, self._keys = (
-            Line(id=name) for name in ("headline", "message", "keys")
+        self._headline, self._spares, self._message, self._keys = (
+            Line(id=name) for name in ("headline", "spares", "message", "keys")
         )
         self._waiting, self._events = Rows(id="waiting"), Rows(id="events")
         self._waiting_list = VerticalScroll(self._waiting, id="waiting-list", can_focus=False)
@@ -82,7 +82,7 @@ class Monitor(App[None]):
         self._waiting_list.border_title = " Waiting pads "
         self._event_list.border_title = " Events, newest first "
         self._message.display = False
-        yield from (self._headline, self._grid)
+        yield from (self._headline, self._grid, self._spares)
         yield Vertical(self._waiting_list, self._event_list, id="lists")
         yield from (self._message, self._keys)
 
@@ -205,6 +205,8 @@ class Monitor(App[None]):
             card.set_class(seat == self._selected, "selected")
             self._draw_card(seat)
         self._headline.show(words.headline(client.snapshot, client.connected, feed.may_read_input))
+        self._spares.show(spares := words.spares_of(self._seat, client.snapshot))
+        self._spares.display = bool(spares)
         self._waiting.show(words.waiting_rows(client.snapshot, feed.explanations), "None.")
         self._events.show(words.event_rows(feed.events), "None yet.")
         keys = {f"1-{count}": "select"} | KEYS

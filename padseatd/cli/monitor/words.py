@@ -45,6 +45,14 @@ def headline(snapshot: Snapshot, connected: bool, may_read_input: bool) -> Text:
     return plain("  ·  ", QUIET).join(facts)
 
 
+def spares_of(seat: Seat, snapshot: Snapshot) -> Text:
+    """Empty unless the seat's pad has controls on spare buttons."""
+    spares = [spare for own in snapshot.devices if own.id == seat.device for spare in own.spares]
+    if not spares:
+        return Text()
+    return plain(f"Seat {seat.seat}'s spare buttons: ", ACCENT) + plain(" ".join(spares), QUIET)
+
+
 def waiting_rows(snapshot: Snapshot, explanations: Iterable[Explanation]) -> list[Row]:
     devices, rows = {device.id: device for device in snapshot.devices}, list[Row]()
     join = any_of(snapshot.gestures.join)

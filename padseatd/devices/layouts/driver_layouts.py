@@ -27,7 +27,7 @@ def known_layouts(entries: Entries, description: Description, driver: str) -> It
         reason = next(filter(reasons.get, reasons), "")
         if reason and _fits(entry, description):
             layout = _layout(entries, name, description, f"is for {reason}")
-            layout = replace(layout, has_repeats=True)
+            layout = replace(layout, absent=controls_in(entry.get("absent", "")), has_repeats=True)
             # Many makers share some ids, but a driver is sure of its controls.
             yield replace(layout, evidence="driver") if "drivers" in entry else layout
 

@@ -76,6 +76,8 @@ class Layout:
     """Where it has the `EXTRAS`."""
     alternatives: tuple[Binding, ...] = ()
     """Controls that say the same as a trigger or a stick, and can stand in for it."""
+    absent: tuple[Control, ...] = ()
+    """Keys that the device is known to declare without having them."""
     has_repeats: bool = False
     """Controls that drive the same target are known to be one button, reported twice."""
     evidence: Literal["driver", "mapping", "guess"] = "mapping"

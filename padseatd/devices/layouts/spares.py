@@ -46,14 +46,14 @@ def has_enough_spares(layout: Layout, description: Description) -> bool:
     return len(_unnamed(layout, description)) <= len(SPARES) - len(NAMED_SPARES)
 
 
-def describe_spares(bindings: tuple[Binding, ...]) -> tuple[str, ...]:
-    """For people, such as "spare6=BTN_BASE", or "spare7=BTN_DPAD_UP+BTN_DPAD_DOWN" for a chord."""
-    described = []
-    for spare in SPARES:
+def describe_spares(bindings: tuple[Binding, ...]) -> dict[int, str]:
+    """What drives each spare, by its number: "BTN_BASE", or "BTN_DPAD_UP+BTN_DPAD_DOWN"."""
+    described = {}
+    for number, spare in enumerate(SPARES, 1):
         if own := [binding for binding in bindings if binding.target == spare]:
             joint = "+" if own[0].together else "/"
-            described.append(f"{spare}={joint.join(_name_of(b.control) for b in own)}")
-    return tuple(described)
+            described[number] = joint.join(_name_of(binding.control) for binding in own)
+    return described
 
 
 def _named(layout: Layout) -> dict[Control, str]:
@@ -70,7 +70,7 @@ def _unnamed(layout: Layout, description: Description) -> list[tuple[Control, ..
     effects = _effects(layout)
     distinct = {frozenset(own): control for control, own in reversed(effects.items())}
     placed = {control for control, own in effects.items() if not own or layout.has_repeats}
-    placed |= {*distinct.values(), *_named(layout)}
+    placed |= {*distinct.values(), *_named(layout), *layout.absent}
     repeats = _repeats(layout) - {control[:2] for control in effects}
     keys, directions = (
         [(control,) for control in controls if control not in placed and control[:2] not in repeats]

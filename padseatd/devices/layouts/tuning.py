@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from padseatd.devices.layouts.layout import Binding, Control, Half, Layout
+from padseatd.devices.layouts.layout import SPARES, Binding, Control, Half, Layout
 from padseatd.protocol.input_event import EV_KEY
 
 _BY_NINTENDO_LETTERS = {"south": "east", "east": "south", "west": "north", "north": "west"}
@@ -19,6 +19,7 @@ class Tuning:
     inverted: tuple[str, ...] = ()
     nintendo_letters: bool = False
     moves: Moves = field(default_factory=dict)
+    spares: bool = True
 
     def apply(self, layout: Layout, keys: frozenset[int], join_buttons: int) -> Layout:
         """Buttons stay where they are if moving them would leave no way to join."""
@@ -27,7 +28,8 @@ class Tuning:
             layout = replace(moved, rule=f"{layout.rule}; tuned by [[pad]]")
         else:
             layout = replace(layout, rule=f"{layout.rule}; [[pad]] would leave it no Join button")
-        return replace(layout, bindings=tuple(map(self._adjusted, layout.bindings)))
+        kept = (b for b in layout.bindings if self.spares or b.target not in SPARES)
+        return replace(layout, bindings=tuple(map(self._adjusted, kept)))
 
     def _moved(self, layout: Layout, keys: frozenset[int]) -> tuple[Binding, ...]:
         letters = _BY_NINTENDO_LETTERS if self.nintendo_letters else {}

@@ -16,7 +16,7 @@ from padseatd.text import escape_controls, excerpt, suggestion
 
 MAX_BYTES = 256 << 10
 
-_LAYOUT_KEYS = ("drivers", "ids", "names", "fallback", "has", "lacks", "like", "controls")
+_LAYOUT_KEYS = ("drivers", "ids", "names", "fallback", "has", "lacks", "absent", "like", "controls")
 _HALVES = [f"{sign}{name}" for name in STANDARD if name.endswith(("_x", "_y")) for sign in "+-"]
 
 
@@ -71,7 +71,7 @@ def _layout(entry: Any) -> dict[str, Any]:
         if key == "controls":
             controls = _keyed(value, [*STANDARD, *_HALVES, *EXTRAS], "a control")
             layout[key] = {name: _codes(name, codes) for name, codes in controls.items()}
-        elif key in ("has", "lacks"):
+        elif key in ("has", "lacks", "absent"):
             layout[key] = " ".join(_codes(key, value))
         elif key in ("like", "drivers"):
             names = [name.strip().lower() for name in _texts(key, value)]
