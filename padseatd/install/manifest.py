@@ -22,6 +22,11 @@ POLICY_IN_USR = f"usr/share/polkit-1/actions/{POLICY}"
 POLICY_IN_ETC = f"etc/polkit-1/actions/{POLICY}"
 POLICIES = (POLICY_IN_ETC, f"usr/local/share/polkit-1/actions/{POLICY}", POLICY_IN_USR)
 """Wherever a release has put it."""
+KODI_MAP = (
+    "share/kodi/addons/peripheral.joystick/resources/buttonmaps/xml/linux/padseatd-spares.xml"
+)
+KODI_MAP_IN_USR = f"usr/{KODI_MAP}"
+"""Kodi reads maps from nowhere else but a user's own profile."""
 KEEP_LIST = "etc/atomic-update.conf.d/padseatd.conf"
 """At an update, SteamOS drops from /etc whatever no such file names."""
 PROFILE = "etc/profile.d/padseatd.sh"
@@ -45,6 +50,7 @@ SHIPPED = {
     **{f"udev-rules/{rule}": _either(f"udev/rules.d/{rule}") for rule in RULES},
     "config/org.padseatd.Seats1.conf": _either("dbus-1/system.d/org.padseatd.Seats1.conf", "share"),
     f"config/{POLICY}": Place(POLICY_IN_USR, f"share/polkit-1/actions/{POLICY}"),
+    "config/padseatd-spares.xml": Place(KODI_MAP_IN_USR, KODI_MAP),
     "config/config.example.toml": _either("padseatd/config.example.toml", "share/doc"),
 }
 ENABLING: Tree = {

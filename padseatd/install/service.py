@@ -64,7 +64,8 @@ def make_way(manuals: dict[str, str], say: Say) -> None:
     """Remove what would shadow a package's files. Its scripts then restart the service."""
     if not (ROOT / manifest.PACKAGED_UNIT).exists():
         raise FileError("no package of padseatd is installed; leave out --replaced")
-    paths = [path for path in manifest.local_paths(manuals) if path != manifest.POLICY_IN_USR]
+    also_packaged = (manifest.POLICY_IN_USR, manifest.KODI_MAP_IN_USR)
+    paths = [path for path in manifest.local_paths(manuals) if path not in also_packaged]
     with Changes() as changes:
         changes.apply(ROOT, dict.fromkeys([*paths, *_ways_to_commands()]))
     if program.HOME.exists():
@@ -120,6 +121,9 @@ def _tree_for_this_machine(python: Path, manuals: dict[str, str], say: Say) -> T
     elif not host.is_writable(ROOT / manifest.POLICY_IN_USR):
         say(f"polkit {polkit} reads actions only from /usr/share, which is read-only.")
         say(f"Until you install again under polkit {POLKIT_READS_ETC}, {_ONLY_ROOT}.")
+
+    if not (ROOT / manifest.KODI_MAP_IN_USR).parent.exists():
+        tree[manifest.KODI_MAP_IN_USR] = None
 
     folder = python.parent
     if (folder / "padseatctl").exists() and folder not in map(Path, ["/usr/bin", "/usr/local/bin"]):

@@ -2,7 +2,8 @@
 
 It opens every joystick that it is offered. For each line on stdin it prints what it sees as
 JSON. These lines do something first: "sensors", "rumble PLAYER STRONG WEAK", "light PLAYER R G B"
-and "trigger PLAYER HEX". With the further argument "probe" it is one of programs/probes.
+and "trigger PLAYER HEX". With the further argument "probe" it is one of programs/probes, and
+"joystick" after that adds the buttons that only the joystick API has, such as "button11".
 """
 
 import ctypes
@@ -31,6 +32,8 @@ id_of = function("JoystickInstanceID", "GetJoystickID")
 path_of = function("JoystickPath", "GetJoystickPath", c_char_p)
 player_of = function("JoystickGetPlayerIndex", "GetJoystickPlayerIndex")
 button_of = function("GameControllerGetButton", "GetGamepadButton", ctypes.c_uint8)
+joystick_button_of = function("JoystickGetButton", "GetJoystickButton", ctypes.c_uint8)
+count_buttons = function("JoystickNumButtons", "GetNumJoystickButtons")
 axis_of = function("GameControllerGetAxis", "GetGamepadAxis", c_int16)
 rumble = function("JoystickRumble", "RumbleJoystick")
 set_light = function("GameControllerSetLED", "SetGamepadLED")
@@ -39,7 +42,7 @@ enable_sensor = function("GameControllerSetSensorEnabled", "SetGamepadSensorEnab
 read_sensor = function("GameControllerGetSensorData", "GetGamepadSensorData")
 read_finger = function("GameControllerGetTouchpadFinger", "GetGamepadTouchpadFinger")
 type_of = function("GameControllerGetType", "GetGamepadType")
-PS5, TOUCHPAD_CLICK = 6 if SDL3 else 7, 20
+PS5, SHARE, TOUCHPAD_CLICK = 6 if SDL3 else 7, 15, 20
 AXES = ["left_x", "left_y", "right_x", "right_y", "left_trigger", "right_trigger"]
 
 pads, hotplugs = {}, 0
@@ -61,6 +64,7 @@ def describe(joystick, gamepad):
     seen = {"node": path_of(joystick).decode(), "player": player_of(joystick)}
     if gamepad:
         seen["buttons"] = sorted(n for index, n in enumerate(BUTTONS) if button_of(gamepad, index))
+        seen["share"] = bool(button_of(gamepad, SHARE))
         seen["axes"] = [axis_of(gamepad, index) for index in range(6)]
         seen["type"] = "ps5" if type_of(gamepad) == PS5 else "other"
         seen["motion"], seen["touch"] = [], [button_of(gamepad, TOUCHPAD_CLICK)]
@@ -95,6 +99,9 @@ def probe():
         held = []
         for joystick, gamepad in sorted(pads.values(), key=lambda pad: player_of(pad[0])):
             seen = describe(joystick, gamepad)
+            if "joystick" in sys.argv:
+                spares = range(11, count_buttons(joystick))
+                seen["buttons"] += [f"button{n}" for n in spares if joystick_button_of(joystick, n)]
             pushed = [(n, v) for n, v in zip(AXES, seen["axes"], strict=True) if abs(v) > 20000]
             held.append(" ".join(["", *seen["buttons"], *(n + "+-"[v < 0] for n, v in pushed), ""]))
             rumble(joystick, 0xC000 if "north" in seen["buttons"] else 0, 0, 0xFFFF)
