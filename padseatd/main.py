@@ -2,6 +2,8 @@
 
 import signal
 import sys
+from collections.abc import Callable
+from importlib import import_module
 
 
 def main() -> None:
@@ -17,6 +19,8 @@ def _start() -> int:
 
     parser = daemon_parser.build()
     arguments = parser.parse_args()
+    if arguments.version:
+        return _show_version()
     if arguments.stay and not arguments.demo:
         parser.error("--stay goes with --demo")
     if arguments.fake_pads and not arguments.simulate:
@@ -34,10 +38,28 @@ def _start() -> int:
     relay = RelayLink()
     if runtime := notify.directory("RUNTIME_DIRECTORY"):
         head_start.resume(runtime, relay)
+    return _load_daemon()(arguments, relay)
+
+
+def _load_daemon() -> Callable[..., int]:
     # asyncio and hashlib load OpenSSL if they can, and structlog loads rich. The daemon has no
     # use for either, and together they would take 10 MB.
     for optional in ("ssl", "_hashlib", "rich"):
         sys.modules.setdefault(optional, None)  # type: ignore[arg-type]
     from padseatd import process
 
-    return process.run(arguments, relay)
+    return process.run
+
+
+def _show_version() -> int:
+    """An install tries a new program with this, so it must fail if a start would fail to load."""
+    from padseatd import __version__, errors
+
+    try:
+        _load_daemon()
+        import_module("padseatd.relay.process")
+    except ImportError as error:
+        python = sys.version.split()[0]
+        raise errors.Failed(f"{__version__} cannot run on Python {python}: {error}") from None
+    print(f"padseatd {__version__}")
+    return 0

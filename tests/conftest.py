@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+import padseatd.transport  # noqa: F401  # On Python 3.15, tests can import dbus-next only after it.
+
 pytest.register_assert_rewrite("tests.roster.couch")
 
 # Facts from outside the project, which some tests sweep in addition where they exist.

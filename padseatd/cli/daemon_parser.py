@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from padseatd import __version__
 from padseatd.files import DEFAULT_CONFIG
 
 EXAMPLES = """examples:
@@ -20,7 +19,7 @@ def build() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("--version", action="version", version=f"padseatd {__version__}")
+    add("--version", action="store_true", help="check that the daemon loads, and show its version")
     add("--config", type=Path, metavar="FILE", help=f"default: {DEFAULT_CONFIG}, if it exists")
     add("--bus", default="system", metavar="BUS", help="system (default), session or an address")
     add("--demo", action="store_true", help="play a story with simulated pads on a private bus")

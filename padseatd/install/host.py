@@ -46,10 +46,7 @@ def polkit_version() -> int | None:
 
 def check_loads(python: Path) -> None:
     """Restarting into a broken program would cost a running game its input."""
-    # Importing __main__ runs it, so it comes last, and --version makes it end at once.
-    modules = ("process", "devices.hardware.kernel", "relay.process", "system.helper", "__main__")
-    imports = ", ".join(f"padseatd.{module}" for module in modules)
-    _run(str(python), "-I", "-c", f"import {imports}", "--version")
+    _run(str(python), "-I", "-m", "padseatd", "--version")
 
 
 def add_user(changes: Changes) -> None:
