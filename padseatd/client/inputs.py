@@ -10,7 +10,6 @@ from contextlib import suppress
 
 from padseatd import errors
 from padseatd.client.aio import Client
-from padseatd.client.mirror import DaemonTooOld
 from padseatd.client.stream import PadState, StreamOptions
 from padseatd.protocol import stream_record
 
@@ -42,13 +41,9 @@ class Inputs:
 
     async def open(self, seat: int, options: StreamOptions) -> None:
         """In place of the seat's present stream."""
-        try:
-            full: StreamOptions = {"motion": False, **options}
-            channel = await self._client.open_input_socket(seat, **full)
-        except DaemonTooOld:
-            if any(options.values()):
-                raise
-            channel = await self._client.open_input_socket(seat)
+        # With any option the records are of version 2, which name their player.
+        full: StreamOptions = {"motion": False, **options}
+        channel = await self._client.open_input_socket(seat, **full)
         self.close(seat, rest=False)
         with self.lock:
             self._sockets[seat] = channel
@@ -78,8 +73,7 @@ class Inputs:
                 asyncio.get_running_loop().remove_reader(channel)
                 channel.close()
             if rest and (last := self._latest.pop(seat, None)):
-                revision = None if last.revision is None else 0
-                self._take(PadState(seat, gap=True, revision=revision, player=last.player))
+                self._take(PadState(seat, gap=True, revision=0, player=last.player))
 
     def close_all(self) -> None:
         for seat in list(self._sockets):

@@ -24,10 +24,6 @@ _EVENTS = (names.MANAGER, names.EVENT_SIGNATURE)
 _ABSENT = ("ServiceUnknown", "NameHasNoOwner", "NoReply", "Disconnected")
 
 
-class DaemonTooOld(errors.Failed):
-    """The daemon does not have the method."""
-
-
 class Mirror:
     def __init__(self, bus: str, on_event: Callable[[Event], None]) -> None:
         self.snapshot = Snapshot()
@@ -89,7 +85,7 @@ class Mirror:
             if name in _ABSENT:
                 raise errors.NotRunning("padseatd is not running") from None
             if name == "UnknownMethod":
-                raise DaemonTooOld(f"padseatd has no method {member}; upgrade it") from None
+                raise errors.Failed(f"padseatd has no method {member}; upgrade it") from None
             name = {"AccessDenied": "NotAuthorized", "LimitsExceeded": "LimitExceeded"}.get(
                 name, name
             )

@@ -80,7 +80,7 @@ class Session:
 
     async def close(self, all_leave: bool = False) -> None:
         """Closing a session that has ended does nothing."""
-        with suppress(errors.NoSession):  # From an older daemon.
+        with suppress(errors.NoSession):  # It may end while the call waits for polkit.
             await self._call("Close", "b", all_leave)
 
     async def detach(self) -> None:

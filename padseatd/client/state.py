@@ -160,7 +160,7 @@ def seat_number(seat: int) -> int:
 
 
 def from_bus(kind: type[T], data: dict[str, Any]) -> T:
-    """A newer daemon's further keys are passed over, and an older one's missing keys default."""
+    """Keys that this client does not know are passed over, and absent ones have their defaults."""
     values: dict[str, Any] = {}
     for own in (own for own in fields(kind) if own.name in data):
         value, absent = data[own.name], (-1,) if own.name == "battery" else (0, "")
