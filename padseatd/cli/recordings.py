@@ -6,7 +6,8 @@ import socket
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
-from dataclasses import asdict
+from pathlib import Path
+from typing import IO
 
 from padseatd import errors
 from padseatd.cli.main import with_client
@@ -14,6 +15,9 @@ from padseatd.cli.output import EXIT_FAILED, event_line, print_json, seat_table
 from padseatd.client import Client, Event, Snapshot
 from padseatd.files import FileError
 from padseatd.formats import recording
+from padseatd.formats.replay import Replay
+from padseatd.roster import events
+from padseatd.text import escape_controls
 
 
 @with_client
@@ -58,27 +62,39 @@ async def record(client: Client, arguments: Namespace) -> None:
 
 
 def replay(arguments: Namespace) -> int:
-    from padseatd.formats.replay import replay as run
-
-    try:
-        if arguments.file.stat().st_size > recording.MAX_FILE_BYTES:
-            raise recording.BadRecording(
-                f"it is larger than the limit of {recording.MAX_FILE_BYTES} bytes"
-            )
-        with arguments.file.open("rb") as file:
-            result = run(file)
-    except recording.BadRecording as error:
-        raise FileError(f"{arguments.file}: {error}") from None
-    except OSError as error:
-        raise FileError(f"{arguments.file}: cannot be read: {error.strerror}") from None
-    for seconds, own in result.events:
-        event = Event(own.revision, own.name, own.seat or None, own.player or None, own.details)
-        if arguments.json:
-            print_json({"seconds": round(seconds, 3), **asdict(event)})
-        else:
-            print(f"{seconds:8.3f} {event_line(event)}")
+    with _open(arguments.file) as file:
+        run = Replay(file)
+        try:
+            for seconds, event in run:
+                _print_event(seconds, event, arguments.json)
+        except recording.BadRecording as error:
+            raise FileError(f"{arguments.file}: {error}") from None
     if not arguments.json:
-        print(seat_table(Snapshot().patched(result.snapshot["revision"], result.snapshot)))
-    if not result.agrees:
-        print("padseatctl: these events differ from the recorded ones", file=sys.stderr)
-    return EXIT_FAILED if arguments.check and not result.agrees else 0
+        print(seat_table(Snapshot().patched(run.snapshot["revision"], run.snapshot)), flush=True)
+    if not run.comparison.count:
+        return 0
+    lines = ["today's rules give other events than the recorded ones"]
+    lines += run.comparison.differences
+    if more := run.comparison.count - len(run.comparison.differences):
+        lines.append(f"and in {more} more places")
+    for line in lines:
+        print(f"padseatctl: {escape_controls(line)}", file=sys.stderr)
+    return EXIT_FAILED if arguments.check else 0
+
+
+def _open(path: Path) -> IO[bytes]:
+    try:
+        if path.stat().st_size > recording.MAX_FILE_BYTES:
+            limit = recording.MAX_FILE_BYTES
+            raise FileError(f"{path}: it is larger than the limit of {limit} bytes")
+        return path.open("rb")
+    except OSError as error:
+        raise FileError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def _print_event(seconds: float, own: events.Event, as_json: bool) -> None:
+    event = Event(own.revision, own.name, own.seat or None, own.player or None, own.details)
+    if as_json:
+        print_json({"seconds": round(seconds, 3), **vars(event)})
+    else:
+        print(f"{seconds:8.3f} {event_line(event)}")

@@ -49,18 +49,20 @@ class Configuration:
         self._changing = asyncio.Lock()
         self._last_good = paths.runtime / "last-good-config.toml" if paths.runtime else None
         self.config = self._config_at_start()
-        self.classifier = self._read_classifier()
+        self.classifier = self._read_classifier(self.config)
 
     async def reload(self) -> None:
         """Raises FileError, and then the old config stays."""
         async with self._changing:
             try:
-                self.config = self._read_config()
+                config = self._read_config()
             except files.FileError as error:
                 _log_refusal(error, "the config was not reloaded; the old one stays")
                 raise
             notify.send("STATUS=")
-            self.classifier = self._read_classifier()
+            # A large file of mappings takes seconds, and the seats must be served meanwhile.
+            classifier = await asyncio.to_thread(self._read_classifier, config)
+            self.config, self.classifier = config, classifier
             await self._on_config()
             log.info("the config was reloaded")
 
@@ -71,7 +73,7 @@ class Configuration:
                 raise sdl_mapping.BadMapping("it is not one line for a Linux evdev device")
             async with self._changing:
                 await asyncio.to_thread(mappings.save_mapping, path, line.strip())
-                self.classifier = self._read_classifier()
+                self.classifier = await asyncio.to_thread(self._read_classifier, self.config)
                 await self._on_classifier()
         except sdl_mapping.BadMapping as error:
             raise errors.InvalidArgument(f"the mapping is not valid: {error}") from None
@@ -99,13 +101,13 @@ class Configuration:
                 files.write_atomically(self._last_good, text.encode())
         return config
 
-    def _read_classifier(self) -> Classifier:
-        folder, devices = self._paths.config.parent, self.config.devices
+    def _read_classifier(self, config: Config) -> Classifier:
+        folder, devices = self._paths.config.parent, config.devices
         user = mappings.user_mappings(folder, self._paths.saved_mappings)
         tables, problems = quirk_files.read_tables(folder)
         for problem in user.problems + problems:
             log.warning(problem)
-        return Classifier(user, self.config.gestures.join, devices.exempt, devices.adopt, tables)
+        return Classifier(user, config.gestures.join, devices.exempt, devices.adopt, tables)
 
 
 def _log_refusal(error: files.FileError, outcome: str) -> None:

@@ -159,9 +159,14 @@ def _arguments_of(name: str) -> type[BaseModel]:
     return create_model(name, **fields)
 
 
+@cache
+def _options_format() -> TypeAdapter[SessionOptions]:
+    return TypeAdapter(SessionOptions)
+
+
 def _session_options(given: dict[str, Any]) -> dict[str, Any]:
     """A command names only the options that it changes."""
-    options = TypeAdapter(SessionOptions).validate_python(given)
+    options = _options_format().validate_python(given)
     return {name: value for name, value in vars(options).items() if name in given}
 
 

@@ -1,13 +1,15 @@
 """Runs a recording through the real decoder and the real roster, with no hardware."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import count
 from typing import IO
 
 from padseatd.devices.layouts.layout import TARGETS, rules_for
 from padseatd.errors import PadseatError
 from padseatd.formats import recording
+from padseatd.formats.comparison import Comparison, Mark
 from padseatd.formats.recording import BadRecording
 from padseatd.protocol.input_event import pack_frame
 from padseatd.relay.decoder import Decoder, Rule
@@ -22,52 +24,70 @@ LATENESS = 0.25
 """A frame is written down a moment after the daemon acted on it, so its hold ends late here."""
 
 
-@dataclass
-class Replayed:
-    events: list[tuple[float, Event]] = field(default_factory=list)
-    """With the seconds since the recording began."""
-    recorded: list[tuple[str, int]] = field(default_factory=list)
-    """The name and seat of each event that the recorded daemon published."""
-    snapshot: View = field(default_factory=dict)
+class Replay:
+    """Yields each event with the seconds since the recording began, and keeps none of them.
 
-    @property
-    def agrees(self) -> bool:
-        return [(event.name, event.seat) for _, event in self.events] == self.recorded
+    Iterating raises BadRecording, which names the line. The attributes are complete at the end.
+    """
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.comparison = Comparison()
+        self.snapshot: View = {}
+        self._file = file
+
+    def __iter__(self) -> Iterator[tuple[float, Event]]:
+        player = None
+        for line, entry in recording.read(self._file):
+            try:
+                if player is None:
+                    player = _Player(entry)
+                    continue
+                events = player.play(entry)
+            except BadRecording as error:
+                raise BadRecording(f"line {line}: {error}") from None
+            seconds = entry.time.total - player.start.total
+            if isinstance(entry, recording.Outcome):
+                self.comparison.add_recorded(Mark(entry.name, entry.seat, line, seconds))
+            for event in events:
+                self.comparison.add_replayed(Mark(event.name, event.seat, line, seconds))
+                yield seconds, event
+        if player is None:
+            raise BadRecording("it is empty")
+        self.comparison.settle()
+        self.snapshot = player.roster.snapshot()
+
+
+@dataclass(frozen=True)
+class Replayed:
+    events: list[tuple[float, Event]]
+    snapshot: View
+    agrees: bool
+    """The events are those that the recorded daemon published."""
 
 
 def replay(file: IO[bytes]) -> Replayed:
-    """Raises BadRecording, which names the line."""
-    player = None
-    for number, entry in recording.read(file):
-        try:
-            if player:
-                player.play(entry)
-            elif isinstance(entry, recording.Header):
-                player = _Player(entry)
-            else:
-                raise BadRecording("the header is missing")
-        except BadRecording as error:
-            raise BadRecording(f"line {number}: {error}") from None
-    if player is None:
-        raise BadRecording("it is empty")
-    player.result.snapshot = player.roster.snapshot()
-    return player.result
+    """All of a short recording at once, as a test wants it."""
+    events = list(run := Replay(file))
+    return Replayed(events, run.snapshot, not run.comparison.count)
 
 
 class _Player:
-    def __init__(self, header: recording.Header) -> None:
+    def __init__(self, header: recording.Entry) -> None:
+        if not isinstance(header, recording.Header):
+            raise BadRecording("the header is missing")
         if flaw := check_state(header.roster):
             raise BadRecording(flaw)
         ids = count(1)
         self.start = self.now = header.time
         settings = header.settings
         self.roster = Roster(settings, self.now, lambda: f"replayed{next(ids)}", header.roster)
-        self.result = Replayed()
+        self._behind = 0
+        """How many more events the recorded daemon has published than we have."""
         self._decoders: dict[str, Decoder] = {}
         self._rules: dict[str, list[Rule]] = {}
         self._heard: dict[str, float] = {}
 
-    def play(self, entry: recording.Entry) -> None:
+    def play(self, entry: recording.Entry) -> list[Event]:
         self.now = entry.time
         if isinstance(entry, recording.Call | recording.Outcome):
             self._hear()
@@ -81,10 +101,11 @@ class _Player:
         elif isinstance(entry, recording.Call):
             self._call(entry)
         else:
-            self.result.recorded.append((entry.name, entry.seat))
+            self._behind += 1
             self._catch_up()
-        elapsed = self.now.total - self.start.total
-        self.result.events += [(elapsed, event) for event in self.roster.take_events()]
+        events = self.roster.take_events()
+        self._behind -= len(events)
+        return events
 
     def _hear(self) -> None:
         """Like the daemon, the roster learns of input only when it has something else to do."""
@@ -92,7 +113,7 @@ class _Player:
 
     def _catch_up(self) -> None:
         ledger = self.roster.ledger
-        if len(self.result.events) + len(ledger.events) < len(self.result.recorded):
+        if len(ledger.events) < self._behind:
             due = [at for at in gestures.deadlines(ledger) if at <= self.now.awake + LATENESS]
             if due:
                 self.roster.advance(Time(min(due), self.now.total + min(due) - self.now.awake))

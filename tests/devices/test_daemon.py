@@ -3,6 +3,7 @@
 import asyncio
 import io
 import socket
+import threading
 from dataclasses import replace
 
 import pytest
@@ -12,6 +13,7 @@ from padseatd.daemon.app import Daemon, Hardware
 from padseatd.daemon.configuration import Paths
 from padseatd.devices.hardware.backend import UNREPORTED, Battery
 from padseatd.devices.hardware.simulated import SimulatedBackend
+from padseatd.devices.layouts.mappings import Mappings
 from padseatd.formats.replay import replay
 from padseatd.protocol.input_event import EV_ABS, EV_KEY
 from padseatd.relay.link import RelayLink
@@ -20,7 +22,7 @@ from padseatd.testing import SimulatedDaemon
 from tests.bus.callers import until
 from tests.cli.running import Running
 from tests.devices.catalogue import PADS, XBOX_KEYS, device
-from tests.waiting import eventually
+from tests.waiting import DEADLINE, eventually
 
 pytestmark = pytest.mark.slow
 
@@ -46,6 +48,28 @@ async def daemon(tmp_path):
     await asyncio.sleep(0)
     for theirs in sockets:
         theirs.close()
+
+
+@pytest.mark.parametrize("occasion", ["reload", "save"])
+async def test_pads_are_served_while_a_file_of_mappings_is_read(
+    daemon, tmp_path, monkeypatch, occasion
+):
+    reading, plugged, waits = threading.Event(), threading.Event(), []
+
+    def read_slowly(mappings, path):
+        reading.set()
+        waits.append(plugged.wait(DEADLINE))
+
+    monkeypatch.setattr(Mappings, "add_file", read_slowly)
+    (tmp_path / "mappings.txt").touch()
+    line, configuration = f"{'03' + '0' * 30},Pad,a:b0", daemon.configuration
+    work = configuration.reload() if occasion == "reload" else configuration.save_mapping(line)
+    task = asyncio.create_task(work)
+    await until(reading.is_set)
+    await daemon.plug(UNKNOWN)
+    plugged.set()
+    await task
+    assert waits == [True]
 
 
 async def test_a_serial_that_xone_fills_in_late_still_reclaims_its_seat(daemon):
@@ -88,7 +112,7 @@ def test_a_guessed_pad_with_odd_triggers_and_a_worn_stick_can_leave_and_replays(
             channel.setblocking(True)
             replayed = replay(io.BytesIO(b"".join(iter(lambda: channel.recv(1 << 16), b""))))
     assert replayed.agrees
-    assert [name for name, seat in replayed.recorded if seat == 2] == ["PlayerJoined", "PlayerLeft"]
+    assert [e.name for _, e in replayed.events if e.seat == 2] == ["PlayerJoined", "PlayerLeft"]
 
 
 def test_a_joy_con_keeps_its_dead_zone_as_half_of_a_pair():

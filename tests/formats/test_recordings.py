@@ -56,7 +56,7 @@ class Studio:
         assert result.agrees
         seats = [(s["link"], s["device"] or None) for s in result.snapshot["seats"]]
         assert seats == [(seat.link, seat.device) for seat in live.seats]
-        return [(name, seat) for name, seat in result.recorded if seat]
+        return [(event.name, event.seat) for _, event in result.events if event.seat]
 
     def of_type(self, kind):
         return [line for line in self.lines if line["type"] == kind]

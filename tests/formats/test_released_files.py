@@ -1,14 +1,13 @@
 """Files that release 1.0.0 wrote or read. Never regenerate them: they stand for users' own."""
 
-import io
 import json
+import re
 
 from padseatd.client import Button, PadState
 from padseatd.config.load import load
 from padseatd.config.schema import Config, Reclaim
 from padseatd.devices.layouts.mappings import Mappings
 from padseatd.formats import recording
-from padseatd.formats.replay import replay
 from padseatd.testing import SimulatedDaemon
 from tests.cli.running import Running
 from tests.formats.fuzzing import DATA
@@ -38,11 +37,11 @@ def test_the_recording_replays_to_the_events_that_its_release_gave():
     assert list(map(outline, lines_of(out))) == list(map(outline, then))
 
 
-def test_a_recording_of_1_0_replays_by_todays_rules():
+def test_a_recording_of_1_0_replays_by_todays_rules_and_check_says_where_they_differ():
     """Each of its acts has another outcome now: any button, a refusal, a second link and so on."""
-    today = replay(io.BytesIO((DATA / "recording-1-gestures.jsonl").read_bytes()))
-    assert not today.agrees
-    assert "LeaveRefused" in [event.name for _, event in today.events]
+    status, out, err = Running("replay", "--check", DATA / "recording-1-gestures.jsonl").finish()
+    assert (status, "DeviceRegained" in out) == (1, True)
+    assert re.search(r"line \d+, at 3\.\d+ s: recorded nothing; replayed LeaveRefused", err)
 
 
 def test_a_daemon_takes_over_the_players_and_the_session_of_the_saved_state():

@@ -1,10 +1,11 @@
 import io
 import json
+import tracemalloc
 
 import pytest
 
 from padseatd.formats import recording
-from padseatd.formats.replay import replay
+from padseatd.formats.replay import Replay, replay
 from tests.formats.fuzzing import DATA
 
 SAMPLE = (DATA / "recording-1.jsonl").read_bytes()
@@ -48,7 +49,48 @@ def test_a_hold_that_was_written_down_late_still_ends_before_its_event():
     held = max(n for n, line in enumerate(lines) if line.get("events") == [[1, 315, 1]])
     lines[held]["time"] = [clock - 1.95 for clock in lines[held + 1]["time"]]
     result = play(b"".join(json.dumps(line).encode() + b"\n" for line in lines[: held + 2]))
-    assert (result.recorded[-1], result.agrees) == (("DeviceRegained", 2), True)
+    assert (result.events[-1][1].name, result.agrees) == ("DeviceRegained", True)
+
+
+def swaps(count, recorded_as="SeatsSwapped"):
+    time = json.loads(HEADER)["time"]
+    call = {"type": "call", "time": time, "name": "swap", "arguments": {"first": 1, "second": 2}}
+    lines = [
+        line
+        for number in range(count)
+        for line in (
+            call,
+            {"type": "event", "time": time, "name": recorded_as, "seat": 2 - number % 2},
+        )
+    ]
+    return io.BytesIO(HEADER + b"".join(json.dumps(line).encode() + b"\n" for line in lines))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("recorded_as", ["SeatsSwapped", "SeatChanged"])
+def test_a_longer_recording_takes_no_more_memory(recorded_as):
+    def peak(count):
+        run = Replay(swaps(count, recorded_as))
+        tracemalloc.start()
+        try:
+            assert sum(1 for _ in run) == count
+            assert bool(run.comparison.count) == (recorded_as != "SeatsSwapped")
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(1)  # The validators are built on first use.
+    assert peak(3000) < peak(1500) + 100_000
+
+
+def test_each_difference_is_named_with_its_place():
+    changed = SAMPLE.replace(b"PlayerJoined", b"JoinRefused").replace(b"SeatChanged", b"Other")
+    list(run := Replay(io.BytesIO(changed)))
+    first, second = run.comparison.differences
+    line = next(n for n, text in enumerate(changed.splitlines(), 1) if b"JoinRefused" in text)
+    assert first.startswith(f"line {line}, at ")
+    assert first.endswith("s: recorded JoinRefused in seat 2; replayed PlayerJoined in seat 2")
+    assert second.endswith("recorded Other in seat 1; replayed SeatChanged in seat 1")
 
 
 @pytest.mark.parametrize(
