@@ -170,7 +170,7 @@ def _hardware(arguments: Namespace, helper_path: str | None) -> Hardware:
         "classic": [XboxUinput(open_node, classic=True)],
     }
     kernel = KernelBackend(open_node, helper.errands if helper else Errands)
-    return Hardware(kernel, kinds, helper, Numbering(open_node))
+    return Hardware(kernel, kinds, helper, Numbering(open_node, reserves=bool(helper)))
 
 
 def _log_fault(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

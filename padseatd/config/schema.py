@@ -156,7 +156,7 @@ class Pad:
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
 class Config:
-    seats: Annotated[int, v.whole_number(1, MAX_SEATS)] = _DEFAULT.seats
+    seats: Annotated[int | None, v.whole_number(1, MAX_SEATS)] = _DEFAULT.seats
     virtual_pads: Annotated[VirtualPads, v.choice(*get_args(VirtualPads))] = "auto"
     virtual_pad_kind: Annotated[str, v.choice(*PAD_KINDS)] = "xbox"
     pause_on_loss: v.Switch = False
@@ -174,8 +174,8 @@ class Config:
     def __post_init__(self) -> None:
         first_use: dict[str, int] = {}
         for number, pin in enumerate(self.pin, 1):
-            if pin.seat > self.seats:
-                raise ValueError(f"pin[{number}].seat: there are {self.seats} seats; raise 'seats'")
+            if pin.seat > (seats := self.seats or settings.USUAL_SEATS):
+                raise ValueError(f"pin[{number}].seat: there are {seats} seats; raise 'seats'")
             if (first := first_use.setdefault(pin.serial or pin.port, number)) != number:
                 raise ValueError(f"pin[{number}]: pin[{first}] names the same pad; remove one")
 

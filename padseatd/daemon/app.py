@@ -150,7 +150,7 @@ class Daemon:
 
     async def _config_changed(self) -> None:
         self.dispatcher.run(roster.configure, self.configuration.config.roster_settings)
-        self.presenter.choose_kind(replace=True)
+        self.presenter.choose_kind()
         await self.discovery.rejudge()
         await self.presenter.settled()
 

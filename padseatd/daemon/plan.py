@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from padseatd.config.schema import Config
+from padseatd.outputs.virtual_pads import Wanted
+from padseatd.protocol.names import MAX_SEATS
 from padseatd.roster.ledger import Ledger
 
 DIRECT = "direct"
@@ -31,8 +33,7 @@ class Health:
 class Plan:
     kind: str | None
     """The kind of the virtual pads, or None if the config or a client wants none."""
-    count: int
-    """Seats 1 to this have a virtual pad."""
+    pads: Wanted
     hide: bool | None
     """Whether the managed pads are hidden. None leaves them, and the virtual pads, as they are."""
     grab: bool
@@ -46,14 +47,27 @@ def plan_for(config: Config, ledger: Ledger, wishes: Wishes, health: Health) -> 
     grab = bool(health.trusted) and not direct
     kind = None if direct or config.virtual_pads == "off" else wanted
     if kind is None or health.can_make_pads is False or health.trusted is False:
-        return Plan(kind, 0, hide=False, grab=grab, direct=direct)
-    count = min(max(_count(config, ledger, wishes), wishes.seat), ledger.seat_count)
-    return Plan(kind, count, hide=health.can_make_pads, grab=grab, direct=direct)
+        return Plan(kind, Wanted(at_once=True), hide=False, grab=grab, direct=direct)
+    count = min(max(_count(config, ledger), wishes.seat), ledger.seat_count)
+    # A program that looks only once has to find the sensors of a pad that comes later.
+    ahead = count if config.virtual_pads == "always" else wishes.seat
+    with_motion = frozenset(n for n in range(1, count + 1) if n <= ahead or _has_motion(ledger, n))
+    pads = Wanted(count, with_motion, most=max(count, config.seats or MAX_SEATS))
+    return Plan(kind, pads, hide=health.can_make_pads, grab=grab, direct=direct)
 
 
-def _count(config: Config, ledger: Ledger, wishes: Wishes) -> int:
+def _count(config: Config, ledger: Ledger) -> int:
+    highest_held = max((player.seat for player in ledger.players), default=0)
+    if config.virtual_pads == "always":
+        return ledger.seat_count
     if config.virtual_pads == "on-join":
-        return max((player.seat for player in ledger.players), default=0)
-    infos = [device.info for device in ledger.state.devices.values()]
-    in_use = ledger.players or any(info.key_sets and info.kind != "keyboard" for info in infos)
-    return ledger.seat_count if in_use or wishes.seat or config.virtual_pads == "always" else 0
+        return highest_held
+    return max(highest_held, len(ledger.players) + len(ledger.waiting_pads))
+
+
+def _has_motion(ledger: Ledger, seat: int) -> bool:
+    """Whether the seat's pad has motion. For a seat without one, any waiting pad may take it."""
+    player = ledger.player_at(seat)
+    known = (ledger.device_of(player) or player.loss) if player else None
+    candidates = [known.info] if known else [device.info for device in ledger.waiting_pads]
+    return any("motion" in info.capabilities for info in candidates)

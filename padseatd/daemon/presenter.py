@@ -17,7 +17,8 @@ from padseatd.tasks import Reconciler
 
 log = structlog.get_logger()
 
-PATIENCE = 8.0
+PATIENCE = 20.0
+"""Long enough for eight pads to go and come, a second apart."""
 
 
 class Presenter:
@@ -48,23 +49,22 @@ class Presenter:
     def start(self) -> None:
         self._running = True
         self._node_teller.request()
-        self.choose_kind(replace=False)  # A running game keeps the pads that it has.
+        self.choose_kind()
 
     def update(self, plan: Plan) -> None:
         if self._running and plan.hide is not None:
-            seats = self._dispatcher.ledger.seat_count
-            self._virtual_pads.want(plan.count, seats, at_once=not plan.hide)
+            self._virtual_pads.want(plan.pads)
             self._hiding.want(plan.hide)
 
-    def choose_kind(self, replace: bool) -> None:
+    def choose_kind(self) -> None:
         if kind := self.plan.kind:
-            self._virtual_pads.choose(kind, replace)
+            self._virtual_pads.choose(kind)
         self._dispatcher.refresh()
 
     def overrides_changed(self, kind_changed: bool) -> None:
         if kind_changed:
             log.info(f"games get {self.plan.kind or 'the physical'} pads")
-            self.choose_kind(replace=True)
+            self.choose_kind()
         self._dispatcher.refresh()
 
     def devices_changed(self) -> None:

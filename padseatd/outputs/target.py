@@ -8,7 +8,7 @@ from padseatd.outputs.rumble import SeatRumble
 
 class VirtualPad(Protocol):
     is_open: bool
-    """A program has it open. False where the kernel does not tell."""
+    """A program has it open. True where the kernel does not tell."""
 
     @property
     def fd(self) -> int:
@@ -43,11 +43,14 @@ class Target(Protocol):
 
     @property
     def parts(self) -> tuple[str, ...]:
-        """Those of a physical pad that it carries, while it is open."""
+        """The parts of a physical pad that it carries while a program has it open."""
 
     @property
     def sensors(self) -> "Target | None":
         """A second device for each seat, for what the pad itself has no place for."""
+
+    def check(self) -> None:
+        """Fail if the system lacks something that `create` needs. This may block."""
 
     def create(self, seat: int) -> VirtualPad:
         """This may block."""

@@ -21,6 +21,7 @@ _DESTROY, _OPEN, _CLOSE, _OUTPUT, _GET, _GET_REPLY, _CREATE, _SET, _SET_REPLY = 
     1, 4, 5, 6, 9, 10, 11, 13, 14,
 )  # fmt: skip
 _EVENT_SIZE, _OUTPUT_SIZE_AT = 4380, 4100
+_QUEUE_LENGTH = 31
 
 
 class HidModel(NamedTuple):
@@ -40,6 +41,8 @@ def address_of(seat: int) -> str:
 
 
 class HidPad:
+    has_motors = False
+
     def __init__(self, fd: int, seat: int, phys: str) -> None:
         self.fd = fd
         self.seat = seat
@@ -105,9 +108,17 @@ class HidPad:
         os.close(self.fd)
 
     def _read(self) -> None:
-        with suppress(BlockingIOError):
-            for _ in range(32):  # The kernel's queue.
+        try:
+            for _ in range(_QUEUE_LENGTH):
                 self._handle(os.read(self.fd, _EVENT_SIZE).ljust(_EVENT_SIZE, b"\0"))
+        except BlockingIOError:
+            return
+        # The queue was full, so the kernel may have dropped the newest events. Assume what does
+        # least harm: the game has stopped its rumble, and it has the pad open.
+        if self.rumble and self.has_motors:
+            self.rumble.set_motors(0, 0)
+        self.is_open = True
+        self._on_open_or_close()
 
     def _handle(self, event: bytes) -> None:
         kind, request, number = struct.unpack_from("<IIB", event)

@@ -1,17 +1,23 @@
-"""Keeps as many virtual pads as are wanted: those of seats 1 to N, in order, and of one kind."""
+"""Keeps the virtual pads that are wanted: those of seats 1 to N, in order, and of one kind.
+
+Pads come and go one at a time, and only at the end of the row. Whatever cannot be made is left
+out, and never takes the others with it.
+"""
 
 import asyncio
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import structlog
 
 from padseatd.devices.hardware.backend import Backend
+from padseatd.outputs import store
+from padseatd.outputs.kinds import Kinds, Made
 from padseatd.outputs.numbering import Numbering
 from padseatd.outputs.rumble import GameEffects, SeatRumble
-from padseatd.outputs.target import Target, VirtualPad
+from padseatd.outputs.target import Target
 from padseatd.relay.encoders import ENCODERS, REST
 from padseatd.relay.link import RelayLink
 from padseatd.relay.messages import AttachPad, DetachPad
@@ -22,31 +28,31 @@ from padseatd.tasks import Reconciler
 log = structlog.get_logger()
 
 LINGER = 3.0
-"""A dongle that enumerates twice should not make every game see its pads go and come."""
-
-ANNOUNCE_TIMEOUT = 10.0
-
+"""A dongle that enumerates twice should not make every game see its pad go and come."""
 PACE = 1.0
-"""A running Wine mixes up pads that come while it is still setting up the last one."""
+"""A running Wine mixes up pads that come together, and never recovers from two that go together."""
+RETRY_FAILED_PAD = 5.0
+ANNOUNCE_TIMEOUT = 10.0
 
 
 @dataclass(frozen=True)
-class Made:
-    target: Target
-    seat: int
-    pad: VirtualPad
-
-    @property
-    def name(self) -> str:
-        return f"{self.target.name}{self.seat}"
+class Wanted:
+    count: int = 0
+    """Seats 1 to this have a pad."""
+    with_motion: frozenset[int] = frozenset()
+    """These seats have a use for motion sensors."""
+    most: int = 0
+    """The count may rise to this, so the seats up to here have their numbers reserved."""
+    at_once: bool = False
+    """Surplus pads do not linger."""
 
 
 class VirtualPads:
-    """`kinds` has the targets for each kind: the first that works is used."""
+    """`targets` has the targets of each kind. Simulated pads have no `numbering`."""
 
     def __init__(
         self,
-        kinds: dict[str, list[Target]],
+        targets: dict[str, list[Target]],
         numbering: Numbering | None,
         relay: RelayLink,
         backend: Backend,
@@ -54,26 +60,32 @@ class VirtualPads:
         on_change: Callable[[], None],
     ) -> None:
         self.pads: list[Made] = []
-        self.sensors: list[Made] = []
-        self.usable: bool | None = None if kinds else False
+        self.sensors: dict[int, Made] = {}
+        """By seat."""
+        self.usable: bool | None = None if targets else False
         """Whether pads can be made, once that is known."""
         self.announced = asyncio.Event()
         """To be set whenever udev announces a node."""
         self.work = Reconciler(self._reconcile)
-        self._kinds = kinds
+        self._store_check = Reconciler(self._check_store)
+        self._kinds = Kinds(targets) if targets else None
         self._numbering = numbering
         self._relay = relay
         self._backend = backend
         self._rumbles = rumbles
         self._on_change = on_change
         self._kind = ""
-        self._wanted = self._seats = 0
-        self._shrink_at: float | None = 0.0
-        self._check_wanted = self._replace = False
+        self._wanted: Wanted | None = None
+        self._check_wanted = False
+        self._remake_all = False
+        self._linger_until = self._next_change_at = 0.0
+        self._without_sensors: set[int] = set()
+        """The seats whose sensors could not be made. They are tried again at the next check."""
+        self._warnings: set[str] = set()
 
     @property
     def all(self) -> list[Made]:
-        return self.pads + self.sensors
+        return [*self.pads, *self.sensors.values()]
 
     def parts_wanted(self, seat: int) -> set[str]:
         listened_to = (made for made in self.all if made.seat == seat and made.pad.is_open)
@@ -82,35 +94,35 @@ class VirtualPads:
     def adopt(
         self, stored: dict[str, int], effects: dict[int, GameEffects], opened: list[str]
     ) -> None:
-        """Take over the pads that systemd kept alive through a restart, whatever their kind."""
-        targets = [target for own in self._kinds.values() for target in own]
-        target = next((own for own in targets if f"{own.name}1" in stored), None)
-        for row, own in ((self.pads, target), (self.sensors, target.sensors if target else None)):
-            with suppress(OSError):
-                while own and (name := f"{own.name}{len(row) + 1}") in stored:
-                    made = Made(own, len(row) + 1, own.adopt(len(row) + 1, stored[name]))
-                    del stored[name]
-                    made.pad.is_open, self.usable = name in opened, True
-                    if row is self.pads and made.seat in effects:
-                        self._rumbles[made.seat].restore(effects[made.seat])
-                    self._attach(row, made)
-        self._wanted = len(self.pads)
+        """Take over the devices that systemd kept alive through a restart, whatever their kind."""
+        with suppress(OSError):
+            while self._kinds and (made := self._kinds.adopt(len(self.pads) + 1, stored)):
+                self.pads.append(made)
+                self.usable = True
+                if made.seat in effects:
+                    self._rumbles[made.seat].restore(effects[made.seat])
+        for made in self.pads:
+            if (target := made.target.sensors) and (name := f"{target.name}{made.seat}") in stored:
+                pad = target.adopt(made.seat, stored.pop(name))
+                self.sensors[made.seat] = replace(made, target=target, pad=pad, name=name)
+        for made in self.all:
+            made.pad.is_open |= made.name in opened
+            self._attach(made)
+        if self._numbering:
+            self._numbering.adopt(stored)
         for name, fd in stored.items():
             notify.unstore(name)
             os.close(fd)
 
-    def choose(self, kind: str, replace: bool) -> None:
-        """Make pads of this kind from now on, and with `replace` remake those of another."""
+    def choose(self, kind: str) -> None:
+        """Have pads of this kind from now on, and look again at what the system offers."""
         self._kind, self._check_wanted = kind, True
-        self._replace |= replace
         self.work.request()
 
-    def want(self, count: int, seats: int, at_once: bool = False) -> None:
-        """Unless `at_once`, pads stay for a moment, and for as long as a program has them open."""
-        self._seats = seats
-        if count != self._wanted or at_once != (self._shrink_at is None):
-            self._wanted = count
-            self._shrink_at = None if at_once else asyncio.get_running_loop().time() + LINGER
+    def want(self, wanted: Wanted) -> None:
+        if wanted != self._wanted:
+            self._wanted = wanted
+            self._linger_until = 0.0 if wanted.at_once else _now() + LINGER
             self.work.request()
 
     def rest(self) -> None:
@@ -120,116 +132,203 @@ class VirtualPads:
                 ENCODERS[made.target.encoder](made.pad.fd).overwrite(0, REST)
 
     async def _reconcile(self) -> None:
-        replace, self._replace = self._replace, False
-        if replace and self.pads and self.pads[0].target.name != self._kinds[self._kind][0].name:
-            await self._shrink_to(0)
-        if self._shrink_at is None:
-            await self._shrink_to(self._wanted)
-        elif len(self.pads) > self._wanted:
-            if (wait := self._shrink_at - asyncio.get_running_loop().time()) > 0:
-                self.work.request_in(wait)
-            # A running Wine never finds pads that are made again.
-            elif not any(made.pad.is_open for made in self.pads[self._wanted :]):
-                await self._shrink_to(self._wanted)
         try:
-            if self._kinds and self._check_wanted:
-                await self._number(Numbering.check)
-                self._check_wanted, self.usable = False, True
+            if self._check_wanted:
+                await self._check()
+            while self._wanted and await self._take_a_step(self._wanted):
                 self._on_change()
-            if self.usable and self._kind:
-                await self._grow(paced=bool(self._numbering) and not replace)
+            if self._wanted:
+                await self._reserve(self._wanted)
         except HelperAway as error:
             log.debug(f"virtual pads have to wait: {error}")
             self.work.request_in(RETRY)
-        except OSError as error:
-            self._check_wanted = self.usable = False
-            log.warning(
-                f"/dev/uinput cannot be used ({error.strerror}), so there are no virtual pads and "
-                "nothing is hidden; D-Bus clients work as usual. To mend it, run 'modprobe uinput' "
-                "and then 'systemctl reload padseatd'"
-            )
-        self._on_change()
-
-    async def _grow(self, paced: bool) -> None:
-        try:
-            if self._wanted and not self.pads:
-                await self._number(lambda numbering: numbering.make_room(2 * self._seats))
-                await self._create_first()
-                if paced:  # Whether a program is running shows only when it opens this pad.
-                    await self._wait_for_programs()
-            while self.pads and len(self.pads) < self._wanted:
-                await self._create_next(self.pads, self.pads[0].target)
-                if paced and self.pads[0].pad.is_open:
-                    await self._wait_for_programs()
-            # GLFW lists sensors among the pads, so they come after them all.
-            sensors = self.pads[0].target.sensors if self.pads else None
-            if sensors and len(self.sensors) < len(self.pads):
-                await self._number(lambda numbering: numbering.go_after(self.pads[-1].pad.nodes))
-                await self._number(lambda numbering: numbering.skip(self._seats - len(self.pads)))
-            while sensors and len(self.sensors) < len(self.pads):
-                await self._create_next(self.sensors, sensors)
         finally:
-            await self._number(Numbering.release)
-
-    async def _wait_for_programs(self) -> None:
-        if len(self.pads) < self._wanted:
-            await asyncio.sleep(PACE)
-
-    async def _create_first(self) -> None:
-        *preferred, last = self._kinds[self._kind]
-        for target in preferred:
-            try:
-                return await self._create_next(self.pads, target)
-            except HelperAway:
-                raise
-            except OSError as error:
-                log.warning(
-                    f"no virtual {target.name} pad can be made ({error.strerror}), "
-                    "so a simpler kind is used; 'padseatctl doctor' says what games lose by that"
-                )
-        return await self._create_next(self.pads, last)
-
-    async def _create_next(self, row: list[Made], target: Target) -> None:
-        seat = len(row) + 1
-        if row:
-            await self._number(lambda numbering: numbering.go_after(row[-1].pad.nodes))
-        made = Made(target, seat, await asyncio.to_thread(target.create, seat))
-        notify.store(made.name, made.pad.fd)
-        self._attach(row, made)
+            await self._number(lambda numbering: numbering.release_fillers())
         self._on_change()
-        nodes = made.pad.nodes
-        what = "a virtual pad" if row is self.pads else "virtual motion sensors"
-        names = ", ".join(sorted(map(os.path.basename, nodes)))
-        log.info(f"seat {seat} has {what}: {names}", seat=seat)
-        # udev works in parallel, and a running game numbers pads as they are announced.
-        with suppress(TimeoutError):
-            async with asyncio.timeout(ANNOUNCE_TIMEOUT):
-                while any(node not in self._backend.files for node in nodes):
-                    self.announced.clear()
-                    await self.announced.wait()
 
-    def _attach(self, row: list[Made], made: Made) -> None:
-        row.append(made)
+    async def _check(self) -> None:
+        if self._kinds is None:
+            return
+        self._without_sensors.clear()
+        self._warnings.clear()
+        try:
+            if self.pads:
+                self._remake_all |= await self._kinds.can_do_better(self.pads[-1])
+            elif self._numbering:
+                await asyncio.to_thread(self._numbering.check)
+            self.usable = True
+        except HelperAway:
+            raise
+        except OSError as error:
+            self._give_up(f"/dev/uinput cannot be used ({error.strerror})", "run 'modprobe uinput'")
+        self._check_wanted = False
+        self._on_change()
+
+    async def _take_a_step(self, wanted: Wanted) -> bool:
+        """Make or remove one device, or wait for the time to do so. False means all is done."""
+        lingering = self._linger_until > _now()
+        outdated = self._remake_all or any(self._kind not in ("", p.kind) for p in self.pads)
+        shrink = outdated or (len(self.pads) > wanted.count and not lingering)
+        grow = bool(self.usable and self._kind) and len(self.pads) < wanted.count
+        if (shrink or grow) and self._next_change_at > _now():
+            await asyncio.sleep(self._next_change_at - _now())
+        elif shrink:
+            await self._remove_pad(wanted)
+        elif not (grow and await self._add_pad(wanted)):
+            if lingering and not grow:
+                self.work.request_in(self._linger_until - _now())
+            return await self._adjust_sensors(wanted, lingering)
+        return True
+
+    async def _adjust_sensors(self, wanted: Wanted, lingering: bool) -> bool:
+        for made in self.pads:
+            has_use = made.seat in wanted.with_motion
+            if made.seat in self.sensors:
+                # SDL finds a pad's sensors only as it opens the pad, so a game keeps those it has.
+                if not (has_use or lingering or made.pad.is_open):
+                    await self._destroy(self.sensors.pop(made.seat))
+                    return True
+            elif has_use and made.target.sensors and made.seat not in self._without_sensors:
+                await self._add_sensors(made, made.target.sensors)
+                return True
+        return False
+
+    async def _add_pad(self, wanted: Wanted) -> bool:
+        assert self._kinds
+        previous, seat = self.pads[-1] if self.pads else None, len(self.pads) + 1
+        if previous:
+            await self._number(lambda numbering: numbering.prepare_pad(seat, previous.pad.nodes))
+        else:
+            await self._number(lambda numbering: numbering.prepare_first_pad())
+        try:
+            made = await self._kinds.create(self._kind, previous)
+        except HelperAway:
+            raise
+        except OSError as error:
+            problem = f"no virtual pad can be made for seat {seat} ({error.strerror})"
+            if previous:
+                self._warn_once(f"{problem}; it is tried again every {RETRY_FAILED_PAD:g} s")
+                self.work.request_in(RETRY_FAILED_PAD)
+            else:
+                self._give_up(problem, "see what 'padseatctl doctor' finds")
+            return False
+        self.pads.append(made)
+        self._introduce(made, "a virtual pad")
+        await self._reserve(wanted)
+        await self._until_announced(made)
+        # Whether a program is running shows only once it has had time to open the first pad.
+        self._pace(seat == 1 or any(own.pad.is_open for own in self.pads))
+        return True
+
+    async def _add_sensors(self, owner: Made, target: Target) -> None:
+        await self._number(lambda numbering: numbering.prepare_sensors(self.pads[-1].pad.nodes))
+        seat = owner.seat
+        try:
+            pad = await asyncio.to_thread(target.create, seat)
+        except HelperAway:
+            raise
+        except OSError as error:
+            self._without_sensors.add(seat)
+            log.warning(
+                f"no motion sensors can be made for seat {seat} ({error.strerror}), so its pad "
+                "has no gyro in games; 'padseatctl reload' tries again",
+                seat=seat,
+            )
+            return
+        self.sensors[seat] = replace(owner, target=target, pad=pad, name=f"{target.name}{seat}")
+        self._introduce(self.sensors[seat], "virtual motion sensors")
+        await self._until_announced(self.sensors[seat])
+
+    async def _remove_pad(self, wanted: Wanted) -> None:
+        watched, seat = any(own.pad.is_open for own in self.pads), len(self.pads)
+        if seat in self.sensors:
+            await self._destroy(self.sensors.pop(seat))
+        await self._destroy(self.pads.pop())
+        self._rumbles[seat].forget_games()
+        self._without_sensors.discard(seat)
+        log.info(f"seat {seat} has no virtual pad any more", seat=seat)
+        self._pace(watched)
+        self._remake_all &= bool(self.pads)
+        await self._reserve(wanted)
+
+    async def _reserve(self, wanted: Wanted) -> None:
+        seats = range(len(self.pads) + 1, wanted.most + 1) if self.pads else range(0)
+        last_pad = self.pads[-1].pad.nodes if self.pads else []
+        if self._numbering and self._numbering.placeholders.keys() != set(seats):
+            await self._number(lambda numbering: numbering.reserve(seats, last_pad))
+
+    def _pace(self, watched: bool) -> None:
+        """Nobody has to wait for a change that no program is watching."""
+        self._next_change_at = _now() + PACE if watched and self._numbering else 0.0
+
+    def _introduce(self, made: Made, what: str) -> None:
+        notify.store(made.name, made.pad.fd)
+        self._attach(made)
+        self._on_change()
+        self._store_check.request()
+        names = ", ".join(sorted(map(os.path.basename, made.pad.nodes)))
+        log.info(f"seat {made.seat} has {what}: {names}", seat=made.seat)
+
+    def _attach(self, made: Made) -> None:
         made.pad.serve(self._rumbles[made.seat], self._opened_or_closed)
         self._relay.call(AttachPad(made.seat, made.target.encoder), made.pad.fd)
 
+    async def _until_announced(self, made: Made) -> None:
+        """udev works in parallel, and a running game numbers pads as they are announced."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(ANNOUNCE_TIMEOUT):
+                while any(node not in self._backend.files for node in made.pad.nodes):
+                    self.announced.clear()
+                    await self.announced.wait()
+
+    async def _destroy(self, made: Made) -> None:
+        made.pad.stop()
+        self._relay.call(DetachPad(made.seat, made.target.encoder))
+        notify.unstore(made.name)
+        await asyncio.to_thread(made.pad.destroy)
+
     def _opened_or_closed(self) -> None:
-        if len(self.pads) > self._wanted:
+        if self._wanted and self.sensors.keys() - self._wanted.with_motion:
             self.work.request()
         self._on_change()
 
-    async def _shrink_to(self, count: int) -> None:
-        for row in (self.sensors, self.pads):
-            while len(row) > count:
-                made = row.pop()
-                made.pad.stop()
-                self._relay.call(DetachPad(made.seat, made.target.encoder))
-                notify.unstore(made.name)
-                if row is self.pads:
-                    self._rumbles[made.seat].forget_games()
-                    log.info(f"seat {made.seat} has no virtual pad any more", seat=made.seat)
-                await asyncio.to_thread(made.pad.destroy)
-
     async def _number(self, step: Callable[[Numbering], None]) -> None:
-        if self._numbering:
-            await asyncio.to_thread(step, self._numbering)
+        """A pad that is out of order is better than none, so a failure here stops nothing."""
+        try:
+            if self._numbering:
+                await asyncio.to_thread(step, self._numbering)
+        except HelperAway:
+            raise
+        except OSError as error:
+            self._warn_once(
+                f"no numbers can be reserved through /dev/uinput ({error.strerror}), so games may "
+                "list the seats out of order; 'padseatctl doctor' says which"
+            )
+
+    async def _check_store(self) -> None:
+        if not (self._numbering and "NOTIFY_SOCKET" in os.environ):
+            return
+        await self.work.done()
+        devices = self.all
+        expected = len(devices) + len(self._numbering.placeholders)
+        kept = await store.count_kept("self")
+        if self.work.busy or self.all != devices:
+            self._store_check.request()
+        elif kept is not None and kept < expected:
+            self._warn_once(f"{store.NOT_KEPT}; {store.REMEDY}")
+
+    def _give_up(self, problem: str, remedy: str) -> None:
+        self.usable = False
+        log.warning(
+            f"{problem}, so there are no virtual pads and nothing is hidden; D-Bus clients work as "
+            f"usual. To mend it, {remedy} and then run 'systemctl reload padseatd'"
+        )
+
+    def _warn_once(self, message: str) -> None:
+        if message not in self._warnings:
+            self._warnings.add(message)
+            log.warning(message)
+
+
+def _now() -> float:
+    return asyncio.get_running_loop().time()

@@ -5,19 +5,21 @@ from copy import copy, deepcopy
 from dataclasses import dataclass, replace
 
 from padseatd import errors
+from padseatd.protocol.names import MAX_SEATS
 from padseatd.roster.events import DevicesChanged, Event, SeatChanged, What
 from padseatd.roster.model import (
     UNKNOWN_BATTERY,
     Device,
     DeviceInfo,
     Link,
+    Loss,
     Player,
     Source,
     State,
     Time,
 )
 from padseatd.roster.patch import View, changes_between
-from padseatd.roster.settings import ReclaimPolicy, Settings
+from padseatd.roster.settings import USUAL_SEATS, ReclaimPolicy, Settings
 from padseatd.text import excerpt
 
 MAX_TEXT_BYTES = 256
@@ -139,7 +141,33 @@ class Ledger:
     @property
     def seat_count(self) -> int:
         """A config with fewer seats unseats nobody: the extra seats go as they empty."""
-        return max([self.settings.seats, *(player.seat for player in self.state.players)])
+        return max([self._seats_on_offer, *(player.seat for player in self.state.players)])
+
+    @property
+    def waiting_pads(self) -> list[Device]:
+        """The managed pads that have no seat, apart from one for each lost seat that it fits."""
+        seated = {player.source.device for player in self.state.players if player.source}
+        waiting = [
+            device
+            for device in self.state.devices.values()
+            if device.info.key_sets and device.info.kind != "keyboard"
+            if not device.merged_into and device.id not in seated
+        ]
+        for loss in (player.loss for player in self.state.players if player.loss):
+            if returned := next((device for device in waiting if _looks_lost(device, loss)), None):
+                waiting.remove(returned)
+        return waiting
+
+    @property
+    def _seats_on_offer(self) -> int:
+        if self.settings.seats or self.state.session:
+            return self.settings.seats or USUAL_SEATS
+        needed = len(self._kept_seats) + len(self.waiting_pads)
+        return max(USUAL_SEATS, min(needed, MAX_SEATS))
+
+    @property
+    def _kept_seats(self) -> set[int]:
+        return {p.seat for p in self.state.players} | {pin.seat for pin in self.settings.pins}
 
     @property
     def locked(self) -> bool:
@@ -170,9 +198,7 @@ class Ledger:
         """The seats that an ordinary Join may take."""
         if self.is_full:
             return []
-        kept = {player.seat for player in self.state.players}
-        kept |= {pin.seat for pin in self.settings.pins}
-        return [seat for seat in range(1, self.settings.seats + 1) if seat not in kept]
+        return sorted(set(range(1, self._seats_on_offer + 1)) - self._kept_seats)
 
     @property
     def wants_keyboards(self) -> bool:
@@ -313,6 +339,15 @@ class Ledger:
     def require_unlocked(self, what: str) -> None:
         if self.locked:
             raise errors.Locked(f"the game has locked the seats, which forbids {what}")
+
+
+def _looks_lost(device: Device, loss: Loss) -> bool:
+    """Whether the device may be the lost pad, or half of the lost pair. It is only for counting."""
+    mine, lost = device.info, loss.info
+    if mine.half and lost.half == "both":
+        return bool(mine.serial) and mine.serial in lost.serial.split("+")
+    alike = (mine.description, mine.serial) == (lost.description, lost.serial)
+    return alike and device.arrival > loss.last_arrival
 
 
 def require_text(what: str, text: str, *, may_be_empty: bool = False) -> None:

@@ -16,6 +16,8 @@ ReclaimPolicy = Literal["conservative", "serial-only", "manual"]
 KeyboardMode = Literal["first-seat", "split", "off"]
 Seat = Annotated[int, Field(ge=1, le=MAX_SEATS)]
 
+USUAL_SEATS = 4
+
 
 @dataclass(frozen=True)
 class Pin:
@@ -40,7 +42,8 @@ class Gestures:
 
 @dataclass(frozen=True)
 class Settings:
-    seats: Seat = 4
+    seats: Seat | None = None
+    """None is the usual number, and with no session as many more as there are pads for."""
     auto_join: bool = False
     drop_out_on_leave: bool = False
     policy: ReclaimPolicy = "conservative"

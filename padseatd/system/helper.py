@@ -24,6 +24,7 @@ import socket
 import sys
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -36,7 +37,13 @@ SOCKET, DEADLINE = hiding.RUN / "socket", hiding.RUN / "deadline"
 UINPUT, UHID = "/dev/uinput", "/dev/uhid"
 MAX_ERRANDS = 64
 LONGEST_PROMISE = 50.0
+XBOX_HID_PRODUCT = 0x7073_028E
+"""An id that is added to a driver cannot be taken back, so ours must match no real device.
 
+The HID layer compares 32 bits, of which USB has only the lower 16. Games see only those too.
+"""
+
+_NEW_ID = Path("/sys/bus/hid/drivers/microsoft/new_id")
 _DUALSENSE_HIDRAW = re.compile(
     r"/sys/devices/.+/000[35]:054C:0(CE6|DF2)\.[0-9A-F]+/hidraw/hidraw\d+"
 )
@@ -170,12 +177,16 @@ def enforce(fail_safe: FailSafe) -> bool:
     return trusted
 
 
+@cache
+def _add_xbox_id(module_instance: int) -> None:
+    """Have hid-microsoft take our Xbox pads, with its flag for rumble, once each time it loads."""
+    _NEW_ID.write_text(f"0003 045E {XBOX_HID_PRODUCT:X} 80")
+
+
 def open_allowed(path: str) -> int:
     if path == UHID:
-        # Have hid-microsoft take our Xbox pads, with its flag for rumble. It cannot be asked
-        # whether it knows already, and a repeat does no harm.
         with suppress(OSError):
-            Path("/sys/bus/hid/drivers/microsoft/new_id").write_text("0003 045E 028E 80")
+            _add_xbox_id(_NEW_ID.stat().st_ino)
     if path in (UINPUT, UHID):
         return os.open(path, os.O_RDWR | os.O_NONBLOCK)
     if _DUALSENSE_HIDRAW.fullmatch(real := os.path.realpath(path)):

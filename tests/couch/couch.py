@@ -85,8 +85,11 @@ class Couch(ABC):
     def configure(self, text): ...
 
     @abstractmethod
-    def virtual(self, seat, of=4):
-        """Open the seat's virtual pad as a game would: `keys`, `axis` and `rumble`."""
+    def virtual(self, seat, of=None):
+        """Open the seat's virtual pad as a game would: `keys`, `axis` and `rumble`.
+
+        With `of`, first wait until there are exactly so many.
+        """
 
     @abstractmethod
     def hidden(self, device):

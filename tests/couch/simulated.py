@@ -33,8 +33,9 @@ class SimulatedCouch(Couch):
     def configure(self, text):
         self.daemon.configure(text)
 
-    def virtual(self, seat, of=4):
-        eventually(lambda: self._has_virtual_pad(of) and not self._has_virtual_pad(of + 1))
+    def virtual(self, seat, of=None):
+        eventually(lambda: self._has_virtual_pad(of or seat))
+        eventually(lambda: not (of and self._has_virtual_pad(of + 1)))
         return FakeReader(self.daemon, seat)
 
     def hidden(self, device):

@@ -53,7 +53,7 @@ def test_the_example_shows_every_key_at_its_default():
     assert load(EXAMPLE) == Config()
     assert Config().roster_settings == Settings()
     example = tomllib.loads(EXAMPLE.read_text())
-    for key in DEFAULTS.keys() - {"pin", "pad"}:
+    for key in DEFAULTS.keys() - {"pin", "pad", "seats"}:
         table, _, name = key.rpartition(".")
         assert name in (example[table] if table else example)
 

@@ -64,7 +64,7 @@ def test_a_daemon_takes_over_the_players_and_the_session_of_the_saved_state():
 
 def test_the_configs_load():
     spelled_out = Reclaim(follow_serial=False, lone_seat_yields=False)
-    assert load(DATA / "config-1-example.toml") == Config(reclaim=spelled_out)
+    assert load(DATA / "config-1-example.toml") == Config(seats=4, reclaim=spelled_out)
     assert load(DATA / "config-1.toml").roster_settings.policy == "serial-only"
 
 

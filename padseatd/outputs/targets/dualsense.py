@@ -1,5 +1,6 @@
 """A DualSense on Bluetooth, made through uhid. SDL2 would pass over a virtual one on USB."""
 
+import os
 import struct
 from collections.abc import Callable
 
@@ -28,6 +29,8 @@ _FIRMWARE = bytes(43) + struct.pack("<H", 0x0630)
 
 
 class _DualSensePad(HidPad):
+    has_motors = True
+
     def feature(self, number: int) -> bytes:
         address = bytes.fromhex(address_of(self.seat).replace(":", ""))[::-1]
         known = {0x05: (_CALIBRATION, 37), 0x09: (address, 16), 0x20: (_FIRMWARE, 60)}
@@ -52,6 +55,9 @@ class DualSense:
 
     def __init__(self, open_node: Callable[[str], int]) -> None:
         self._open_node = open_node
+
+    def check(self) -> None:
+        os.close(self._open_node("/dev/uhid"))
 
     def create(self, seat: int) -> HidPad:
         return self.adopt(seat, self._open_node("/dev/uhid")).create(_MODEL)

@@ -1,17 +1,19 @@
 """A target for tests, whose pads exist only in the daemon's memory."""
 
-import asyncio
 import errno
+import select
 import socket
+import threading
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 
 from padseatd.outputs.rumble import SeatRumble
 from padseatd.protocol.input_event import EV_SYN, EVENT, RawEvent
 
 
 class FakePad:
+    """A thread stands in for the kernel, which takes frames even while the daemon is busy."""
+
     def __init__(self) -> None:
         self.is_open = False
         self.nodes: list[str] = []
@@ -20,29 +22,50 @@ class FakePad:
         self._kernel, self._ours = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._kernel.setblocking(False)
         self.fd = self._ours.fileno()
+        self._reading = threading.Lock()
+        self._reader = threading.Thread(target=self._read_forever, daemon=True)
+        self._reader.start()
 
     def changes(self) -> list[RawEvent]:
         """The latest events. As in the kernel, a value that does not change makes none."""
-        with suppress(BlockingIOError):
-            while data := self._kernel.recv(4096):
-                for _, _, kind, code, value in EVENT.iter_unpack(data):
-                    if kind != EV_SYN and value != self._values.get((kind, code), 0):
-                        self._values[kind, code] = value
-                        self._changes.append((kind, code, value))
-        return list(self._changes)
+        with self._reading:
+            self._take_frames()
+            return list(self._changes)
 
     def serve(self, rumble: SeatRumble, on_open_or_close: Callable[[], None]) -> None:
-        asyncio.get_running_loop().add_reader(self._kernel, self.changes)
+        """No game can open it."""
 
     def beat(self) -> None:
         """Nothing here can get stuck."""
 
     def stop(self) -> None:
-        asyncio.get_running_loop().remove_reader(self._kernel)
+        """The thread reads on until the pad is destroyed."""
 
     def destroy(self) -> None:
+        self._ours.shutdown(socket.SHUT_WR)
+        self._reader.join()
         self._ours.close()
         self._kernel.close()
+
+    def _read_forever(self) -> None:
+        poller, is_alive = select.poll(), True
+        poller.register(self._kernel, select.POLLIN)
+        while is_alive:
+            poller.poll()
+            with self._reading:
+                is_alive = self._take_frames()
+
+    def _take_frames(self) -> bool:
+        """Return whether more may come."""
+        try:
+            while data := self._kernel.recv(4096):
+                for _, _, kind, code, value in EVENT.iter_unpack(data):
+                    if kind != EV_SYN and value != self._values.get((kind, code), 0):
+                        self._values[kind, code] = value
+                        self._changes.append((kind, code, value))
+        except BlockingIOError:
+            return True
+        return False
 
 
 class FakeTarget:
@@ -52,6 +75,9 @@ class FakeTarget:
 
     def __init__(self, name: str) -> None:
         self.name = name
+
+    def check(self) -> None:
+        """It needs nothing."""
 
     def create(self, seat: int) -> FakePad:
         return FakePad()

@@ -5,6 +5,7 @@ and a serial, which SDL finds its sensor by.
 """
 
 import errno
+import os
 import time
 from collections.abc import Callable
 from glob import glob
@@ -14,9 +15,11 @@ from padseatd.devices.recognition.classify import OWN_PHYS
 from padseatd.outputs.rumble import SeatRumble
 from padseatd.outputs.targets.xbox_uinput import XBOX_IDS, XBOX_NAME
 from padseatd.outputs.uhid import HidModel, HidPad
+from padseatd.system.helper import XBOX_HID_PRODUCT
 
 RUMBLE_TIMEOUT = 2.0
 
+_DRIVER = "/sys/bus/hid/drivers/microsoft"
 _PAD = HidModel(
     XBOX_NAME,
     *XBOX_IDS,
@@ -32,7 +35,7 @@ _PAD = HidModel(
         "8502 0930 0931 0933 0934 160080 26ff7f 7510 9504 8102"
         "0600ff 8503 0901 1500 26ff00 7508 9508 9102 c0"  # Report 3 is rumble.
     ),
-)
+)._replace(product=XBOX_HID_PRODUCT)
 _SENSORS = HidModel(
     "padseatd motion sensors",
     *(6, 0, 0, 1),
@@ -46,6 +49,8 @@ _SENSORS = HidModel(
 
 
 class _XboxPad(HidPad):
+    has_motors = True
+
     def output(self, report: bytes, rumble: SeatRumble) -> None:
         if report[:1] == b"\x03" and len(report) > 5:
             rumble.set_motors(*(min(100, percent) * 0xFFFF // 100 for percent in report[4:6]))
@@ -58,6 +63,9 @@ class MotionSensors:
 
     def __init__(self, open_node: Callable[[str], int]) -> None:
         self._open_node = open_node
+
+    def check(self) -> None:
+        os.close(self._open_node("/dev/uhid"))
 
     def create(self, seat: int) -> HidPad:
         return self.adopt(seat, self._open_node("/dev/uhid")).create(_SENSORS)
@@ -74,7 +82,13 @@ class XboxHid:
         self.sensors = MotionSensors(open_node)
         self._open_node = open_node
 
+    def check(self) -> None:
+        os.close(self._open_node("/dev/uhid"))
+        if not os.path.isdir(_DRIVER):
+            raise OSError(errno.ENOENT, "hid-microsoft is not loaded")
+
     def create(self, seat: int) -> HidPad:
+        self.check()  # Or games would see a pad without rumble come and go.
         pad = self.adopt(seat, self._open_node("/dev/uhid")).create(_PAD)
         # Rumble rests on a private flag of the driver, which sets it up after the nodes.
         effects = glob(f"{pad.syspath}/input/input*/capabilities/ff")

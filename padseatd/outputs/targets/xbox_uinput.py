@@ -47,6 +47,9 @@ class XboxUinput:
         self._open_node = open_node
         self._classic = classic
 
+    def check(self) -> None:
+        os.close(self._open_node("/dev/uinput"))
+
     def create(self, seat: int) -> VirtualPad:
         description = xbox_pad(f"padseatd seat {seat}" if self._classic else XBOX_NAME)
         fd = self._open_node("/dev/uinput")
@@ -61,7 +64,7 @@ class _Pad:
 
     def __init__(self, device: Uinput) -> None:
         self.fd, self.nodes = device.fd, device.nodes
-        self.is_open = False
+        self.is_open = True  # uinput does not tell.
         self._device = device
         self._sweep: asyncio.TimerHandle | None = None
         self._overdue: set[tuple[int, int]] = set()

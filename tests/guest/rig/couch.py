@@ -28,7 +28,7 @@ class KernelCouch(Couch):
             DualSense(serial) if model == "dualsense" else UinputDevice(model, **changes)
         )
 
-    def virtual(self, seat, of=4):
+    def virtual(self, seat, of=None):
         return self.keep(Reader(system.event_node(self.virtual_pads(of)[seat])))
 
     def hidden(self, device):
@@ -70,11 +70,19 @@ class KernelCouch(Couch):
         self.pull(device)
         self.until(lambda state: device.id not in [known.id for known in state.devices], "gone")
 
-    def virtual_pads(self, count=4):
-        """Wait until there are this many, each announced by udev."""
-        eventually(lambda: len(system.virtual_pads()) == count, f"{count} virtual pads")
-        if any("045E:028E" in str(device) for device in system.virtual_pads().values()):
-            eventually(lambda: len(system.virtual_pads("motion")) == count, "their sensors")
+    def virtual_pads(self, count=None):
+        """Wait until there are this many, with their sensors, and udev has announced them.
+
+        By default there is one for each pad that is plugged in, or with "always" for each seat.
+        """
+        eventually(
+            lambda: len(system.virtual_pads()) == (self._pads_due() if count is None else count),
+            lambda: f"{count=} virtual pads: {system.virtual_pads()}",
+        )
+        if any("0003:045E:" in str(device) for device in system.virtual_pads().values()):
+            eventually(
+                lambda: self._sensors_due() <= system.virtual_pads("motion").keys(), "their sensors"
+            )
         system.run("udevadm settle")
         return system.virtual_pads()
 
@@ -101,8 +109,26 @@ class KernelCouch(Couch):
         self.until(lambda state: not state.players)
         self.forget()
 
+    def _pads_due(self):
+        state = self.poll().snapshot
+        if _has_every_seat_a_pad():
+            return len(state.seats)
+        waiting = [d for d in state.devices if d.managed and d.kind != "keyboard" and not d.seat]
+        held = [seat.seat for seat in state.players]
+        return min(len(state.seats), max([len(held) + len(waiting), *held]))
+
+    def _sensors_due(self):
+        if _has_every_seat_a_pad():
+            return set(system.virtual_pads())
+        devices = self.poll().snapshot.devices
+        return {d.seat for d in devices if d.seat and d.driver in ("playstation", "nintendo")}
+
     def _find(self, node):
         return next((known for known in self.poll().snapshot.devices if known.node == node), None)
+
+
+def _has_every_seat_a_pad():
+    return CONFIG.is_file() and 'virtual_pads = "always"' in CONFIG.read_text()
 
 
 def _was_plugged_in(device):

@@ -1,0 +1,94 @@
+"""Makes a virtual pad of a kind, with the best of that kind's targets that works."""
+
+import asyncio
+from dataclasses import dataclass
+
+import structlog
+
+from padseatd.outputs.target import Target, VirtualPad
+from padseatd.system.helper_client import HelperAway
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Made:
+    kind: str
+    """The kind that was asked for. A simpler target may stand in for it."""
+    target: Target
+    seat: int
+    pad: VirtualPad
+    name: str
+    """Its name in systemd's store."""
+
+
+class Kinds:
+    """`targets` has each kind's targets, from the best to the simplest."""
+
+    def __init__(self, targets: dict[str, list[Target]]) -> None:
+        self._targets = targets
+        self._unavailable: set[str] = set()
+        """The names of the targets that lacked something when they were last checked."""
+
+    def adopt(self, seat: int, stored: dict[str, int]) -> Made | None:
+        """Take the seat's pad out of the descriptors that systemd kept. May raise OSError."""
+        for kind, targets in self._targets.items():
+            for target in targets:
+                if (name := self._store_name(kind, target, seat)) in stored:
+                    made = Made(kind, target, seat, target.adopt(seat, stored[name]), name)
+                    del stored[name]
+                    return made
+        return None
+
+    async def create(self, kind: str, previous: Made | None) -> Made:
+        """Make the pad that follows `previous`, or raise the simplest target's OSError.
+
+        Programs misorder a mixture, so a seat never gets a better target than the one before it.
+        """
+        seat, targets = previous.seat + 1 if previous else 1, self._targets[kind]
+        *better, simplest = targets[targets.index(previous.target) if previous else 0 :]
+        failures = []
+        for target in better:
+            try:
+                made = await self._create(kind, target, seat)
+                break
+            except HelperAway:
+                raise
+            except OSError as error:
+                await self._check(target)
+                failures.append((target.name, error.strerror))
+        else:
+            made = await self._create(kind, simplest, seat)
+        for name, cause in failures:
+            log.warning(
+                f"no virtual {name} pad can be made for seat {seat} ({cause}), so a simpler kind "
+                "is used; 'padseatctl doctor' says what games lose by that",
+                seat=seat,
+            )
+        return made
+
+    async def can_do_better(self, made: Made) -> bool:
+        """Whether something has come that a better target lacked, such as a kernel module."""
+        targets, lacking = self._targets[made.kind], set(self._unavailable)
+        better = targets[: targets.index(made.target)]
+        for target in better:
+            await self._check(target)
+        return any(target.name in lacking - self._unavailable for target in better)
+
+    async def _create(self, kind: str, target: Target, seat: int) -> Made:
+        pad = await asyncio.to_thread(target.create, seat)
+        return Made(kind, target, seat, pad, self._store_name(kind, target, seat))
+
+    async def _check(self, target: Target) -> None:
+        try:
+            await asyncio.to_thread(target.check)
+            self._unavailable.discard(target.name)
+        except HelperAway:
+            raise
+        except OSError:
+            self._unavailable.add(target.name)
+
+    def _store_name(self, kind: str, target: Target, seat: int) -> str:
+        """The name tells the next daemon which kind the pad was made for."""
+        first_user = next(own for own, targets in self._targets.items() if target in targets)
+        return f"{target.name}{seat}" if kind == first_user else f"{target.name}{seat}-for-{kind}"
