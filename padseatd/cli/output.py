@@ -28,6 +28,7 @@ _REMEDIES: dict[type[Exception], str] = {
     errors.DeviceGrabbed: "'padseatctl doctor' names the program",
     errors.DeviceUnavailable: "'padseatctl devices' shows the state of each",
     errors.Locked: "'padseatctl reset --force' breaks the lock",
+    errors.BluetoothUnavailable: "'padseatctl doctor' says how to mend that",
 }
 
 

@@ -13,7 +13,7 @@ from padseatd.install.changes import File, Link, Tree
 
 UNITS = ("padseatd.service", "padseatd-hide.service", "padseatd-restore.service")
 USER_UNIT = "padseatd-notify.service"
-RULES = ("72-padseatd.rules", "99-zz-padseatd.rules")
+RULES = ("72-padseatd-keys.rules", "72-padseatd.rules", "99-zz-padseatd.rules")
 POLICY = "org.padseatd.seats1.policy"
 
 SYSUSERS = "etc/sysusers.d/padseatd.conf"

@@ -27,6 +27,9 @@ REMEMBERED_REPLIES = 64
 
 _NOT_SUPPORTED = f"{DRIVER}.Error.NotSupported"
 
+PlainCall = tuple[str, str, str, str, Sequence[Any]]
+"""A path, an interface, a member, a signature, and arguments that hold no descriptor."""
+
 
 class BusError(Exception):
     """An error reply."""
@@ -121,6 +124,16 @@ class Connection:
         finally:
             del self._replies[serial]
 
+    def send_together(self, destination: str, calls: Sequence[PlainCall]) -> None:
+        """Send calls in one write, so that all arrive or none, and ignore their replies."""
+        data = b""
+        for path, interface, member, signature, arguments in calls:
+            fields = _address(destination, path, interface, member)
+            data += wire.encode(
+                Header(wire.CALL, 0, self._next_serial(), fields), signature, arguments
+            )
+        self._channel.send(data, [], expendable=False)
+
     async def ask_driver(self, member: str, signature: str = "", *arguments: Any) -> list[Any]:
         return await self.call(DRIVER, DRIVER_PATH, DRIVER, member, signature, *arguments)
 
@@ -150,7 +163,7 @@ class Connection:
     def _send(
         self, kind: int, fields: dict[int, Any], signature: str, values: Sequence[Any]
     ) -> int:
-        self._serial = serial = self._serial % 0xFFFFFFFF + 1
+        serial = self._next_serial()
         sockets = [value for value in values if isinstance(value, socket.socket)]
         if sockets:
             fields[Field.UNIX_FDS] = len(sockets)
@@ -162,6 +175,10 @@ class Connection:
         if kind != wire.CALL:
             self.on_send()
         return serial
+
+    def _next_serial(self) -> int:
+        self._serial = self._serial % 0xFFFFFFFF + 1
+        return self._serial
 
     def _closed(self) -> None:
         self.closed.set()

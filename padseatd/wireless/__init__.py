@@ -1,0 +1,1 @@
+"""Bluetooth pads, through BlueZ: switching them off, and pairing new ones."""
