@@ -80,7 +80,8 @@ class Client:
     """
 
     def __init__(self, bus: str | None = None, *, wait: bool = False) -> None:
-        self._mirror = Mirror(bus or os.environ.get("PADSEATD_BUS") or "system", self._deliver)
+        self.bus = bus or os.environ.get("PADSEATD_BUS") or "system"
+        self._mirror = Mirror(self.bus, self._deliver)
         self.on_event: Callable[[Event], None] | None = None
         """Called with each event at once, while `snapshot` is the state that the event left."""
         self.is_alive: Callable[[], bool] = lambda: True

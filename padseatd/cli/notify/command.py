@@ -8,6 +8,7 @@ from collections import deque
 from contextlib import suppress
 
 from padseatd import errors
+from padseatd.cli.notify.awake import keep_awake
 from padseatd.cli.notify.board import Board
 from padseatd.cli.notify.screen import OWN_NAME, Screen
 from padseatd.cli.notify.words import Occasion, Present
@@ -84,6 +85,8 @@ async def _serve(daemons_bus: str | None) -> None:
         if granted != _PRIMARY_OWNER:
             raise errors.Failed("messages are shown already, by another 'padseatctl notify'")
         work = asyncio.create_task(notifier.run())
+        awake = asyncio.create_task(keep_awake(client.bus))
+        work.add_done_callback(lambda _: awake.cancel())
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, work.cancel)
         logout = asyncio.create_task(desktop.closed.wait())
