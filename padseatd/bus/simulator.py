@@ -132,6 +132,9 @@ async def sync(call: Call) -> None:
         await asyncio.sleep(0)
     call.daemon.relay.catch_up()
     await call.settled()
+    # A seat that has passed to another pad may be getting another virtual pad.
+    call.daemon.dispatcher.flush()
+    await call.daemon.virtual_pads.work.done()
 
 
 @interface.method("d seconds", action=MANAGE)

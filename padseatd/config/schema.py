@@ -136,6 +136,7 @@ class Pad:
     invert: v.StickAxes = None
     nintendo_letters: v.UnsetSwitch = None
     buttons: v.ButtonMoves = field(default_factory=dict)
+    spares: v.UnsetSwitch = None
 
     def __post_init__(self) -> None:
         if not any(map(str.strip, self.match)):
@@ -150,6 +151,7 @@ class Pad:
             earlier.inverted if self.invert is None else self.invert,
             earlier.nintendo_letters if self.nintendo_letters is None else self.nintendo_letters,
             earlier.moves | self.buttons,
+            earlier.spares if self.spares is None else self.spares,
         )
 
 

@@ -6,6 +6,7 @@ from padseatd.config.schema import Config
 from padseatd.outputs.virtual_pads import Wanted
 from padseatd.protocol.names import MAX_SEATS
 from padseatd.roster.ledger import Ledger
+from padseatd.roster.model import DeviceInfo
 
 DIRECT = "direct"
 """A client asks for this in place of a kind of virtual pad, to give games the physical pads."""
@@ -52,7 +53,14 @@ def plan_for(config: Config, ledger: Ledger, wishes: Wishes, health: Health) -> 
     # A program that looks only once has to find the sensors of a pad that comes later.
     ahead = count if config.virtual_pads == "always" else wishes.seat
     with_motion = frozenset(n for n in range(1, count + 1) if n <= ahead or _has_motion(ledger, n))
-    pads = Wanted(count, with_motion, most=max(count, config.seats or MAX_SEATS))
+    spares = tuple(_highest_spare(_pad_of(ledger, seat)) for seat in range(1, count + 1))
+    pads = Wanted(
+        count,
+        with_motion,
+        most=max(count, config.seats or MAX_SEATS),
+        spares=spares,
+        highest_spare=max([0, *spares, *(_highest_spare(pad.info) for pad in ledger.waiting_pads)]),
+    )
     return Plan(kind, pads, hide=health.can_make_pads, grab=grab, direct=direct)
 
 
@@ -67,7 +75,17 @@ def _count(config: Config, ledger: Ledger) -> int:
 
 def _has_motion(ledger: Ledger, seat: int) -> bool:
     """Whether the seat's pad has motion. For a seat without one, any waiting pad may take it."""
+    known = _pad_of(ledger, seat)
+    candidates = [known] if known else [device.info for device in ledger.waiting_pads]
+    return any("motion" in info.capabilities for info in candidates)
+
+
+def _pad_of(ledger: Ledger, seat: int) -> DeviceInfo | None:
+    """The seat's pad, even if it is lost."""
     player = ledger.player_at(seat)
     known = (ledger.device_of(player) or player.loss) if player else None
-    candidates = [known.info] if known else [device.info for device in ledger.waiting_pads]
-    return any("motion" in info.capabilities for info in candidates)
+    return known.info if known else None
+
+
+def _highest_spare(pad: DeviceInfo | None) -> int:
+    return max((number for number, _ in pad.spares), default=0) if pad else 0

@@ -20,6 +20,12 @@ class Made:
     pad: VirtualPad
     name: str
     """Its name in systemd's store."""
+    has_all_spares: bool = False
+    """It was made by its target's `with_spares`."""
+
+    def lacks_spare(self, number: int) -> bool:
+        """Whether it would get this spare by being made again."""
+        return not self.has_all_spares and _needs_all_spares(self.target, number)
 
 
 class Kinds:
@@ -34,13 +40,14 @@ class Kinds:
         """Take the seat's pad out of the descriptors that systemd kept. May raise OSError."""
         for kind, targets in self._targets.items():
             for target in targets:
-                if (name := self._store_name(kind, target, seat)) in stored:
-                    made = Made(kind, target, seat, target.adopt(seat, stored[name]), name)
-                    del stored[name]
-                    return made
+                for all_spares in (False, True):
+                    if (name := self._store_name(kind, target, seat, all_spares)) in stored:
+                        pad = target.adopt(seat, stored[name])
+                        del stored[name]
+                        return Made(kind, target, seat, pad, name, all_spares)
         return None
 
-    async def create(self, kind: str, previous: Made | None) -> Made:
+    async def create(self, kind: str, previous: Made | None, highest_spare: int) -> Made:
         """Make the pad that follows `previous`, or raise the simplest target's OSError.
 
         Programs misorder a mixture, so a seat never gets a better target than the one before it.
@@ -50,7 +57,7 @@ class Kinds:
         failures = []
         for target in better:
             try:
-                made = await self._create(kind, target, seat)
+                made = await self._create(kind, target, seat, highest_spare)
                 break
             except HelperAway:
                 raise
@@ -58,7 +65,7 @@ class Kinds:
                 await self._check(target)
                 failures.append((target.name, error.strerror))
         else:
-            made = await self._create(kind, simplest, seat)
+            made = await self._create(kind, simplest, seat, highest_spare)
         for name, cause in failures:
             log.warning(
                 f"no virtual {name} pad can be made for seat {seat} ({cause}), so a simpler kind "
@@ -75,9 +82,12 @@ class Kinds:
             await self._check(target)
         return any(target.name in lacking - self._unavailable for target in better)
 
-    async def _create(self, kind: str, target: Target, seat: int) -> Made:
-        pad = await asyncio.to_thread(target.create, seat)
-        return Made(kind, target, seat, pad, self._store_name(kind, target, seat))
+    async def _create(self, kind: str, target: Target, seat: int, highest_spare: int) -> Made:
+        all_spares = _needs_all_spares(target, highest_spare)
+        maker = target.with_spares if all_spares and target.with_spares else target
+        pad = await asyncio.to_thread(maker.create, seat)
+        name = self._store_name(kind, target, seat, all_spares)
+        return Made(kind, target, seat, pad, name, all_spares)
 
     async def _check(self, target: Target) -> None:
         try:
@@ -88,7 +98,12 @@ class Kinds:
         except OSError:
             self._unavailable.add(target.name)
 
-    def _store_name(self, kind: str, target: Target, seat: int) -> str:
+    def _store_name(self, kind: str, target: Target, seat: int, all_spares: bool) -> str:
         """The name tells the next daemon which kind the pad was made for."""
         first_user = next(own for own, targets in self._targets.items() if target in targets)
-        return f"{target.name}{seat}" if kind == first_user else f"{target.name}{seat}-for-{kind}"
+        name = f"{target.name}{seat}-with-spares" if all_spares else f"{target.name}{seat}"
+        return name if kind == first_user else f"{name}-for-{kind}"
+
+
+def _needs_all_spares(target: Target, highest_spare: int) -> bool:
+    return highest_spare > target.spare_count and target.with_spares is not None

@@ -49,6 +49,14 @@ class Target(Protocol):
     def sensors(self) -> "Target | None":
         """A second device for each seat, for what the pad itself has no place for."""
 
+    @property
+    def spare_count(self) -> int:
+        """How many of the spare buttons its pads have."""
+
+    @property
+    def with_spares(self) -> "Target | None":
+        """The same pad with every spare button, if that can be made. It shares the encoder."""
+
     def check(self) -> None:
         """Fail if the system lacks something that `create` needs. This may block."""
 

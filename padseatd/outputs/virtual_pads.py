@@ -45,6 +45,13 @@ class Wanted:
     """The count may rise to this, so the seats up to here have their numbers reserved."""
     at_once: bool = False
     """Surplus pads do not linger."""
+    spares: tuple[int, ...] = ()
+    """For each seat, the highest spare button that its player's pad drives."""
+    highest_spare: int = 0
+    """The highest of any pad. New virtual pads get that, since the pad may come to their seats."""
+
+    def spare_of(self, seat: int) -> int:
+        return self.spares[seat - 1] if seat <= len(self.spares) else 0
 
 
 class VirtualPads:
@@ -78,6 +85,8 @@ class VirtualPads:
         self._wanted: Wanted | None = None
         self._check_wanted = False
         self._remake_all = False
+        self._last_needs_more = False
+        """A pad that needs more spare buttons than the one before has just taken the last seat."""
         self._linger_until = self._next_change_at = 0.0
         self._without_sensors: set[int] = set()
         """The seats whose sensors could not be made. They are tried again at the next check."""
@@ -121,6 +130,12 @@ class VirtualPads:
 
     def want(self, wanted: Wanted) -> None:
         if wanted != self._wanted:
+            # A swap only moves the needs about, and must go unnoticed.
+            if self._wanted and sum(wanted.spares) > sum(self._wanted.spares):
+                last = len(self.pads)
+                self._last_needs_more |= last > 0 and wanted.spare_of(last) > self._wanted.spare_of(
+                    last
+                )
             self._wanted = wanted
             self._linger_until = 0.0 if wanted.at_once else _now() + LINGER
             self.work.request()
@@ -137,7 +152,9 @@ class VirtualPads:
                 await self._check()
             while self._wanted and await self._take_a_step(self._wanted):
                 self._on_change()
+            self._last_needs_more = False
             if self._wanted:
+                self._warn_of_missing_spares(self._wanted)
                 await self._reserve(self._wanted)
         except HelperAway as error:
             log.debug(f"virtual pads have to wait: {error}")
@@ -168,6 +185,7 @@ class VirtualPads:
         """Make or remove one device, or wait for the time to do so. False means all is done."""
         lingering = self._linger_until > _now()
         outdated = self._remake_all or any(self._kind not in ("", p.kind) for p in self.pads)
+        outdated |= self._can_mend_spares(wanted, lingering)
         shrink = outdated or (len(self.pads) > wanted.count and not lingering)
         grow = bool(self.usable and self._kind) and len(self.pads) < wanted.count
         if (shrink or grow) and self._next_change_at > _now():
@@ -179,6 +197,31 @@ class VirtualPads:
                 self.work.request_in(self._linger_until - _now())
             return await self._adjust_sensors(wanted, lingering)
         return True
+
+    def _can_mend_spares(self, wanted: Wanted, lingering: bool) -> bool:
+        """Whether a pad is to be made again, with all spare buttons or without.
+
+        The pads after it have to go as well, so that must wait while a program has any of them
+        open. A new pad on the last seat does not wait: a game would have seen it arrive anyway.
+        """
+        for made in reversed(self.pads):
+            lacks = made.lacks_spare(wanted.spare_of(made.seat))
+            if lacks and made is self.pads[-1] and self._last_needs_more:
+                return True
+            if made.pad.is_open:
+                return False
+            unused = made.has_all_spares and wanted.highest_spare <= made.target.spare_count
+            if lacks or (unused and not lingering):
+                return True
+        return False
+
+    def _warn_of_missing_spares(self, wanted: Wanted) -> None:
+        for made in self.pads:
+            if made.lacks_spare(wanted.spare_of(made.seat)):
+                self._warn_once(
+                    f"seat {made.seat}'s pad has controls for spare buttons, which its virtual pad "
+                    "gets only once no program has the virtual pads open"
+                )
 
     async def _adjust_sensors(self, wanted: Wanted, lingering: bool) -> bool:
         for made in self.pads:
@@ -201,7 +244,7 @@ class VirtualPads:
         else:
             await self._number(lambda numbering: numbering.prepare_first_pad())
         try:
-            made = await self._kinds.create(self._kind, previous)
+            made = await self._kinds.create(self._kind, previous, wanted.highest_spare)
         except HelperAway:
             raise
         except OSError as error:
@@ -249,6 +292,7 @@ class VirtualPads:
         log.info(f"seat {seat} has no virtual pad any more", seat=seat)
         self._pace(watched)
         self._remake_all &= bool(self.pads)
+        self._last_needs_more = False
         await self._reserve(wanted)
 
     async def _reserve(self, wanted: Wanted) -> None:
@@ -288,7 +332,9 @@ class VirtualPads:
         await asyncio.to_thread(made.pad.destroy)
 
     def _opened_or_closed(self) -> None:
-        if self._wanted and self.sensors.keys() - self._wanted.with_motion:
+        if (wanted := self._wanted) and (
+            self.sensors.keys() - wanted.with_motion or self._can_mend_spares(wanted, False)
+        ):
             self.work.request()
         self._on_change()
 

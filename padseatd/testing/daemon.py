@@ -135,7 +135,7 @@ class SimulatedDaemon:
         self._simulator("Advance", "d", float(seconds))
 
     def virtual_pad_events(self, seat: int) -> list[RawEvent]:
-        """The latest events of the seat's virtual pad, which are an Xbox 360 pad's."""
+        """The latest events of the seat's virtual pad, as the default kind gives them."""
         return list(map(tuple, self._simulator("InspectVirtualPad", "u", seat)[0]["events"]))
 
     def rumble_virtual_pad(self, seat: int, strong: int, weak: int) -> None:

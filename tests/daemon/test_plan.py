@@ -118,3 +118,18 @@ def test_without_virtual_pads_nothing_is_hidden(wishes, health):
     couch.join(A)
     result = plan(couch, wishes, health)
     assert (result.pads.count, result.pads.at_once, result.hide) == (0, True, False)
+
+
+def test_spares_are_wanted_for_a_pad_that_waits_plays_or_is_lost():
+    def wanted():
+        pads = plan(couch).pads
+        return pads.spares, pads.highest_spare
+
+    couch = Couch()
+    couch.join(A)
+    stick = couch.plug(pad("serial-s", spares=((6, "BTN_BASE"), (7, "BTN_BASE2"))))
+    assert wanted() == ((0, 0), 7)
+    couch.tap(stick)
+    assert wanted() == ((0, 7), 7)
+    couch.unplug(stick)
+    assert wanted() == ((0, 7), 7)

@@ -101,6 +101,11 @@ def test_arrows_that_are_moved_to_spares_no_longer_need_those_for_opposites(tune
     assert [*bench.send(jump)] == ["dpad_up", "dpad_down", "spare6", "spare7"]
 
 
+def test_spares_can_be_dropped_and_those_that_were_moved_stay(tuned):
+    bench = tuned('spares = false\nbuttons.spare7 = "guide"', PADS["usb snes pad"].node)
+    assert [bench.tap(294), bench.tap(295)] == [{}, {"guide": True}]
+
+
 def test_no_entry_takes_away_every_join_button(tuned):
     bench = tuned('dead_zone = 20\nbuttons = { south = "none", start = "east" }')
     assert [bench.tap(304), bench.axis(0, 3000)] == [{"south": True}, {}]

@@ -1,13 +1,13 @@
 import os
 import threading
 
-from padseatd.outputs.targets.fake import FakePad
+from padseatd.outputs.targets.fake import FakeTarget
 from padseatd.protocol.input_event import EV_ABS, pack_frame
 
 
 def test_a_fake_pad_takes_every_frame_while_the_event_loop_is_busy():
     """The daemon waits for the relay's answers, so the relay must never wait for the daemon."""
-    pad = FakePad()
+    pad = FakeTarget("xbox").create(1)
 
     def relay():
         for value in range(1, 2001):

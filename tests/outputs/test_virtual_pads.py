@@ -33,6 +33,7 @@ class Pad:
 
 class Target:
     encoder, parts = "xbox-events", ()
+    spare_count, with_spares = 1, None
 
     def __init__(self, rig, name, sensors=None):
         self.rig, self.name, self.sensors = rig, name, sensors
@@ -59,6 +60,7 @@ class Rig:
         self.motion = Target(self, "motion")
         self.xbox, self.uinput = Target(self, "xbox", self.motion), Target(self, "uinput")
         self.dualsense = Target(self, "dualsense")
+        self.xbox.with_spares = Target(self, "large")
 
     def start(self, kind="xbox"):
         """A second start is a restart: it adopts what the first has stored."""
@@ -77,6 +79,15 @@ class Rig:
     async def want(self, count, motion=(), at_once=True):
         self.pads.want(Wanted(count, frozenset(motion), 8, at_once))
         return await self.settle()
+
+    async def want_spares(self, *spares):
+        self.pads.want(Wanted(len(spares), at_once=True, spares=spares, highest_spare=max(spares)))
+        return await self.settle()
+
+    def set_open(self, is_open):
+        for made in self.pads.pads:
+            made.pad.is_open = is_open
+        self.pads.pads[0].pad.on_open_or_close()
 
     async def reload(self, kind="xbox"):
         self.pads.choose(kind)
@@ -259,3 +270,40 @@ async def test_the_journal_says_if_systemd_does_not_keep_a_pad(
     await rig.want(1)
     await asyncio.wait_for(asked.wait(), 30)
     assert any(store.NOT_KEPT in warning for warning in warnings()) == warns
+
+
+async def test_pads_have_all_spares_only_while_a_pad_needs_more_than_share(rig):
+    assert await rig.want_spares(1) == "+xbox1"
+    assert await rig.want_spares(1, 6, 0) == "+large2 +large3"
+    assert await rig.want_spares(1, 0) == "-large3 -large2 +xbox2"
+
+
+async def test_a_swap_unplugs_no_open_pad_and_its_spares_come_once_they_are_closed(rig, warnings):
+    await rig.want_spares(0)
+    await rig.want_spares(0, 6)
+    rig.set_open(True)
+    assert await rig.want_spares(6, 0) == ""
+    assert "seat 1's pad has controls for spare buttons" in warnings()[0]
+    rig.set_open(False)
+    assert await rig.settle() == "-large2 -xbox1 +large1 +large2"
+
+
+async def test_a_new_pad_gets_its_spares_at_once_only_on_the_last_seat(rig):
+    await rig.want_spares(0, 0)
+    rig.set_open(True)
+    assert await rig.want_spares(6, 0) == ""
+    assert await rig.want_spares(6, 6) == "-xbox2 +large2"
+
+
+async def test_a_restart_keeps_open_pads_with_or_without_spares(rig):
+    await rig.want_spares(0)
+    await rig.want_spares(0, 6)
+    rig.start()
+    assert [made.has_all_spares for made in rig.pads.pads] == [False, True]
+    rig.set_open(True)
+    assert await rig.want_spares(6, 6) == ""
+
+
+async def test_a_kind_that_cannot_have_all_spares_is_not_made_again_for_them(rig):
+    await rig.reload("dualsense")
+    assert [await rig.want_spares(0), await rig.want_spares(6)] == ["+dualsense1", ""]

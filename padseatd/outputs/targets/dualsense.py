@@ -51,7 +51,8 @@ class _DualSensePad(HidPad):
 class DualSense:
     name = encoder = "dualsense"
     parts = ("motion", "touchpad")
-    sensors = None
+    sensors = with_spares = None
+    spare_count = 1
 
     def __init__(self, open_node: Callable[[str], int]) -> None:
         self._open_node = open_node

@@ -7,14 +7,19 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
+from evdev import ecodes
+
 from padseatd.outputs.rumble import SeatRumble
-from padseatd.protocol.input_event import EV_SYN, EVENT, RawEvent
+from padseatd.protocol.input_event import EV_KEY, EV_SYN, EVENT, RawEvent
+from padseatd.relay.encoders import SPARE_KEYS, XBOX_KEYS
 
 
 class FakePad:
     """A thread stands in for the kernel, which takes frames even while the daemon is busy."""
 
-    def __init__(self) -> None:
+    def __init__(self, keys: dict[int, int]) -> None:
+        """`keys` has the code that a game gets for each key that the encoder writes."""
+        self._keys = keys
         self.is_open = False
         self.nodes: list[str] = []
         self._changes: deque[RawEvent] = deque(maxlen=1024)
@@ -60,27 +65,40 @@ class FakePad:
         try:
             while data := self._kernel.recv(4096):
                 for _, _, kind, code, value in EVENT.iter_unpack(data):
-                    if kind != EV_SYN and value != self._values.get((kind, code), 0):
-                        self._values[kind, code] = value
-                        self._changes.append((kind, code, value))
+                    if kind == EV_KEY and code in self._keys:
+                        self._set(kind, self._keys[code], value)
+                    elif kind not in (EV_KEY, EV_SYN):
+                        self._set(kind, code, value)
         except BlockingIOError:
             return True
         return False
 
+    def _set(self, kind: int, code: int, value: int) -> None:
+        if value != self._values.get((kind, code), 0):
+            self._values[kind, code] = value
+            self._changes.append((kind, code, value))
+
 
 class FakeTarget:
+    """Whatever its name, its pads give the events of the default kind."""
+
     encoder = "xbox-events"
     parts = ()
     sensors = None
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, all_spares: bool = False) -> None:
         self.name = name
+        spares = SPARE_KEYS if all_spares else [ecodes.KEY_RECORD]
+        self.spare_count = len(spares)
+        self.with_spares = None if all_spares else FakeTarget(name, all_spares=True)
+        self._keys = {code: code for code in XBOX_KEYS.values()}
+        self._keys |= zip(SPARE_KEYS, spares, strict=False)
 
     def check(self) -> None:
         """It needs nothing."""
 
     def create(self, seat: int) -> FakePad:
-        return FakePad()
+        return FakePad(self._keys)
 
     def adopt(self, seat: int, fd: int) -> FakePad:
         raise OSError(errno.ENODEV, "a fake pad ends with its daemon")

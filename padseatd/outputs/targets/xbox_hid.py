@@ -15,6 +15,7 @@ from padseatd.devices.recognition.classify import OWN_PHYS
 from padseatd.outputs.rumble import SeatRumble
 from padseatd.outputs.targets.xbox_uinput import XBOX_IDS, XBOX_NAME
 from padseatd.outputs.uhid import HidModel, HidPad
+from padseatd.protocol.pad import SPARE_COUNT
 from padseatd.system.helper import XBOX_HID_PRODUCT
 
 RUMBLE_TIMEOUT = 2.0
@@ -26,7 +27,7 @@ _PAD = HidModel(
     bytes.fromhex(
         "0501 0905 a101 8501"  # Report 1, in a Game Pad collection:
         "0509 0901 0902 0904 0905 0907 0908 090b 090c 090d 090e 090f"  # the buttons that
-        "1500 2501 7501 950b 8102 9501 8103"  # get xpad's codes, a spare bit,
+        "1500 2501 7501 950b 8102 9501 8103"  # get xpad's codes, a bit of padding,
         "0501 0939 1501 2508 7504 9501 8142 c0"  # and a hat.
         # The kernel would give a Game Pad's axes fuzz and a dead zone, so they are outside it.
         "0501 0908 a101 0932 0935 1500 26ff00 7508 9502 8102"  # The triggers.
@@ -36,6 +37,16 @@ _PAD = HidModel(
         "0600ff 8503 0901 1500 26ff00 7508 9508 9102 c0"  # Report 3 is rumble.
     ),
 )._replace(product=XBOX_HID_PRODUCT)
+_ALL_SPARES = bytes.fromhex("0501 0905 a101 8504 0509 1911 2930 1500 2501 7501 9520 8102 c0")
+"""Report 4 has the spares. The kernel makes buttons 17 to 48 BTN_TRIGGER_HAPPY1 and on."""
+_FIRST_SPARE = bytes.fromhex(
+    "0501 0905 a101 8504 0600ff 0902 1500 2501 7501 9501 8102 951f 8103 c0"
+)
+"""The same report with Share alone, under a usage that our udev rule turns into KEY_RECORD.
+
+A js node does not count that key, so Kodi still finds its map. Had the pad the key from its start,
+the kernel would hand every frame to the console as well.
+"""
 _SENSORS = HidModel(
     "padseatd motion sensors",
     *(6, 0, 0, 1),
@@ -59,7 +70,8 @@ class _XboxPad(HidPad):
 class MotionSensors:
     name = encoder = "motion"
     parts = ("motion",)
-    sensors = None
+    sensors = with_spares = None
+    spare_count = 0
 
     def __init__(self, open_node: Callable[[str], int]) -> None:
         self._open_node = open_node
@@ -78,8 +90,12 @@ class XboxHid:
     name, encoder = "xbox", "xbox-reports"
     parts = ()
 
-    def __init__(self, open_node: Callable[[str], int]) -> None:
+    def __init__(self, open_node: Callable[[str], int], all_spares: bool = False) -> None:
         self.sensors = MotionSensors(open_node)
+        self.spare_count = SPARE_COUNT if all_spares else 1
+        self.with_spares = None if all_spares else XboxHid(open_node, all_spares=True)
+        spares = _ALL_SPARES if all_spares else _FIRST_SPARE
+        self._model = _PAD._replace(descriptor=_PAD.descriptor + spares)
         self._open_node = open_node
 
     def check(self) -> None:
@@ -89,7 +105,7 @@ class XboxHid:
 
     def create(self, seat: int) -> HidPad:
         self.check()  # Or games would see a pad without rumble come and go.
-        pad = self.adopt(seat, self._open_node("/dev/uhid")).create(_PAD)
+        pad = self.adopt(seat, self._open_node("/dev/uhid")).create(self._model)
         # Rumble rests on a private flag of the driver, which sets it up after the nodes.
         effects = glob(f"{pad.syspath}/input/input*/capabilities/ff")
         deadline = time.monotonic() + RUMBLE_TIMEOUT

@@ -14,20 +14,20 @@ from padseatd.outputs.target import VirtualPad
 from padseatd.outputs.uinput import MAX_REQUESTS, Uinput
 from padseatd.protocol.input_event import EVENT
 from padseatd.protocol.pad import AXIS_MAX, AXIS_MIN, Axis
-from padseatd.relay.encoders import XBOX_AXES, XBOX_HATS, XBOX_KEYS
+from padseatd.relay.encoders import SPARE_KEYS, XBOX_AXES, XBOX_HATS, XBOX_KEYS
 
 SWEEP_DELAY = 0.2
 XBOX_NAME, XBOX_IDS = "Microsoft X-Box 360 pad", (e.BUS_USB, 0x045E, 0x028E, 0x0114)
 
 
-def xbox_pad(name: str) -> Description:
+def xbox_pad(name: str, spare_count: int) -> Description:
     """A wired Xbox 360 pad, which every game knows. Without fuzz, or it would apply twice."""
     stick, trigger = Range(AXIS_MIN, AXIS_MAX, 0, 128), Range(0, 255)
     ranges = [(XBOX_AXES[axis], trigger if axis.is_trigger else stick) for axis in Axis]
     return Description(
         name,
         *XBOX_IDS,
-        keys=frozenset(XBOX_KEYS.values()),
+        keys=frozenset([*XBOX_KEYS.values(), *SPARE_KEYS[:spare_count]]),
         ranges=(*ranges, *((hat, Range(-1, 1)) for hat in XBOX_HATS)),
         effects=frozenset(
             [e.FF_RUMBLE, e.FF_PERIODIC, e.FF_SQUARE, e.FF_TRIANGLE, e.FF_SINE, e.FF_GAIN]
@@ -42,16 +42,21 @@ class XboxUinput:
     parts = ()
     sensors = None
 
-    def __init__(self, open_node: Callable[[str], int], classic: bool) -> None:
+    def __init__(
+        self, open_node: Callable[[str], int], classic: bool, all_spares: bool = False
+    ) -> None:
         self.name = "pad" if classic else "uinput"
         self._open_node = open_node
         self._classic = classic
+        self.spare_count = len(SPARE_KEYS) if all_spares else 0
+        self.with_spares = None if all_spares else XboxUinput(open_node, classic, all_spares=True)
 
     def check(self) -> None:
         os.close(self._open_node("/dev/uinput"))
 
     def create(self, seat: int) -> VirtualPad:
-        description = xbox_pad(f"padseatd seat {seat}" if self._classic else XBOX_NAME)
+        name = f"padseatd seat {seat}" if self._classic else XBOX_NAME
+        description = xbox_pad(name, self.spare_count)
         fd = self._open_node("/dev/uinput")
         return _Pad(Uinput.create(fd, description, f"{OWN_PHYS}seat{seat}"))
 

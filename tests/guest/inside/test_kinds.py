@@ -22,6 +22,7 @@ from tests.waiting import eventually
 pytestmark = pytest.mark.usefixtures("alice")
 
 A, B = "a8:c9:fb:00:00:0a", "a8:c9:fb:00:00:0b"
+SHARE = 167
 ACCELERATION, ROTATION = (0.25, 0.5, -0.75), (30, -60, 120)
 IN_SI_UNITS = [*(9.80665 * g for g in ACCELERATION), *map(math.radians, ROTATION)]
 
@@ -32,7 +33,8 @@ def facts(device):
         pad = reader.device
         codes = pad.capabilities()
         axes = [(code, info.min, info.max, info.fuzz) for code, info in codes[3]]
-        return pad.name, (tuple(pad.info), pad.phys, codes[1], axes, codes[21])
+        buttons = [code for code in codes[1] if code != SHARE]
+        return pad.name, (tuple(pad.info), pad.phys, buttons, axes, codes[21])
     finally:
         reader.destroy()
 
@@ -54,7 +56,7 @@ def feels(games, place, pad):
         eventually(lambda game=game: matches(game), game.look, period=0.1)
 
 
-def test_the_default_pads_differ_from_classic_ones_only_by_name_and_parent(couch):
+def test_the_default_pads_differ_from_classic_ones_only_by_name_parent_and_share_key(couch):
     couch.configure('virtual_pads = "always"\nvirtual_pad_kind = "classic"')
     classic = [facts(device) for device in couch.virtual_pads().values()]
     assert [name for name, _ in classic] == [f"padseatd seat {n}" for n in (1, 2, 3, 4)]

@@ -1,0 +1,88 @@
+"""Spare buttons on the kernel's own virtual pads."""
+
+import fcntl
+from pathlib import Path
+
+import pytest
+
+from padseatd.client import Button
+from padseatd.devices.hardware.models import MODELS
+from tests.guest.inside.test_service import crash, restarted
+from tests.guest.rig import system
+from tests.guest.rig.system import Game
+from tests.waiting import eventually
+
+pytestmark = pytest.mark.usefixtures("alice")
+
+XBOX_KEYS = MODELS["xbox360"].description.keys
+SHARE, PADDLES, OTHERS = 167, [708, 710, 709, 711], list(range(712, 739))
+JSIOCGBUTTONS = 0x80016A12
+
+
+def js_buttons(device):
+    """The count by which Kodi looks for a map."""
+    (node,) = device.glob("js*")
+    with Path("/dev/input", node.name).open("rb") as js:
+        return fcntl.ioctl(js, JSIOCGBUTTONS, b"\0")[0]
+
+
+def tap(pad, code):
+    pad.send([(1, code, 1)])
+    pad.send([(1, code, 0)])
+
+
+@pytest.mark.parametrize("kind", ["xbox", "classic"])
+def test_every_spare_comes_out_in_order(couch, kind):
+    couch.configure(f'virtual_pad_kind = "{kind}"')
+    pad = couch.join(couch.add(keys=XBOX_KEYS | {SHARE, *PADDLES, *OTHERS}), 1)
+    virtual = couch.virtual(1)
+    for number, code in enumerate([SHARE, *PADDLES, *OTHERS]):
+        tap(pad, code)
+        wanted = [(704 + number, 1), (704 + number, 0)]
+        eventually(lambda wanted=wanted: virtual.keys[-2:] == wanted, lambda: virtual.keys)
+    assert (len(virtual.keys), js_buttons(couch.virtual_pads()[1])) == (64, 43)
+    if kind == "xbox":
+        pad.send([(1, OTHERS[0], 1)])
+        eventually(lambda: virtual.device.active_keys() == [709])
+        before = system.virtual_pads()
+        restarted(couch, crash)
+        tap(pad, OTHERS[0])
+        tap(pad, OTHERS[1])
+        eventually(lambda: virtual.keys[-1] == (710, 0), lambda: virtual.keys)
+        assert (virtual.device.active_keys(), system.virtual_pads()) == ([], before)
+
+
+def test_the_default_pad_has_share_and_still_counts_as_an_xbox_360_pad(couch):
+    pad = couch.join(couch.add(keys=XBOX_KEYS | {SHARE}), 1)
+    virtual, device = couch.virtual(1), couch.virtual_pads()[1]
+    tap(pad, SHARE)
+    eventually(lambda: virtual.keys == [(SHARE, 1), (SHARE, 0)], lambda: virtual.keys)
+    assert js_buttons(device) == 11
+    entries = Path("/proc/bus/input/devices").read_text().split("\n\n")
+    (entry,) = (text for text in entries if f"/{device.name}\n" in text)
+    assert "kbd" not in entry, "the console would be told of every frame"
+
+    # The seat passes to a pad that needs more, while a program has the virtual pad open.
+    couch.unplug(pad)
+    stick = couch.add(keys=XBOX_KEYS | {OTHERS[0]})
+    couch.do(couch.client.assign(1, stick.id))
+    eventually(lambda: system.virtual_pads().get(1, device) != device, "it is made again")
+    virtual = couch.virtual(1)
+    tap(stick, OTHERS[0])
+    eventually(lambda: virtual.keys == [(709, 1), (709, 0)], lambda: virtual.keys)
+
+
+def test_the_dualsense_kind_has_share_on_its_mute_button(couch):
+    couch.configure('virtual_pad_kind = "dualsense"')
+    pad = couch.join(couch.add(keys=XBOX_KEYS | {SHARE}), 1)
+    couch.virtual_pads()
+    game = couch.keep(Game(3))
+    eventually(lambda: [own["type"] for own in game.look()["pads"]] == ["ps5"], game.look)
+    pad.send([(1, SHARE, 1)])
+    pad.press(Button.EAST)
+
+    def held():
+        (seen,) = game.look()["pads"]
+        return seen["buttons"], seen["share"]
+
+    eventually(lambda: held() == (["east"], True), held)
