@@ -82,6 +82,17 @@ class Feedback:
 
 
 @dataclass(frozen=True)
+class Desktop:
+    keep_awake: v.Switch = True
+
+
+@dataclass(frozen=True)
+class Wireless:
+    idle_off: v.IdleTime = 15 * 60.0
+    keep_out: v.Seconds = 60.0
+
+
+@dataclass(frozen=True)
 class Keyboard:
     mode: Annotated[KeyboardMode, v.choice(*get_args(KeyboardMode))] = _DEFAULT.keyboard_mode
     always: v.Switch = _DEFAULT.keyboard_always
@@ -168,6 +179,8 @@ class Config:
     gestures: Gestures = field(default_factory=Gestures)
     session: Session = field(default_factory=Session)
     feedback: Feedback = field(default_factory=Feedback)
+    desktop: Desktop = field(default_factory=Desktop)
+    wireless: Wireless = field(default_factory=Wireless)
     keyboard: Keyboard = field(default_factory=Keyboard)
     devices: Devices = field(default_factory=Devices)
     pin: tuple[Pin, ...] = ()

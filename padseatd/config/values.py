@@ -106,12 +106,15 @@ def _hold(value: Any) -> float:
     return seconds
 
 
-def _expiry(value: Any) -> float | None:
-    if str(value).strip().lower() == "never":
-        return None
-    if (seconds := _seconds(value)) == 0:
-        raise ValueError('zero would free a seat at once; write "never" to keep it, or a time')
-    return seconds
+def _time_or_never(if_zero: str) -> PlainValidator:
+    def read(value: Any) -> float | None:
+        if str(value).strip().lower() == "never":
+            return None
+        if (seconds := _seconds(value)) == 0:
+            raise ValueError(f"{if_zero}, or a time")
+        return seconds
+
+    return PlainValidator(read)
 
 
 def _switch(value: Any) -> bool:
@@ -202,7 +205,13 @@ def _moves(value: Any) -> Moves:
 
 Seconds = Annotated[float, PlainValidator(_seconds)]
 Hold = Annotated[float, PlainValidator(_hold)]
-Expiry = Annotated[float | None, PlainValidator(_expiry)]
+Expiry = Annotated[
+    float | None, _time_or_never('zero would free a seat at once; write "never" to keep it')
+]
+IdleTime = Annotated[
+    float | None,
+    _time_or_never('zero would switch a pad off at once; write "never" to leave it on'),
+]
 Switch = Annotated[bool, PlainValidator(_switch)]
 UnsetSwitch = Annotated[bool | None, PlainValidator(_switch)]
 """Its default depends on another key or entry."""
