@@ -7,17 +7,15 @@ from padseatd.config.values import KEY_TARGETS
 from padseatd.devices.layouts.layout import Binding, Control, Layout
 from padseatd.protocol.input_event import EV_KEY
 from padseatd.protocol.pad import ALL_BUTTONS, button_names
-from padseatd.roster.model import RAIL, UPRIGHT, WHOLE
+from padseatd.relay.decoder_names import ESCAPE, NO_KEY_SETS
+from padseatd.roster.model import WHOLE
 
 Bindings = dict[str, tuple[Binding, ...]]
-"""Those of each of the device's sources, by key set."""
-
-ESCAPE = "escape"
-"""A source that no player can own. Each key of the escape chord is one of its buttons."""
+"""Those of each of the device's decoders, by key set or by one of the `decoder_names`."""
 
 
 def key_sets_of(bindings: Bindings | None) -> tuple[str, ...]:
-    return tuple(name for name in bindings or () if name not in (ESCAPE, UPRIGHT, RAIL))
+    return tuple(name for name in bindings or () if name not in NO_KEY_SETS)
 
 
 def buttons_of(bindings: Bindings | None) -> int:

@@ -14,7 +14,7 @@ import structlog
 from evdev import ecodes
 
 from padseatd.config.schema import Config
-from padseatd.daemon.bindings import ESCAPE, Bindings, buttons_of, key_sets_of, keyboard_bindings
+from padseatd.daemon.bindings import Bindings, buttons_of, key_sets_of, keyboard_bindings
 from padseatd.daemon.configuration import Configuration
 from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.daemon.grab import Grab
@@ -36,9 +36,10 @@ from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import EV_ABS, RawEvent
 from padseatd.relay import messages
 from padseatd.relay.decoder import Rule
+from padseatd.relay.decoder_names import ESCAPE, RAIL, UPRIGHT
 from padseatd.relay.link import RelayLink
 from padseatd.roster import battery, gestures, presence
-from padseatd.roster.model import RAIL, UPRIGHT, WHOLE, Device, DeviceInfo
+from padseatd.roster.model import WHOLE, Device, DeviceInfo
 from padseatd.system.helper_client import RETRY, HelperAway
 from padseatd.tasks import Reconciler, spawn
 from padseatd.text import escape_controls

@@ -110,7 +110,7 @@ class Discovery:
 
     async def check_grabs(self, device_ids: list[str]) -> None:
         """Learn which of the devices another program has grabbed."""
-        grabs = [c.grab for c in map(self.by_id, device_ids) if c and c.grab]
+        grabs = [own.grab for device in device_ids for own in self.all_of(device) if own.grab]
         for grab in grabs:
             grab.probe()
         await asyncio.gather(*(grab.work.done(timeout=1.0) for grab in grabs))

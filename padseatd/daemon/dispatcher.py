@@ -89,9 +89,10 @@ class Dispatcher:
 
     def tick(self) -> None:
         """Let time pass. A release that is still on its way must be seen before a hold ends."""
-        self._relay.take_reports()
+        began = self.clock.now().awake
+        is_caught_up = self._relay.catch_up()
         self._hear()
-        self.roster.advance(self.clock.now())
+        self.roster.advance(self.clock.now(), began if is_caught_up else -math.inf)
         self._publish()
 
     def skip(self, seconds: float) -> None:

@@ -5,22 +5,19 @@ from collections.abc import Callable
 
 import structlog
 
-from padseatd.daemon.bindings import ESCAPE
 from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.outputs.streams import Streams
 from padseatd.outputs.virtual_pads import VirtualPads
 from padseatd.protocol.pad import Button
+from padseatd.relay.decoder_names import ESCAPE, LINKS, RAIL, UPRIGHT
 from padseatd.relay.link import RelayLink
 from padseatd.relay.messages import Gesture, GesturesLost, PressStart, Route, SourceKey
 from padseatd.roster import gestures, pairing, presence
 from padseatd.roster.events import DeviceLost, Event
-from padseatd.roster.model import RAIL, UPRIGHT, WHOLE, Device, Player, Source
+from padseatd.roster.model import WHOLE, Device, Player, Source
 
 log = structlog.get_logger()
-
-LINKS = "links"
-"""In place of a key set: all links of a pad together."""
 
 PAUSE_PRESS = 0.1
 """Long enough for a game that polls at 20 Hz."""
@@ -90,9 +87,9 @@ class Routing:
         )
         if self.route != earlier:
             log.debug(f"the seats are driven by {sources}")
-            by_gesture = [seat for event in events for seat in event.seats_by_gesture]
+            hiding = _seats_hiding_held(events, earlier)
             self._relay.call(
-                self.route._replace(by_gesture=by_gesture, revision=ledger.state.revision)
+                self.route._replace(hiding_held=hiding, revision=ledger.state.revision)
             )
         for event in events if pause_on_loss else ():
             if isinstance(event.what, DeviceLost) and earlier and event.seat in earlier.sources:
@@ -126,6 +123,15 @@ class Routing:
             if player and ledger.is_available(player):
                 self.on_guide(player)
 
+    def _doubt_grabs(self, heard: Device) -> None:
+        """A device that is heard is no longer grabbed. Of a pair, only one half may have spoken."""
+        if heard.grabbed_elsewhere:
+            self._dispatcher.run(presence.set_grabbed_elsewhere, heard.id, False)
+        elif self._dispatcher.ledger.is_grabbed_elsewhere(heard):
+            for half in self._discovery.all_of(heard.id):
+                if half.grab:
+                    half.grab.probe()
+
     def on_report(self, report: Gesture | GesturesLost) -> None:
         run = self._dispatcher.run
         if (device := self._dispatcher.ledger.device_with_key(report.key)) is None:
@@ -136,10 +142,20 @@ class Routing:
         elif report.key_set == RAIL:
             run(pairing.press, device.id, report.before, report.buttons)
         elif report.key_set != ESCAPE:
-            if device.grabbed_elsewhere:  # It is heard, so it no longer is.
-                run(presence.set_grabbed_elsewhere, device.id, False)
+            self._doubt_grabs(device)
             self._notice_guide(device, report)
-            run(gestures.press, source, report.before, report.buttons, report.moved)
+            at = self._dispatcher.clock.awake_at(report.microseconds / 1e6)
+            run(gestures.press, source, report.before, report.buttons, report.moved, at)
         elif (keyboard := self._discovery.by_id(device.id)) and keyboard.is_escape(report.buttons):
             log.info(f"the escape chord has freed {device.info.name}")
             self._on_escape(keyboard.key)
+
+
+def _seats_hiding_held(events: list[Event], earlier: Route | None) -> list[int]:
+    """What is held as a seat gets its pad was meant to wake the pad or to take the seat.
+
+    A pad that only gains a link is in mid-game, and its buttons go on counting.
+    """
+    by_gesture = [seat for event in events for seat in event.seats_by_gesture]
+    had_a_pad = earlier.sources if earlier else {}
+    return by_gesture + [e.seat for e in events if e.brings_a_pad and e.seat not in had_a_pad]

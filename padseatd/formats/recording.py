@@ -8,7 +8,7 @@ from typing import IO, Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, create_model
 
-from padseatd.bounds import Integer, Text, Word
+from padseatd.bounds import Integer, Seconds, Text, Word
 from padseatd.devices.layouts.layout import Binding
 from padseatd.devices.node import Node
 from padseatd.formats.faults import describe
@@ -90,8 +90,15 @@ def join(ledger: Ledger, device_id: str, key_set: str) -> None:
     gestures.join(ledger, Source(device_id, key_set))
 
 
-def press_pair(ledger: Ledger, device_id: str, before: Word, buttons: Word, moved: bool) -> None:
-    gestures.press(ledger, Source(device_id), before, buttons, moved)
+def press_pair(
+    ledger: Ledger,
+    device_id: str,
+    before: Word,
+    buttons: Word,
+    moved: bool,
+    at: Seconds | None = None,
+) -> None:
+    gestures.press(ledger, Source(device_id), before, buttons, moved, at)
 
 
 COMMANDS: dict[str, Callable[..., Any]] = {

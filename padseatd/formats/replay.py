@@ -116,7 +116,8 @@ class _Player:
         if len(ledger.events) < self._behind:
             due = [at for at in gestures.deadlines(ledger) if at <= self.now.awake + LATENESS]
             if due:
-                self.roster.advance(Time(min(due), self.now.total + min(due) - self.now.awake))
+                end = min(due)
+                self.roster.advance(Time(end, self.now.total + end - self.now.awake))
 
     def _watch(self, pad: recording.Pad) -> None:
         key, description = pad.node.key, pad.node.description
@@ -124,7 +125,7 @@ class _Player:
             if target not in TARGETS or not control.exists_on(description):
                 raise BadRecording(f"the pad has no control for {excerpt(target)}")
 
-        def press(before: int, buttons: int, moved: bool) -> None:
+        def press(before: int, buttons: int, moved: bool, _microseconds: int) -> None:
             if device := self._id_of(key):
                 self._hear()
                 self.roster.run(self.now, gestures.press, Source(device), before, buttons, moved)

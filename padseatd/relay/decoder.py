@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from math import hypot
-from time import monotonic_ns
+from time import monotonic, monotonic_ns
 from typing import NamedTuple
 
 from padseatd.protocol.input_event import (
@@ -11,6 +11,7 @@ from padseatd.protocol.input_event import (
     RawEvent,
     as_words,
     event_key,
+    microseconds_at,
     pack_frame,
 )
 from padseatd.protocol.pad import ALL_BUTTONS, AXIS_MAX, AXIS_MIN, Axis
@@ -37,6 +38,9 @@ class Rule(NamedTuple):
 
 Sink = Callable[[int, list[int], int, memoryview, int], None]
 """Takes buttons, the decoder's live axes, the last `Axis` that moved, and the frame's place."""
+
+GestureSink = Callable[[int, int, bool, int], None]
+"""Takes the buttons before and in a frame, whether an axis is beyond drift, and its time."""
 
 NO_AXES, ALL_AXES = -1, len(Axis) - 1
 PRESSED = 16384
@@ -65,18 +69,19 @@ class Decoder:
         "_targets_of",
         "axes",
         "buttons",
+        "changed_at",
         "frames",
         "interest",
         "on_gesture",
         "sink",
     )
 
-    def __init__(
-        self, rules: list[Rule], on_gesture: Callable[[int, int, bool], None] = lambda *_: None
-    ) -> None:
+    def __init__(self, rules: list[Rule], on_gesture: GestureSink = lambda *_: None) -> None:
         self.buttons = 0
         self.axes = [0] * len(Axis)
         self.frames = 0
+        self.changed_at = 0.0
+        """When the device last changed one of these controls. Zero if it has not yet."""
         self.interest = 0
         self.sink: Sink | None = None
         self.on_gesture = on_gesture
@@ -123,7 +128,9 @@ class Decoder:
 
     def load(self, state: list[RawEvent]) -> None:
         """Take the device's true state, as one frame."""
+        changed_at = self.changed_at
         self.consume(pack_frame(state, monotonic_ns() // 1000))
+        self.changed_at = changed_at  # We asked; the device did not speak.
 
     def consume(self, data: bytes) -> bool:
         """Decode whole frames. False means that the kernel dropped events: `load` the state."""
@@ -177,9 +184,9 @@ class Decoder:
                 self.frames += 1
                 if (sink := self.sink) is not None:
                     sink(buttons, axes, moved, words, at + _BACK_TO_VALUE)
-                self.buttons = buttons
+                self.buttons, self.changed_at = buttons, monotonic()
                 if (buttons | before) & self.interest:
-                    self._report(before, buttons)
+                    self._report(before, buttons, words, at + _BACK_TO_VALUE)
                 before, moved = buttons, NO_AXES
         return True
 
@@ -221,10 +228,10 @@ class Decoder:
             axes[x : x + 2] = round(raw[x] * scale), round(raw[x + 1] * scale)
         return buttons
 
-    def _report(self, before: int, buttons: int) -> None:
+    def _report(self, before: int, buttons: int, words: memoryview, at: int) -> None:
         """Gestures are made of standard buttons alone."""
         before, buttons = before & ALL_BUTTONS, buttons & ALL_BUTTONS
         moved = max(map(abs, self.axes)) > DRIFT
         if buttons != before or moved != self._moved:
             self._moved = moved
-            self.on_gesture(before, buttons, moved)
+            self.on_gesture(before, buttons, moved, microseconds_at(words, at))

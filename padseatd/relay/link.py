@@ -19,6 +19,10 @@ from padseatd.relay import messages
 _BOOT = """import sys; sys.path.append(sys.argv[2])
 from padseatd.relay.process import main; main(*map(int, sys.argv[3:]))"""
 
+_REPORTS_AT_ONCE = 256
+_MOST_ROUNDS = 4
+"""A device that never stops reporting must not keep the daemon from its other work."""
+
 
 class RelayLink:
     """The relay starts at once, and so gets ready while the daemon still imports."""
@@ -54,17 +58,23 @@ class RelayLink:
                 return marshal.loads(reply)
         return self._on_death()
 
-    def catch_up(self) -> None:
-        """Handle the reports of all that the relay was woken for before now."""
-        self.call(messages.AskLastInput())
-        self.take_reports()
+    def catch_up(self) -> bool:
+        """Handle the reports of all that the relay was woken for before now. False if some wait."""
+        # Each call also lets the relay send some of the reports for which there was no room.
+        for _ in range(_MOST_ROUNDS):
+            self.call(messages.AskLastInput())
+            if not self.take_reports():
+                return True
+        return False
 
-    def take_reports(self) -> None:
-        for _ in range(256):
+    def take_reports(self) -> int:
+        """Return how many there were."""
+        for count in range(_REPORTS_AT_ONCE):
             try:
                 data = self.reports.recv(messages.MAX_BYTES)
             except BlockingIOError:
-                return
+                return count
             if not data:
                 self._on_death()
             self._on_report(messages.decode(data))
+        return _REPORTS_AT_ONCE

@@ -1,17 +1,14 @@
 """One source that is made of several: a pad's two links, or a pair's two halves."""
 
-from collections.abc import Callable
 from functools import partial
 
-from padseatd.relay.decoder import ALL_AXES, Decoder
+from padseatd.relay.decoder import ALL_AXES, Decoder, GestureSink
 
 
 class Merged(Decoder):
     """Halves add up. Of links, the one that spoke last counts, and at the start the first."""
 
-    def __init__(
-        self, members: list[Decoder], halves: bool, on_gesture: Callable[[int, int, bool], None]
-    ) -> None:
+    def __init__(self, members: list[Decoder], halves: bool, on_gesture: GestureSink) -> None:
         super().__init__([], on_gesture)
         self.members = members
         self._halves = halves
@@ -38,4 +35,4 @@ class Merged(Decoder):
             self.sink(buttons, self.axes, ALL_AXES, words, at)
         self.buttons = buttons
         if (buttons | before) & self.interest:
-            self._report(before, buttons)
+            self._report(before, buttons, words, at)

@@ -9,7 +9,7 @@ from padseatd.relay.decoder import Rule
 MAX_BYTES = 1 << 17
 
 SourceKey = tuple[str, str]
-"""A device's key, and a key set."""
+"""A device's key, and a key set or one of the `decoder_names`."""
 
 
 class Watch(NamedTuple):
@@ -41,7 +41,7 @@ class SendRaw(NamedTuple):
 
 
 class AskLastInput(NamedTuple):
-    """The answer is when each device last spoke, on the monotonic clock."""
+    """The answer is when a mapped control of each device last changed, on the monotonic clock."""
 
 
 class AskAtRest(NamedTuple):
@@ -58,7 +58,7 @@ class Route(NamedTuple):
     muted: bool
     interests: dict[SourceKey, int]
     """The buttons around which each source sends `Gesture`."""
-    by_gesture: list[int]
+    hiding_held: list[int]
     """These seats hide what is held just now from the game."""
     parts: tuple[tuple[int, str, str], ...] = ()
     """The seat, kind and key of each motion sensor and touchpad that is forwarded."""
@@ -116,6 +116,8 @@ class Gesture(NamedTuple):
     before: int
     buttons: int
     moved: bool
+    microseconds: int
+    """The time that the kernel gave the frame, on the monotonic clock."""
 
 
 class GesturesLost(NamedTuple):

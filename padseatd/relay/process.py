@@ -11,9 +11,10 @@ from contextlib import suppress
 from functools import partial
 from io import FileIO
 
-from padseatd.protocol.input_event import EVENT, RawEvent, as_words, microseconds_at
+from padseatd.protocol.input_event import EVENT, RawEvent, as_words
 from padseatd.relay import messages as m
 from padseatd.relay.decoder import ALL_AXES, Decoder
+from padseatd.relay.decoder_names import ESCAPE
 from padseatd.relay.dualsense import DualSenseReports
 from padseatd.relay.encoders import ENCODERS, REST, Encoder, MotionReports
 from padseatd.relay.gate import Gates
@@ -44,6 +45,12 @@ class Feed:
         self.words = as_words(self.buffer)
         self.read_into = FileIO(fd, closefd=False).readinto
         self.raw = False
+
+    @property
+    def last_input(self) -> float:
+        """Keys that no player has must leave no trace, not even the time of their press."""
+        heard = [own.changed_at for name, own in self.sources.items() if name != ESCAPE]
+        return max(heard, default=0.0)
 
     @property
     def is_seated(self) -> bool:
@@ -137,8 +144,7 @@ class Relay:
         feeds = self._feeds
         match call:
             case m.AskLastInput():
-                times = {key: microseconds_at(feed.words, 0) for key, feed in feeds.items()}
-                return {key: time / 1e6 for key, time in times.items() if time}
+                return {key: time for key, feed in feeds.items() if (time := feed.last_input)}
             case m.AskAtRest(key):
                 return key not in feeds or all(d.is_at_rest for d in feeds[key].decoders)
             case m.Watch():
@@ -157,7 +163,7 @@ class Relay:
                 for stream_id, owner, stream in self._streams.values():
                     owner.set_intercepting(stream, stream_id in call.interceptors)
                 self._wire()
-                self._route = call._replace(by_gesture=[])
+                self._route = call._replace(hiding_held=[])
             case m.AttachPad(seat, encoder):
                 self._set_pad(seat, encoder, fds[0])
             case m.DetachPad(seat, encoder):

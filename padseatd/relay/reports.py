@@ -34,9 +34,11 @@ class Reports:
             self.send(report)
         return has_room
 
-    def gesture(self, key: str, key_set: str, before: int, buttons: int, moved: bool) -> None:
+    def gesture(
+        self, key: str, key_set: str, before: int, buttons: int, moved: bool, microseconds: int
+    ) -> None:
         """The daemon is told of each gap, or a lost release would look like a hold."""
-        if self.offer(messages.Gesture(key, key_set, before, buttons, moved)):
+        if self.offer(messages.Gesture(key, key_set, before, buttons, moved, microseconds)):
             self._losing.discard((key, key_set))
         elif (key, key_set) not in self._losing:
             self._losing.add((key, key_set))

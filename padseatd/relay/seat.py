@@ -58,7 +58,7 @@ class Seat:
                 self._gates[decoder].hide_held()
         if source:
             self._gates[source].reserve(route.reserved)
-            if is_new and self._number in route.by_gesture:
+            if is_new and self._number in route.hiding_held:
                 self._gates[source].hide_held(ALL_BUTTONS)
         if route.muted != earlier.muted:
             self._live_pad = None

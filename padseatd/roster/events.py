@@ -149,6 +149,10 @@ class Event:
         return self.what.swapped if isinstance(self.what, SeatsSwapped) else [self.seat]
 
     @property
+    def brings_a_pad(self) -> bool:
+        return isinstance(self.what, PlayerJoined | DeviceRegained | DeviceAssigned)
+
+    @property
     def details(self) -> dict[str, Any]:
         details = {"reason": self.reason, **self.what._asdict(), "changes": self.changes}
         return {key: value for key, value in details.items() if value is not None}

@@ -26,15 +26,28 @@ def interest_of(ledger: Ledger, source: Source) -> int:
     return join | gestures.take_over | (gestures.leave if owner else 0)
 
 
-def press(ledger: Ledger, source: Source, before: int, buttons: int, moved: bool = False) -> None:
-    """Take one frame: the buttons before and in it, and whether an axis is beyond drift."""
+def press(
+    ledger: Ledger,
+    source: Source,
+    before: int,
+    buttons: int,
+    moved: bool = False,
+    at: float | None = None,
+) -> None:
+    """Take one frame: the buttons before and in it, and whether an axis is beyond drift.
+
+    `at` is when the kernel saw it, on the awake clock. That may be well before now.
+    """
     link = ledger.state.devices.get(source.device)
     if link is None or source not in link.sources:
         return
+    # A simulated device's frames may have any time, or none.
+    now = at if at is not None and link.arrived_at <= at <= ledger.now.awake else ledger.now.awake
+    complete_holds(ledger, now, of=link)
     device = ledger.whole_of(link)
     if (link.merged_into and device.is_pair) or ledger.why_ineligible(device):
         return
-    source, now = Source(device.id, source.key_set), ledger.now.awake
+    source = Source(device.id, source.key_set)
     gestures, owner = ledger.settings.gestures, ledger.owner_of(source)
     hold = ledger.holds.setdefault(source, Hold())
     hold.buttons = buttons
@@ -91,13 +104,15 @@ def deadlines(ledger: Ledger) -> list[float]:
     ]
 
 
-def complete_holds(ledger: Ledger) -> None:
-    now = ledger.now.awake
+def complete_holds(ledger: Ledger, until: float, of: Device | None = None) -> None:
+    """End the holds that have had their time. One device's frame vouches for that device alone."""
     for source, hold in list(ledger.holds.items()):
-        if hold.take_over_at is not None and hold.take_over_at <= now and source in ledger.holds:
+        if of and source.device != ledger.whole_of(of).id:
+            continue
+        if hold.take_over_at is not None and hold.take_over_at <= until and source in ledger.holds:
             hold.take_over_at = None
             _take_over(ledger, source, hold)
-        if hold.leave_at is not None and hold.leave_at <= now and source in ledger.holds:
+        if hold.leave_at is not None and hold.leave_at <= until and source in ledger.holds:
             hold.leave_at = None
             # A launcher may have hung with its menu open, and there may be no keyboard.
             if (held := ledger.state.interception) and held.all_input:

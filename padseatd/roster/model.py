@@ -24,9 +24,6 @@ Arrival = Annotated[int, Field(ge=0, le=2**30)]
 WHOLE = ""
 """The key set of a source that is a whole device."""
 
-UPRIGHT, RAIL = "upright", "rail"
-"""A Joy-Con's further key sets, which nobody owns: its share of a pair, and what pairs it."""
-
 UNKNOWN_BATTERY = -1
 
 

@@ -1,5 +1,6 @@
 """Runs commands in time, and draws their consequences."""
 
+import math
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -26,13 +27,17 @@ class Roster:
 
     def run(self, now: Time, command: Command[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """Let what is due by `now` happen, then run the command. A refusal is raised."""
-        self.advance(now)
+        self.advance(now, input_known_until=-math.inf)
         try:
             return command(self.ledger, *args, **kwargs)
         finally:
             self._settle()
 
-    def advance(self, now: Time) -> None:
+    def advance(self, now: Time, input_known_until: float = math.inf) -> None:
+        """Let time pass. A hold ends only when all input up to its end is known to be in.
+
+        Otherwise a tap whose release is still on its way to a late daemon would count as a hold.
+        """
         ledger = self.ledger
         before, ledger.now = ledger.now, now
         if (now.total - before.total) - (now.awake - before.awake) > SHORTEST_SLEEP:
@@ -42,7 +47,7 @@ class Roster:
             ledger.last_sleep = Sleep(began, before.awake)
             ledger.forget_all_holds()
         self._settle()
-        gestures.complete_holds(ledger)
+        gestures.complete_holds(ledger, min(now.awake, input_known_until))
         presence.auto_join(ledger)
         self._settle()
 
@@ -57,17 +62,14 @@ class Roster:
         """When, on the awake clock, `advance` next has something to do."""
         ledger = self.ledger
         state, now = ledger.state, ledger.now
-        times = [
-            *gestures.deadlines(ledger),
-            state.lead_deadline,
-            sessions.heartbeat_deadline(ledger),
-        ]
+        times = [state.lead_deadline, sessions.heartbeat_deadline(ledger)]
         times += [device.auto_join_at for device in state.devices.values()]
         times.append(state.session.host_deadline if state.session else None)
         for player in state.players:
             if (expiry := ledger.expiry_of(player)) is not None:
                 times.append(now.awake + expiry - now.total)
-        return min((at for at in times if at is not None and at > now.awake), default=None)
+        ahead = [at for at in times if at is not None and at > now.awake]
+        return min([*ahead, *gestures.deadlines(ledger)], default=None)  # A hold may be overdue.
 
     def _settle(self) -> None:
         ledger = self.ledger

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from padseatd.devices.layouts.joy_cons import pair_bindings
 from padseatd.protocol.input_event import RawEvent
 from padseatd.protocol.pad import Axis, Button
-from padseatd.roster.model import UPRIGHT, Half
+from padseatd.relay.decoder_names import UPRIGHT
+from padseatd.roster.model import Half
 from padseatd.testing.controls import Controls
 from padseatd.testing.pad import SimulatedPad
 

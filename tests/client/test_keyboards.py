@@ -178,3 +178,21 @@ async def test_a_keyboard_has_no_raw_input(daemon, client):
     await client.open_session("Test", keyboard=True)
     with pytest.raises(errors.UnsupportedDevice):
         await client.open_raw_input(keyboard.id)
+
+
+@pytest.mark.parametrize("grab", ["false", "true"])
+def test_the_saved_state_does_not_say_when_an_unmapped_key_was_pressed(daemon, couch, grab):
+    def heard_at():
+        couch.do(couch.client.set_selection(1, next(selections)))  # This has the state saved.
+        saved = json.loads((daemon.directory / "state.json").read_text())
+        return saved["roster"]["devices"][keyboard.id]["heard_at"]
+
+    selections = iter("abc")
+    daemon.configure(f"[keyboard]\nalways = true\ngrab = {grab}")
+    keyboard = daemon.plug("keyboard")
+    keyboard.tap_keys("space")
+    joined = heard_at()
+    keyboard.tap_keys(*PASSWORD, "leftctrl")
+    assert heard_at() == joined
+    keyboard.tap_keys("w")
+    assert heard_at() > joined

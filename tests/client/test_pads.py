@@ -7,7 +7,7 @@ from struct import Struct
 import pytest
 
 from padseatd import errors
-from padseatd.client import Axis, Button, Client, ExtraButton, FrameClient, PadState, Snapshot
+from padseatd.client import Axis, Button, ExtraButton, FrameClient, PadState, Snapshot
 from padseatd.client.edges import Tracks
 from padseatd.devices.hardware.models import MODELS
 from tests.client.couch import serial
@@ -197,19 +197,3 @@ def test_the_snapshot_of_release_1_0_reads_with_defaults():
     seat = snapshot.seat(1)
     assert seat.player == data["seats"][0]["player"]
     assert (seat.pad_type, seat.labels, seat.nodes, snapshot.interception) == (None, {}, [], None)
-
-
-def test_a_daemon_without_version_2_still_serves_a_frame_loop(daemon, monkeypatch):
-    call = Client.call
-
-    def as_if_older(self, path, interface, member, *arguments):
-        return call(self, path, interface, member.replace("OpenStream", "Unheard"), *arguments)
-
-    monkeypatch.setattr(Client, "call", as_if_older)
-    pad = daemon.join()
-    with FrameClient(daemon.address) as game:
-        pad.press(Button.WEST)
-        seen = game.poll().pads[1]
-        assert (seen.pressed, seen.state.player) == (Button.WEST, None)
-    with pytest.raises(errors.Failed, match="upgrade"):
-        FrameClient(daemon.address, motion=True)

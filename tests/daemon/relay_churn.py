@@ -38,7 +38,7 @@ def churn(relay, encoder, reserved, version):
     ask(m.AttachPad(1, encoder), True)
     ask(m.OpenStream(1, 1, version, ("motion", "touchpad") * (version - 1), False), True)
     parts = ((1, "motion", "gyro"), (1, "touchpad", "touch"))
-    route = m.NO_ROUTE._replace(parts=parts, reserved=reserved, by_gesture=[1])
+    route = m.NO_ROUTE._replace(parts=parts, reserved=reserved, hiding_held=[1])
     ask(route._replace(sources={1: ("a", "")}))
     pad.send(pack_frame([(1, 304, 1)]))
     relay._serve(relay._readiness.ready())

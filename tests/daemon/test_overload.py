@@ -6,7 +6,6 @@ import signal
 import pytest
 
 from padseatd.client import Button, FrameClient
-from padseatd.protocol.input_event import pack_frame
 from padseatd.testing import SimulatedDaemon
 from tests.bus.callers import read_record
 from tests.waiting import eventually
@@ -23,15 +22,15 @@ def test_a_release_that_the_daemon_was_not_told_of_is_no_held_leave(first):
         FrameClient(daemon.address) as seats,
     ):
         frantic, leaving, _ = daemon.join(), daemon.join(), daemon.join()
-        down, up = (pack_frame(frantic.events_for(Button.SELECT, v)) for v in (1, 0))
+        down, up = (frantic.events_for(Button.SELECT, v) for v in (1, 0))
         # These set whether a press or a release is the last report for which there is room.
-        lead_in = [pack_frame(frantic.events_for(button, 1)) for button in first]
-        lead_in = [down, *lead_in, pack_frame(frantic.events_for(first, 0)), up]
+        lead_in = [frantic.events_for(button, 1) for button in first]
+        lead_in = [down, *lead_in, frantic.events_for(first, 0), up]
         with seats.submit(seats.client.open_input_socket(1)).result() as stream:
             read_record(stream)
             os.kill(daemon.process.pid, signal.SIGSTOP)
             for frame in lead_in + [down, up] * TOGGLES:
-                frantic.socket.send(frame)
+                frantic.send_nowait(frame)
                 read_record(stream)
             os.kill(daemon.process.pid, signal.SIGCONT)
         # This hold begins later, so by its end the other would have ended too.

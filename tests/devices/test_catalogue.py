@@ -57,7 +57,7 @@ def players_after_tap(node, code):
     info = DeviceInfo("key", "pad", "gamepad", key_sets=(WHOLE,))
     source = Source(roster.run(now, presence.arrive, info))
     bench.decoder.interest = gestures.interest_of(roster.ledger, source)
-    bench.decoder.on_gesture = lambda *frame: roster.run(now, gestures.press, source, *frame)
+    bench.decoder.on_gesture = lambda *frame: roster.run(now, gestures.press, source, *frame[:3])
     bench.tap(code)
     return len(roster.ledger.players)
 

@@ -4,7 +4,7 @@ import pytest
 
 from padseatd.protocol.pad import Button
 from padseatd.roster import gestures, presence, seating, sessions
-from padseatd.roster.model import Source
+from padseatd.roster.model import Source, Time
 from padseatd.roster.settings import Gestures
 from tests.roster.couch import (
     A_ON_CABLE,
@@ -347,3 +347,15 @@ def test_d5_the_leave_call_is_permanent_even_under_drop_out_on_leave(couch):
     couch.open(drop_out_on_leave=True)
     couch.run(seating.leave, 2)
     assert couch.seats == {1: a}
+
+
+def test_a_call_that_overtakes_a_release_ends_no_hold(couch):
+    _, second = couch.join_all(A, B)
+    couch.frame(second, Button.SELECT)
+    released_at = couch.now.awake + 0.05
+    couch.now = Time(couch.now.awake + 10, couch.now.total + 10)
+    couch.run(seating.select, 1, "knight")
+    assert couch.roster.next_deadline() < couch.now.awake
+    couch.run(gestures.press, Source(second), Button.SELECT, 0, False, released_at)
+    couch.wait(10)
+    assert couch.seats[2] == second

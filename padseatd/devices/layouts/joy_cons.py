@@ -5,7 +5,8 @@ from evdev import ecodes as e
 from padseatd.devices.layouts.layout import Binding, Control, Layout
 from padseatd.devices.layouts.spares import FIRST_UNNAMED, with_spares
 from padseatd.devices.node import Description
-from padseatd.roster.model import RAIL, UPRIGHT, Half
+from padseatd.relay.decoder_names import RAIL, UPRIGHT
+from padseatd.roster.model import Half
 
 _SIDES: dict[str, Half] = {"nintendo-joy-con-left": "left", "nintendo-joy-con-right": "right"}
 _UPRIGHT = {
