@@ -311,3 +311,24 @@ def test_the_command_asks_a_running_daemon_and_does_without_one(daemon, ctl, bar
     assert result.status == 1 and f"-> run 'padseatctl map {odd.id}'" in result.out
     result = ctl("doctor", "--bus", f"unix:path={bare.root}/no-bus")
     assert (result.status, result.err) == (1, "") and "cannot be reached" in result.out
+
+
+def test_a_seat_without_a_virtual_pad_is_an_error(pc):
+    daemon = DaemonView(devices=(replace(DUALSENSE, seat=3),))
+    assert "seat 3 has no virtual pad" in only(found(pc, daemon), "order", "error").message
+
+
+def test_virtual_pads_that_systemd_does_not_keep_are_reported(pc):
+    assert found(pc, replace(UP, kept_by_systemd=2)) == []
+    finding = only(found(pc, replace(UP, kept_by_systemd=0)), "service", "warning")
+    assert "a restart of padseatd will unplug" in finding.message
+
+
+def test_a_running_glfw_is_predicted_to_shift_the_seats_after_a_sensor(pc):
+    sensor = replace(MODELS["dualsense"], description=PARTS["motion"], driver="hid-generic")
+    pc.plug(sensor, 22, tagged=False, phys="padseatd/motion2")
+    assert found(pc) == []
+    pc.plug(sensor, 21, tagged=False, phys="padseatd/motion1")
+    assert "from 2 on in later slots" in only(found(pc), "order", "note").message
+    pc.write("etc/padseatd/config.toml", 'virtual_pads = "always"')
+    assert found(pc) == []

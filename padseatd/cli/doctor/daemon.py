@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from padseatd import errors
 from padseatd.client import Client, Device
+from padseatd.outputs import store
 
 PATIENCE = 15.0
 
@@ -20,6 +21,8 @@ class DaemonView:
     """Why it does not let us read input."""
     drops_streams: bool = False
     """It answered, but fell off the bus when it sent a stream."""
+    kept_by_systemd: int | None = None
+    """How many of its descriptors will outlive a restart, if that is known."""
 
     @property
     def is_service(self) -> bool:
@@ -40,7 +43,8 @@ async def ask(bus: str | None) -> DaemonView:
                 pass  # The limit is looked at after polkit has agreed.
             except errors.NotRunning:
                 return DaemonView(bus, "", devices, drops_streams=True)
-            return DaemonView(bus, "", devices, refusal)
+            kept = await store.count_kept("padseatd_2eservice") if bus == "system" else None
+            return DaemonView(bus, "", devices, refusal, kept_by_systemd=kept)
     except TimeoutError:
         return DaemonView(bus, f"padseatd has not answered within {PATIENCE:g} s")
     except errors.PadseatError as error:

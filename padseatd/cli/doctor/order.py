@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from math import inf
 
+from padseatd.cli.doctor.daemon import DaemonView
 from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.installation import RESTART
 from padseatd.cli.doctor.machine import Input, Machine, number_of
 from padseatd.devices.layouts.sdl_mapping import guid_of
+from padseatd.devices.recognition.classify import OWN_PHYS
+from padseatd.outputs import store
 
 SDL, UDEV, GLFW, WINE, CHROMIUM = "sdl", "udev", "glfw", "wine", "chromium"
 FAMILIES = {
@@ -51,9 +54,10 @@ def check(
         yield Finding("order", "warning", message, remedy)
         return
     remedy = _REMAKE
-    if not virtual[0].node.parent and kind == "classic":
+    is_uinput = not all(device.node.parent for device in virtual)
+    if is_uinput and kind == "classic":
         remedy = "remove virtual_pad_kind from the config, and run 'padseatctl reload'"
-    elif not virtual[0].node.parent:
+    elif is_uinput:
         message = "the virtual pads are of the simpler uinput kind, which has no motion sensors"
         remedy = "run 'sudo modprobe -a uhid hid-microsoft', then 'padseatctl reload' between games"
         yield Finding("order", "warning", message, remedy)
@@ -72,6 +76,29 @@ def check(
         remedy = 'set virtual_pads = "always", and switch the pads on after the PC'
         yield Finding("order", "note", message, remedy)
     yield from _strangers(machine, listed)
+
+
+def check_virtual_pads(machine: Machine, daemon: DaemonView, mode: str) -> Iterator[Finding]:
+    """Find what goes wrong with pads that are made late, or that systemd does not keep."""
+    seats = {device.seat for device in machine.inputs if device.seat}
+    if seats and (missing := {d.seat for d in daemon.devices if d.seat} - seats):
+        message = f"seat {min(missing)} has no virtual pad, so games do not hear its player"
+        yield Finding("order", "error", message, "'journalctl -u padseatd' has the cause")
+    if daemon.kept_by_systemd is not None and daemon.kept_by_systemd < len(seats):
+        yield Finding("service", "warning", store.NOT_KEPT, store.REMEDY)
+    sensors = [
+        int(seat)
+        for device in machine.inputs
+        if (seat := device.node.phys.removeprefix(f"{OWN_PHYS}motion")).isdecimal()
+        if device.is_ours
+    ]
+    if mode != "always" and sensors and min(sensors) < max(seats, default=0):
+        message = (
+            "a GLFW game that was running as the pads came gives each motion sensor a joystick "
+            f"slot, so it has the seats from {min(sensors) + 1} on in later slots"
+        )
+        remedy = 'start the game after switching the pads on, or set virtual_pads = "always"'
+        yield Finding("order", "note", message, remedy)
 
 
 def _strangers(machine: Machine, listed: dict[str, list[Input]]) -> Iterator[Finding]:

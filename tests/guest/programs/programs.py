@@ -28,6 +28,11 @@ class Kind:
     has_guide: bool = True
     counts_pads: bool = True
     inverted: Axis | None = None
+    most_pads: int = 8
+    lists_sensors: bool = False
+    """It gives a slot to each motion sensor that comes while it runs."""
+    starts_after: tuple[int, ...] = (1, 2, 4, 6)
+    """It is started afresh with each of these numbers of pads. One that is slow has fewer."""
 
 
 SDL = f"python3 -I {PROBES.parents[1]}/rig/sdl_game.py"
@@ -39,14 +44,16 @@ KINDS = {
     "RetroArch sdl2": Kind(
         RETROARCH.format("sdl2"), has_guide=False, counts_pads=False, inverted=Axis.RIGHT_Y
     ),
-    "GLFW": Kind(f"xvfb-run -a python3 -I {PROBES}/glfw.py", rumbles=False),
+    "GLFW": Kind(f"xvfb-run -a python3 -I {PROBES}/glfw.py", rumbles=False, lists_sensors=True),
     "Godot 3": Kind(f"xvfb-run -a {GODOT}"),
-    "Wine XInput": Kind(f"{WINE} xinput", has_guide=False),
-    "Wine DirectInput": Kind(f"{WINE} dinput", rumbles=False, has_guide=False),
+    "Wine XInput": Kind(f"{WINE} xinput", has_guide=False, most_pads=4, starts_after=(1, 2, 6)),
+    "Wine DirectInput": Kind(f"{WINE} dinput", rumbles=False, has_guide=False, starts_after=(4, 6)),
     "Chromium": Kind(
         "chromium --headless --no-zygote --no-sandbox --disable-gpu --no-first-run"
         " --disable-background-networking --disable-component-update --remote-debugging-port=0"
         f" --enable-logging=stderr --user-data-dir=$(mktemp -d) {PAGE}",
+        most_pads=4,
+        starts_after=(6,),
     ),
 }
 OTHERS = {

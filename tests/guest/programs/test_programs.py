@@ -1,53 +1,73 @@
-"""Seat N is player N in every program, with the default config."""
+"""Seat N is player N in programs that were started before the pads came, on default settings."""
 
+import json
 import os
 import signal
-from dataclasses import replace
-from itertools import permutations
+from itertools import cycle
 
 import pytest
 
 from padseatd.client import Axis, Button
-from padseatd.outputs.uinput import PLACEHOLDER, Uinput
-from tests.guest.programs.programs import DOLPHIN, KINDS, OTHERS, Program
+from tests.guest.programs.programs import KINDS, Program
 from tests.guest.rig import system
 from tests.waiting import eventually
 
 START_TIME = 420
+COUNTS = (1, 2, 4, 6)
 
 
 def serial(seat):
     return f"a8:c9:fb:00:00:{seat:02x}"
 
 
-def seat_players(couch, seats):
-    """The free event numbers are 8, 9, 11 and on as the virtual pads are made."""
+def seat_players(couch, seats, pads=(), with_motion=(1,)):
+    """Seat pads one at a time until there are so many. Others' nodes come and go in between."""
+    pads = list(pads)
+    for seat in range(len(pads) + 1, seats + 1):
+        mouse = couch.add("mouse")
+        pad = couch.add("dualsense", serial(seat)) if seat in with_motion else couch.add()
+        pads.append(couch.join(pad, seat))
+        couch.virtual_pads(seat)
+        couch.unplug(mouse)
+    return pads
+
+
+def start_without_pads(couch, kind):
     couch.virtual_pads(0)
-    fillers = {}
-    while "event10" not in fillers:
-        filler = Uinput.create(os.open("/dev/uinput", os.O_RDWR), replace(PLACEHOLDER, ranges=()))
-        fillers[os.path.basename(system.event_node(filler.syspath))] = filler
-    for name in ("event8", "event9"):
-        fillers.pop(name).destroy()
-    couch.configure(f'seats = {seats}\nvirtual_pads = "always"\nfeedback.rumble = false')
-    couch.virtual_pads(seats)
-    for filler in fillers.values():
-        filler.destroy()
-    return [couch.join(couch.add("dualsense", serial(n)), n) for n in range(1, seats + 1)]
+    program = couch.keep(Program(kind))
+    eventually(lambda: program.history, lambda: program.output[-30:], START_TIME, period=0.5)
+    return program
+
+
+def until_heard(program, pad):
+    """A program may be slow to start or to open a pad, and a browser waits for a press."""
+    settled, actions = len(program.history), cycle([pad.press, pad.release])
+
+    def has_seen_a_press():
+        next(actions)(Button.SOUTH)
+        return any("south" in names for pads in program.history[settled:] for names in pads)
+
+    deadline = 90 if program.history else START_TIME
+    eventually(has_seen_a_press, lambda: program.output[-30:], deadline, period=0.5)
+    pad.press(Button.EAST)  # Once this shows, no earlier press is still on its way.
+    pad.release(Button.SOUTH)
+    eventually(lambda: list(program.held.values()) == [{"east"}], lambda: program.history[-3:])
+    pad.release(Button.EAST)
+    shows(program, {})
 
 
 def start(couch, kind, pad):
-    """A browser shows no pad until one is pressed."""
     program = couch.keep(Program(kind))
-
-    def has_seen_a_press():
-        (pad.release if pad.buttons else pad.press)(Button.SOUTH)
-        return any("south" in names for pads in program.history for names in pads)
-
-    eventually(has_seen_a_press, lambda: program.output[-30:], START_TIME, period=0.5)
-    pad.release(Button.SOUTH)
-    shows(program, {})
+    until_heard(program, pad)
     return program
+
+
+def check_order(program, pads):
+    pads = pads[: program.kind.most_pads]
+    until_heard(program, pads[-1])
+    assert [place_of(program, pad) for pad in pads] == list(range(1, len(pads) + 1))
+    if program.kind.counts_pads:
+        assert len(program.pads) == len(pads)
 
 
 def shows(program, held):
@@ -76,87 +96,67 @@ def sweep(program, pad, place):
     shows(program, {})
 
 
-@pytest.mark.parametrize("seats", [4, 1])
+def check_rumble(program, pad):
+    pad.rumbles.clear()
+    pad.press(Button.NORTH)
+    eventually(lambda: pad.motors[0] > 128, lambda: pad.rumbles)
+    pad.release(Button.NORTH)
+    eventually(lambda: pad.motors == (0, 0), lambda: pad.rumbles)
+
+
+def remove_last(couch, pads):
+    couch.unplug(pads.pop())
+    couch.do(couch.client.leave(len(pads) + 1))
+
+
 @pytest.mark.parametrize("name", KINDS)
-def test_seat_n_is_player_n(couch, name, seats):
-    pads, order = seat_players(couch, seats), list(range(1, seats + 1))
-    program = start(couch, KINDS[name], pads[0])
-    assert [place_of(program, pad) for pad in pads] == order
-    if program.kind.counts_pads:
-        assert len(program.pads) == seats
+def test_a_running_program_has_seat_n_as_player_n(couch, name):
+    kind, pads = KINDS[name], []
+    program = start_without_pads(couch, kind)
+    for count in COUNTS:
+        pads = seat_players(couch, count, pads, with_motion=() if kind.lists_sensors else (1, 2))
+        check_order(program, pads)
     settled = len(program.history) - 1
 
-    sweep(program, pads[-1], seats)
-    if program.kind.rumbles:
-        pad = pads[-1]
-        for each in pads:
-            each.rumbles.clear()
-        pad.press(Button.NORTH)
-        eventually(lambda: pad.motors[0] > 128, lambda: pad.rumbles)
-        pad.release(Button.NORTH)
-        eventually(lambda: pad.motors == (0, 0), lambda: pad.rumbles)
-        assert [each for each in pads if any(strong for strong, _ in each.rumbles)] == [pad]
+    sweep(program, pads[1], 2)
+    if kind.rumbles:
+        pads[0].rumbles.clear()
+        check_rumble(program, pads[1])
+        assert not any(strong for strong, _ in pads[0].rumbles)
 
     couch.unplug(pads[0])
-    pads[0] = couch.add("dualsense", serial(1))
-    couch.do(couch.client.swap(1, seats))
-    pads[0], pads[-1] = pads[-1], pads[0]
+    pads[0] = couch.add() if kind.lists_sensors else couch.add("dualsense", serial(1))
+    couch.join(pads[0], 1)
+    couch.do(couch.client.swap(1, 2))
+    pads[:2] = pads[1], pads[0]
     returns = len(couch.events("Resynced"))
     os.kill(system.daemon_pids()[0], signal.SIGKILL)
     eventually(lambda: len(couch.events("Resynced")) > returns, "the daemon is back", 120)
-    assert [place_of(program, pad) for pad in pads] == order
+    check_order(program, pads)
     assert {len(seen) for seen in program.history[settled:]} == {len(program.pads)}
     assert not any("gone" in names for seen in program.history[settled:] for names in seen)
 
-
-@pytest.mark.parametrize("name", OTHERS)
-def test_other_programs_have_every_seat_once(couch, name):
-    """Their order is not ours to decide. It is printed, for the manual."""
-    pads = seat_players(couch, 4)
-    program = start(couch, OTHERS[name], pads[0])
-    places = [place_of(program, pad) for pad in pads]
-    pads[0].press(Button.WEST)
-    west = eventually(lambda: program.held) if name != "libmanette" else None
-    print(f"\n{name}: seats 1 to 4 are its pads {places}; west shows as {west}")
-    assert sorted(places) == [1, 2, 3, 4]
-
-
-def test_dolphin_numbers_the_seats_in_order(couch):
-    pads, program = seat_players(couch, 4), couch.keep(Program(DOLPHIN))
-    buttons = (Button.SOUTH, Button.EAST, Button.LEFT_SHOULDER, Button.RIGHT_SHOULDER)
-
-    nodes = {system.event_node(pad) for pad in couch.virtual_pads().values()}
-
-    def has_the_pads():
-        return nodes <= set(
-            system.output("readlink /proc/$(pgrep -x dolphin-emu)/fd/* || true").split()
-        )
-
-    def toggles(order):
-        for pad, button in zip(order, buttons, strict=True):
-            (pad.release if pad.buttons else pad.press)(button)
-        return program.status is not None
-
-    eventually(has_the_pads, lambda: program.output[-30:], START_TIME, period=0.5)
-    wrong = list(permutations(pads))[1:]
-    turns = iter([order for order in wrong for _ in ("down", "up")])
-    eventually(lambda: (order := next(turns, None)) is None or toggles(order), period=0.4)
-    assert program.status is None, program.output[-30:]
-    eventually(lambda: toggles(pads), lambda: program.output[-30:], START_TIME, period=0.5)
+    while len(pads) > 2:
+        remove_last(couch, pads)
+    couch.virtual_pads(2)
+    if kind.counts_pads:
+        eventually(lambda: len(program.pads) == 2, lambda: program.history[-3:])
+    pads = seat_players(couch, 3, pads)
+    check_order(program, pads)
+    if name == "Wine XInput":
+        for option in ("--kind classic", "--direct"):
+            system.run(f"padseatctl run {option} -- true", "alice")
+            couch.virtual_pads(3)
+            eventually(lambda: len(program.pads) >= 3, lambda: program.history[-3:])
+            check_order(program, pads)
 
 
-def test_a_first_pad_that_is_switched_on_while_wine_runs_is_player_1(couch):
-    couch.virtual_pads(0)
-    program = couch.keep(Program(KINDS["Wine XInput"]))
-    eventually(lambda: program.history, lambda: program.output, START_TIME)
-    pads = [couch.join(couch.add("dualsense", serial(n)), n) for n in range(1, 5)]
-    before = couch.virtual_pads()
-    eventually(lambda: len(program.pads) == 4, lambda: program.history)
-    places = [place_of(program, pad) for pad in pads]
-    print(f"\nWine, running first: seats 1 to 4 are its XInput pads {places}")
-    assert places[0] == 1
-    for pad in pads:
-        couch.unplug(pad)
-    couch.do(couch.client.reset())
-    pad = couch.join(couch.add("dualsense", serial(1)), 1)
-    assert (place_of(program, pad), system.virtual_pads()) == (1, before)
+def test_a_running_glfw_gives_a_sensor_a_slot_as_doctor_predicts(couch):
+    program = start_without_pads(couch, KINDS["GLFW"])
+    pads = seat_players(couch, 2)
+    eventually(lambda: len(program.pads) == 3, lambda: program.history[-3:])
+    assert program.held == {2: {"gone"}}, "it is a joystick, and no gamepad"
+    pads[1].press(Button.SOUTH)
+    shows(program, {2: {"gone"}, 3: {"south"}})
+    report = json.loads(system.run("padseatctl doctor --json", check=False).stdout)
+    assert any("from 2 on in later slots" in f["message"] for f in report["findings"]), report

@@ -1,4 +1,4 @@
-"""Pads in the order that libmanette offers them. It tells only whether south is held."""
+"""Pads in the order that libmanette offers them. It tells only whether south or east is held."""
 
 from ctypes import CDLL, CFUNCTYPE, byref, c_uint16, c_void_p
 
@@ -7,6 +7,7 @@ manette, gobject, glib = map(
 )
 for maker in (manette.manette_monitor_new, manette.manette_monitor_iterate, glib.g_main_loop_new):
     maker.restype = c_void_p
+NAMES = {304: " south", 305: " east"}
 pads = {}
 
 
@@ -17,7 +18,8 @@ def show():
 @CFUNCTYPE(None, c_void_p, c_void_p, c_void_p)
 def on_button(pad, event, is_press):
     manette.manette_event_get_button(c_void_p(event), byref(code := c_uint16()))
-    pads[pad] = " south" if is_press and code.value == 304 else " "
+    name = NAMES.get(code.value, "")
+    pads[pad] = pads[pad].replace(name, "") + (name if is_press else "")
     show()
 
 

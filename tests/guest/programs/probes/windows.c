@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <xinput.h>
 
-enum { MAX_PADS = 16, FAR_ENOUGH = 20000 };
+enum { MAX_PADS = 16, FAR_ENOUGH = 20000, TURNS_BETWEEN_LOOKS = 40 };
 
 static char line[4096];
 static IDirectInput8A *direct_input;
@@ -58,6 +58,23 @@ static BOOL CALLBACK open_device(const DIDEVICEINSTANCEA *found, void *unused) {
     return device_count < MAX_PADS;
 }
 
+static BOOL CALLBACK count_device(const DIDEVICEINSTANCEA *found, void *count) {
+    return ++*(int *)count < MAX_PADS;
+}
+
+/* DirectInput tells a game nothing of a new pad, so the game has to look. */
+static void look_for_devices(void) {
+    int count = 0;
+    IDirectInput8_EnumDevices(direct_input, DI8DEVCLASS_GAMECTRL, count_device, &count,
+                              DIEDFL_ATTACHEDONLY);
+    if (count == device_count)
+        return;
+    while (device_count)
+        IDirectInputDevice8_Release(devices[--device_count]);
+    IDirectInput8_EnumDevices(direct_input, DI8DEVCLASS_GAMECTRL, open_device, NULL,
+                              DIEDFL_ATTACHEDONLY);
+}
+
 static void read_dinput(void) {
     static const char *const buttons[] = {"south", "east", "west", "north", "left_shoulder",
         "right_shoulder", "select", "start", "left_stick", "right_stick"};
@@ -87,13 +104,12 @@ static void read_dinput(void) {
 int main(int argc, char **argv) {
     static char shown[sizeof line] = "nothing yet";
     int wants_xinput = !strcmp(argv[1], "xinput");
-    if (!wants_xinput) {
+    if (!wants_xinput)
         DirectInput8Create(GetModuleHandleA(NULL), DIRECTINPUT_VERSION, &IID_IDirectInput8A,
                            (void **)&direct_input, NULL);
-        IDirectInput8_EnumDevices(direct_input, DI8DEVCLASS_GAMECTRL, open_device, NULL,
-                                  DIEDFL_ATTACHEDONLY);
-    }
-    for (;; Sleep(50)) {
+    for (unsigned turn = 0;; turn++, Sleep(50)) {
+        if (!wants_xinput && turn % TURNS_BETWEEN_LOOKS == 0)
+            look_for_devices();
         line[0] = '\0';
         wants_xinput ? read_xinput() : read_dinput();
         if (strcmp(line, shown)) {
