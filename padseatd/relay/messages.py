@@ -44,6 +44,12 @@ class AskLastInput(NamedTuple):
     """The answer is when a mapped control of each device last changed, on the monotonic clock."""
 
 
+class AskUse(NamedTuple):
+    """The answer is each of these pads' `Use` since the last time that it was asked for."""
+
+    keys: list[str]
+
+
 class AskAtRest(NamedTuple):
     """The answer is whether nothing on the device is held or pushed."""
 
@@ -148,7 +154,7 @@ class StreamClosed(NamedTuple):
 
 # fmt: off
 Request = (
-    Watch | Pause | Resume | Forget | SendRaw | AskLastInput | AskAtRest | Route
+    Watch | Pause | Resume | Forget | SendRaw | AskLastInput | AskUse | AskAtRest | Route
     | AttachPad | DetachPad | PressStart | OpenStream | CloseStream
 )
 # fmt: on

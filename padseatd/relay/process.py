@@ -25,6 +25,7 @@ from padseatd.relay.reports import Reports
 from padseatd.relay.seat import Seat
 from padseatd.relay.stream import Stream
 from padseatd.relay.ticks import Ticks
+from padseatd.relay.use import Use, UseWatch, use_of
 from padseatd.system.process_name import set_process_name
 
 READ_SIZE = EVENT.size * 1024
@@ -33,7 +34,7 @@ READ_SIZE = EVENT.size * 1024
 class Feed:
     """One open device."""
 
-    __slots__ = ("buffer", "decoders", "fd", "key", "raw", "read_into", "sources", "words")
+    __slots__ = ("buffer", "decoders", "fd", "key", "raw", "read_into", "sources", "uses", "words")
 
     def __init__(self, key: str, fd: int, sources: dict[str, Decoder]) -> None:
         self.key = key
@@ -45,6 +46,7 @@ class Feed:
         self.words = as_words(self.buffer)
         self.read_into = FileIO(fd, closefd=False).readinto
         self.raw = False
+        self.uses: list[UseWatch] = []
 
     @property
     def last_input(self) -> float:
@@ -140,11 +142,15 @@ class Relay:
                 raise EOFError
             self._calls.send(marshal.dumps(self._answer(m.decode(message), fds)))
 
-    def _answer(self, call: m.Request, fds: list[int]) -> dict[str, float] | bool | None:
+    def _answer(
+        self, call: m.Request, fds: list[int]
+    ) -> dict[str, float] | dict[str, Use] | bool | None:
         feeds = self._feeds
         match call:
             case m.AskLastInput():
                 return {key: time for key, feed in feeds.items() if (time := feed.last_input)}
+            case m.AskUse(keys):
+                return {key: use_of(feeds[key].uses) for key in keys if key in feeds}
             case m.AskAtRest(key):
                 return key not in feeds or all(d.is_at_rest for d in feeds[key].decoders)
             case m.Watch():
@@ -190,6 +196,7 @@ class Relay:
         }
         feed = self._feeds[watch.key] = Feed(watch.key, fd, sources)
         self._resume(feed, watch.state)
+        feed.uses = [UseWatch(own) for name, own in sources.items() if name not in DECODERS]
         self._wire()
 
     def _resume(self, feed: Feed, state: list[RawEvent]) -> None:
@@ -238,6 +245,9 @@ class Relay:
         live |= self._merged
         for source, decoder in live.items():
             decoder.sink, decoder.interest = None, route.interests.get(source, 0)
+        for feed in self._feeds.values():
+            for use in feed.uses:
+                use.rewired()
         for merged in self._merged.values():
             merged.listen()
         parts: dict[int, dict[str, list[Decoder]]] = {}
@@ -279,7 +289,9 @@ class Relay:
             os.close(feed.fd)
         for decoder in feed.decoders:
             decoder.sink = None  # It may be part of a cycle, and nothing collects those.
-        feed.fd, feed.sources, feed.decoders = -1, {}, []
+        for use in feed.uses:
+            use.close()
+        feed.fd, feed.sources, feed.decoders, feed.uses = -1, {}, [], []
 
     def _want_room(self, fd: int, wanted: bool) -> None:
         self._readiness.modify(fd, select.EPOLLOUT if wanted else 0)
