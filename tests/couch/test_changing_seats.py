@@ -14,7 +14,7 @@ def players(couch):
     return [couch.join(couch.add(), seat) for seat in (1, 2, 3)]
 
 
-def test_r9_a_seated_player_moves_to_a_lost_seat_and_a_lone_one_to_seat_1(couch, players):
+def test_a_seated_player_moves_to_a_lost_seat_and_a_lone_one_to_seat_1(couch, players):
     first, second, third = players
     couch.unplug(second)
     third.press(START | RIGHT)
@@ -26,7 +26,7 @@ def test_r9_a_seated_player_moves_to_a_lost_seat_and_a_lone_one_to_seat_1(couch,
     couch.until_seated(third, 1)
 
 
-def test_g1_letting_go_of_a_refused_gesture_joins_nobody_and_the_dpad_then_does(couch):
+def test_letting_go_of_a_refused_gesture_joins_nobody_and_the_dpad_then_does(couch):
     couch.configure('gestures.take_over_hold = "0.2s"')
     first, late, witness = couch.join(couch.add(), 1), couch.add(), couch.add()
     late.press(UP)
@@ -40,7 +40,7 @@ def test_g1_letting_go_of_a_refused_gesture_joins_nobody_and_the_dpad_then_does(
     couch.drives(first, 1)
 
 
-def test_g3_a_swap_is_refused_to_one_and_granted_to_two_and_the_game_sees_no_press(couch, players):
+def test_a_swap_is_refused_to_one_and_granted_to_two_and_the_game_sees_no_press(couch, players):
     first, second, _ = players
     first.press(START | RIGHT)
     (refusal,) = eventually(lambda: couch.events("JoinRefused"))

@@ -76,7 +76,7 @@ def test_a_pad_is_grabbed_only_once_its_stick_is_at_rest(couch):
 
 @pytest.mark.parametrize("config", ["", 'devices.adopt = "*"'])
 @pytest.mark.parametrize("vendor", [0x045E, 0x1209])
-def test_k4_a_keyboard_with_a_pads_controls_is_neither_hidden_nor_grabbed(couch, config, vendor):
+def test_a_keyboard_with_a_pads_controls_is_neither_hidden_nor_grabbed(couch, config, vendor):
     couch.configure(config)
     keys = MODELS["xbox360"].description.keys | MODELS["keyboard"].description.keys
     both = couch.add(keys=keys, vendor=vendor)

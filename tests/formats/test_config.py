@@ -111,7 +111,7 @@ def test_the_manual_names_every_key():
         ('policy = "manual"\nlone_seat_yields = true', (False, True)),
     ],
 )
-def test_r10_a_strict_policy_turns_off_what_config_does_not_name(read, text, wanted):
+def test_a_strict_policy_turns_off_what_config_does_not_name(read, text, wanted):
     settings = read(f"[reclaim]\n{text}").roster_settings
     assert (settings.follow_serial, settings.lone_seat_yields) == wanted
 

@@ -51,7 +51,7 @@ DEFAULTS = {"follow_serial": True, "lone_seat_yields": True}
 
 
 class Couch:
-    """R10's two options would hide the rules beneath them, so tests ask for `DEFAULTS`."""
+    """These two options would hide the rules beneath them, so tests ask for `DEFAULTS`."""
 
     def __init__(self, state=None, **settings):
         settings = dict.fromkeys(DEFAULTS, False) | settings
@@ -70,7 +70,7 @@ class Couch:
             self.events += self.roster.take_events()
 
     def refusal(self, command, *args):
-        """Return the error's class, or None. Every refusal is held to O6 on the way."""
+        """Return the error's class, or None. Every refusal is checked to change nothing."""
         state, snapshot, events = deepcopy(self.state), deepcopy(self.snapshot), len(self.events)
         try:
             self.run(command, *args)

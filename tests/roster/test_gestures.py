@@ -1,4 +1,4 @@
-"""G1 and G2, and drop-out: D1 to D5."""
+"""Joining, leaving and dropping out by gesture."""
 
 import pytest
 
@@ -22,7 +22,7 @@ from tests.roster.couch import (
 
 
 @pytest.mark.parametrize("button", Button, ids=lambda button: button.name)
-def test_g1_any_button_joins(couch, button):
+def test_any_button_joins(couch, button):
     a = couch.plug(A)
     couch.tap(a, button)
     assert couch.seats == {1: a}
@@ -30,7 +30,7 @@ def test_g1_any_button_joins(couch, button):
 
 @pytest.mark.parametrize("button", Button, ids=lambda button: button.name)
 @pytest.mark.parametrize("why", ["session", "config", "keyboard"])
-def test_g1_only_south_and_start_join_with_a(why, button):
+def test_only_south_and_start_join_with_a(why, button):
     couch = Couch(gestures=Gestures(any_button_joins=why != "config"))
     if why == "session":
         couch.open()
@@ -39,13 +39,13 @@ def test_g1_only_south_and_start_join_with_a(why, button):
     assert couch.seats == ({1: a} if button in (Button.SOUTH, Button.START) else {})
 
 
-def test_g1_no_button_joins_if_join_is_turned_off():
+def test_no_button_joins_if_join_is_turned_off():
     couch = Couch(gestures=Gestures(join=0))
     couch.tap(couch.plug(A), Button.EAST)
     assert couch.seats == {}
 
 
-def test_g1_holding_guide_to_switch_a_pad_off_does_not_join(couch):
+def test_holding_guide_to_switch_a_pad_off_does_not_join(couch):
     couch.hold(couch.plug(A), Button.GUIDE, 6)
     assert couch.seats == {}
 
@@ -56,7 +56,7 @@ START, UP, RIGHT = Button.START, Button.DPAD_UP, Button.DPAD_RIGHT
 @pytest.mark.parametrize("seconds", [0.5, 2], ids=["half-made", "refused"])
 @pytest.mark.parametrize("first", [START, UP, START | UP])
 @pytest.mark.parametrize("release", [[], [START], [UP], [UP, UP | RIGHT, RIGHT]])
-def test_g1_letting_go_of_a_take_over_joins_nobody(couch, seconds, first, release):
+def test_letting_go_of_a_take_over_joins_nobody(couch, seconds, first, release):
     a, b = couch.join(A), couch.plug(B)
     couch.frame(b, first)
     couch.frame(b, START | UP)
@@ -68,7 +68,7 @@ def test_g1_letting_go_of_a_take_over_joins_nobody(couch, seconds, first, releas
     assert couch.seats == {1: a, 2: b}
 
 
-def test_g1_a_stuck_dpad_keeps_nobody_from_joining(couch):
+def test_a_stuck_dpad_keeps_nobody_from_joining(couch):
     a = couch.plug(A)
     couch.buttons[a] = int(UP)
     for buttons in (UP | START, UP, UP | Button.SOUTH, UP):
@@ -76,7 +76,7 @@ def test_g1_a_stuck_dpad_keeps_nobody_from_joining(couch):
     assert couch.seats == {1: a}
 
 
-def test_g1_join_takes_effect_on_release_and_repeats_do_not_count(couch):
+def test_join_takes_effect_on_release_and_repeats_do_not_count(couch):
     a = couch.plug(A)
     for _ in range(3):
         couch.frame(a, Button.SOUTH)
@@ -85,13 +85,13 @@ def test_g1_join_takes_effect_on_release_and_repeats_do_not_count(couch):
     assert couch.seats == {1: a}
 
 
-def test_g1_drift_does_not_join(couch):
+def test_drift_does_not_join(couch):
     couch.frame(couch.plug(A), 0, moved=True)
     assert couch.seats == {}
 
 
 @pytest.mark.parametrize("button", [Button.SOUTH, Button.START])
-def test_g1_a_button_held_at_arrival_does_not_count(couch, button):
+def test_a_button_held_at_arrival_does_not_count(couch, button):
     couch.unplug(couch.join(A))
     c = couch.plug(C)
     couch.buttons[c] = button
@@ -99,7 +99,7 @@ def test_g1_a_button_held_at_arrival_does_not_count(couch, button):
     assert couch.seats == {1: "lost"}
 
 
-def test_g1_a_press_from_before_the_player_left_does_not_join_again(couch):
+def test_a_press_from_before_the_player_left_does_not_join_again(couch):
     a = couch.join(A)
     couch.frame(a, Button.SOUTH)
     couch.run(seating.leave, 1)
@@ -107,7 +107,7 @@ def test_g1_a_press_from_before_the_player_left_does_not_join_again(couch):
     assert couch.seats == {}
 
 
-def test_g1_a_hold_ends_with_its_device(couch):
+def test_a_hold_ends_with_its_device(couch):
     couch.unplug(couch.join(A))
     c = couch.plug(C)
     couch.frame(c, Button.START)
@@ -122,7 +122,7 @@ def stay(couch, info):
     return device
 
 
-def test_g1_auto_join_seats_pads_that_stay_and_nothing_else():
+def test_auto_join_seats_pads_that_stay_and_nothing_else():
     couch = Couch(auto_join=True, keyboard_always=True)
     passing = couch.plug(C)
     couch.wait(0.375)
@@ -141,7 +141,7 @@ def test_g1_auto_join_seats_pads_that_stay_and_nothing_else():
         (A, C, {"lone_seat_yields": True}),
     ],
 )
-def test_g1_auto_join_waits_when_a_lost_seat_might_be_the_pads_own(lost, new, settings):
+def test_auto_join_waits_when_a_lost_seat_might_be_the_pads_own(lost, new, settings):
     couch = Couch(auto_join=True, **settings)
     couch.unplug(stay(couch, lost))
     stay(couch, new)
@@ -149,14 +149,14 @@ def test_g1_auto_join_waits_when_a_lost_seat_might_be_the_pads_own(lost, new, se
 
 
 @pytest.mark.parametrize("new", [B, pad(model="Brick")], ids=["other serial", "other model"])
-def test_g1_auto_join_seats_a_pad_that_is_plainly_not_the_lost_one(new):
+def test_auto_join_seats_a_pad_that_is_plainly_not_the_lost_one(new):
     couch = Couch(auto_join=True)
     couch.unplug(stay(couch, A))
     device = stay(couch, new)
     assert couch.seats == {1: "lost", 2: device}
 
 
-def test_g1_auto_join_obeys_the_lock():
+def test_auto_join_obeys_the_lock():
     couch = Couch(auto_join=True)
     a = stay(couch, A)
     couch.lock()
@@ -164,7 +164,7 @@ def test_g1_auto_join_obeys_the_lock():
     assert couch.seats == {1: a}
 
 
-def test_g2_select_held_for_5_s_leaves(couch):
+def test_select_held_for_5_s_leaves(couch):
     a, b = couch.join_all(A, B)
     couch.frame(b, Button.SELECT)
     couch.wait(4.875)
@@ -178,7 +178,7 @@ def test_g2_select_held_for_5_s_leaves(couch):
     [(0, False), (Button.SELECT | Button.EAST, False), (Button.SELECT, True)],
     ids=["release", "button", "stick"],
 )
-def test_g2_any_other_input_breaks_the_hold(couch, buttons, moved):
+def test_any_other_input_breaks_the_hold(couch, buttons, moved):
     a, b = couch.join_all(A, B)
     couch.frame(b, Button.SELECT)
     couch.wait(3)
@@ -188,20 +188,20 @@ def test_g2_any_other_input_breaks_the_hold(couch, buttons, moved):
     assert couch.seats == {1: a, 2: b}
 
 
-def test_g2_other_players_input_does_not_break_the_hold(couch):
+def test_other_players_input_does_not_break_the_hold(couch):
     a, b = couch.join_all(A, B)
     couch.frame(b, Button.SELECT)
     couch.hold(a, Button.EAST, 5)
     assert couch.seats == {1: a}
 
 
-def test_g2_select_on_an_unseated_pad_removes_nobody(couch):
+def test_select_on_an_unseated_pad_removes_nobody(couch):
     a, b = couch.join_all(A, B)
     couch.hold_select(couch.plug(C))
     assert couch.seats == {1: a, 2: b}
 
 
-def test_g2_a_lone_player_can_leave_by_gesture_only_under_a_session(couch):
+def test_a_lone_player_can_leave_by_gesture_only_under_a_session(couch):
     a = couch.join(A)
     couch.hold_select(a)
     assert couch.seats == {1: a}
@@ -210,7 +210,7 @@ def test_g2_a_lone_player_can_leave_by_gesture_only_under_a_session(couch):
     assert couch.seats == {}
 
 
-def test_g2_all_gestures_are_configurable():
+def test_all_gestures_are_configurable():
     shoulders = Button.LEFT_SHOULDER | Button.RIGHT_SHOULDER
     couch = Couch(gestures=Gestures(Button.NORTH, Button.GUIDE, 1, shoulders, 0.5, False))
     a, b, c = couch.join_all(A, B, C)
@@ -226,7 +226,7 @@ def test_g2_all_gestures_are_configurable():
     assert couch.seats == {1: c}
 
 
-def test_g2_a_gesture_can_be_turned_off():
+def test_a_gesture_can_be_turned_off():
     couch = Couch(gestures=Gestures(take_over=0, leave=0))
     a, b = couch.join_all(A, B)
     couch.unplug(a)
@@ -250,7 +250,7 @@ def test_the_roster_asks_for_join_presses_only_where_they_can_matter(couch):
 
 @pytest.mark.parametrize("config", [False, True])
 @pytest.mark.parametrize("session", [None, False, True])
-def test_d1_config_holds_the_default_and_a_sessions_setting_ends_with_it(config, session):
+def test_config_holds_the_default_and_a_sessions_setting_ends_with_it(config, session):
     couch = Couch(drop_out_on_leave=config)
     _, b, c = couch.join_all(A, B, C)
     couch.open(**{} if session is None else {"drop_out_on_leave": session})
@@ -261,7 +261,7 @@ def test_d1_config_holds_the_default_and_a_sessions_setting_ends_with_it(config,
     assert (3 in couch.seats) is config
 
 
-def test_d2_drop_out_keeps_everything_and_makes_the_seat_unavailable():
+def test_drop_out_keeps_everything_and_makes_the_seat_unavailable():
     couch = Couch(drop_out_on_leave=True)
     _, b = couch.join_all(A, B)
     couch.run(seating.select, 2, "fox")
@@ -272,7 +272,7 @@ def test_d2_drop_out_keeps_everything_and_makes_the_seat_unavailable():
     assert couch.snapshot["seats"][1] == seat | {"dropped_out": True, "available": False}
 
 
-def test_d2_drop_out_and_loss_can_hold_at_once(couch):
+def test_drop_out_and_loss_can_hold_at_once(couch):
     a = couch.join(A)
     couch.run(seating.drop_out, 1)
     couch.unplug(a)
@@ -281,7 +281,7 @@ def test_d2_drop_out_and_loss_can_hold_at_once(couch):
     assert couch.seat(1, "link", "dropped_out", "available") == ("lost", False, False)
 
 
-def test_d3_join_on_the_owned_source_rejoins_the_same_player(couch):
+def test_join_on_the_owned_source_rejoins_the_same_player(couch):
     _, b = couch.join_all(A, B)
     players = couch.players
     couch.run(seating.drop_out, 2)
@@ -291,7 +291,7 @@ def test_d3_join_on_the_owned_source_rejoins_the_same_player(couch):
     assert couch.players == players
 
 
-def test_d3_another_pad_does_not_rejoin(couch):
+def test_another_pad_does_not_rejoin(couch):
     first = couch.join(PLAIN)
     couch.run(seating.drop_out, 1)
     twin = couch.join(PLAIN)
@@ -299,7 +299,7 @@ def test_d3_another_pad_does_not_rejoin(couch):
     assert couch.seat(1, "dropped_out")
 
 
-def test_d3_the_keyboards_other_role_does_not_rejoin():
+def test_the_keyboards_other_role_does_not_rejoin():
     couch = Couch(keyboard_mode="split", keyboard_always=True)
     keyboard = couch.plug(SPLIT_KEYBOARD)
     couch.tap(f"{keyboard}:left")
@@ -309,7 +309,7 @@ def test_d3_the_keyboards_other_role_does_not_rejoin():
     assert couch.seats[2] == f"{keyboard}:right"
 
 
-def test_d3_a_disabled_source_does_not_rejoin(couch):
+def test_a_disabled_source_does_not_rejoin(couch):
     a = couch.join(A)
     couch.run(seating.drop_out, 1)
     couch.run(presence.set_enabled, a, False)
@@ -317,14 +317,14 @@ def test_d3_a_disabled_source_does_not_rejoin(couch):
     assert couch.seat(1, "dropped_out")
 
 
-def test_d4_an_automatic_regain_leaves_the_player_dropped_out(couch):
+def test_an_automatic_regain_leaves_the_player_dropped_out(couch):
     couch.unplug(couch.join(A))
     couch.run(seating.drop_out, 1)
     couch.plug(A)
     assert couch.seat(1, "link", "dropped_out") == ("connected", True)
 
 
-def test_d4_a_reclaim_by_join_also_rejoins_with_both_events(couch):
+def test_a_reclaim_by_join_also_rejoins_with_both_events(couch):
     couch.unplug(couch.join(PLAIN))
     couch.run(seating.drop_out, 1)
     returned = couch.plug(PLAIN)
@@ -334,7 +334,7 @@ def test_d4_a_reclaim_by_join_also_rejoins_with_both_events(couch):
     assert couch.seat(1, "available")
 
 
-def test_d5_drop_out_and_rejoin_are_calls_and_repeating_one_is_no_transition(couch):
+def test_drop_out_and_rejoin_are_calls_and_repeating_one_is_no_transition(couch):
     couch.join_all(A, B)
     couch.news()
     for call in (seating.drop_out, seating.drop_out, seating.rejoin, seating.rejoin):
@@ -342,7 +342,7 @@ def test_d5_drop_out_and_rejoin_are_calls_and_repeating_one_is_no_transition(cou
     assert couch.news() == [("PlayerDroppedOut", 2), ("PlayerRejoined", 2)]
 
 
-def test_d5_the_leave_call_is_permanent_even_under_drop_out_on_leave(couch):
+def test_the_leave_call_is_permanent_even_under_drop_out_on_leave(couch):
     a, _ = couch.join_all(A, B)
     couch.open(drop_out_on_leave=True)
     couch.run(seating.leave, 2)

@@ -1,4 +1,4 @@
-"""O1, O6, R13 and S9, held across random histories."""
+"""In random histories a source has one player, refusals change nothing and advice works."""
 
 import math
 import re
@@ -478,7 +478,7 @@ def pads_addressed(couch, entry):
     ]
 
 
-def test_o1_o6_r13_and_s9_hold_across_random_histories():
+def test_ownership_advice_and_patches_hold_across_random_histories():
     run_state_machine_as_test(
         Evening,
         settings=settings(
@@ -494,7 +494,7 @@ def test_o1_o6_r13_and_s9_hold_across_random_histories():
     assert {"wake", "press", "hold"} <= FOLLOWED
 
 
-def test_o6_a_failed_activate_changes_only_the_lock():
+def test_a_failed_activate_changes_only_the_lock():
     couch = WatchedCouch()
     a = couch.join(A)
     couch.lock()
@@ -503,7 +503,7 @@ def test_o6_a_failed_activate_changes_only_the_lock():
     assert couch.session["phase"] == "setup"
 
 
-def test_s9_each_transition_raises_the_revision_by_one_and_a_refusal_does_not():
+def test_each_transition_raises_the_revision_by_one_and_a_refusal_does_not():
     couch = Couch(seats=1)
     a, _ = couch.join_all(A, B)
     couch.unplug(a)
@@ -517,7 +517,7 @@ def test_s9_each_transition_raises_the_revision_by_one_and_a_refusal_does_not():
     ]
 
 
-def test_s9_a_snapshot_is_not_altered_by_what_happens_later(couch):
+def test_a_snapshot_is_not_altered_by_what_happens_later(couch):
     a = couch.join(A)
     couch.open()
     snapshot, copy = couch.snapshot, deepcopy(couch.snapshot)

@@ -1,4 +1,4 @@
-"""S7 and S8."""
+"""Who leads, and what system sleep does to the times."""
 
 import pytest
 
@@ -7,21 +7,21 @@ from padseatd.roster import presence, seating, sessions
 from tests.roster.couch import HOST, HOUR, KEYBOARD, A, B, C
 
 
-def test_s7_the_lead_is_the_first_player_to_join_in_whatever_seat(couch):
+def test_the_lead_is_the_first_player_to_join_in_whatever_seat(couch):
     assert couch.lead == 0
     couch.run(seating.assign, 3, couch.plug(A))
     couch.join(B)
     assert couch.lead == 3
 
 
-def test_s7_the_lead_is_a_player_and_moves_with_a_swap(couch):
+def test_the_lead_is_a_player_and_moves_with_a_swap(couch):
     couch.join_all(A, B)
     couch.run(seating.swap, 1, 2)
     assert couch.lead == 2
 
 
 @pytest.mark.parametrize("call", [seating.leave, seating.drop_out])
-def test_s7_the_lead_passes_at_once_to_the_lowest_available_seat(couch, call):
+def test_the_lead_passes_at_once_to_the_lowest_available_seat(couch, call):
     _, b, _ = couch.join_all(A, B, C)
     couch.unplug(b)
     couch.run(call, 1)
@@ -29,7 +29,7 @@ def test_s7_the_lead_passes_at_once_to_the_lowest_available_seat(couch, call):
     assert couch.news()[-1] == ("LeadChanged", 3)
 
 
-def test_s7_on_loss_the_lead_passes_after_5_s_and_other_seats_never_notice(couch):
+def test_on_loss_the_lead_passes_after_5_s_and_other_seats_never_notice(couch):
     a, _ = couch.join_all(A, B)
     others = couch.snapshot["seats"][1:]
     couch.unplug(a)
@@ -40,7 +40,7 @@ def test_s7_on_loss_the_lead_passes_after_5_s_and_other_seats_never_notice(couch
     assert couch.snapshot["seats"][1:] == others
 
 
-def test_s7_each_loss_has_a_grace_time_of_its_own(couch):
+def test_each_loss_has_a_grace_time_of_its_own(couch):
     a, _ = couch.join_all(A, B)
     for _ in range(3):
         couch.unplug(a)
@@ -50,7 +50,7 @@ def test_s7_each_loss_has_a_grace_time_of_its_own(couch):
     assert couch.lead == 1
 
 
-def test_s7_the_lead_does_not_pass_back(couch):
+def test_the_lead_does_not_pass_back(couch):
     a, _ = couch.join_all(A, B)
     couch.unplug(a)
     couch.wait(5)
@@ -59,7 +59,7 @@ def test_s7_the_lead_does_not_pass_back(couch):
     assert couch.lead == 2
 
 
-def test_s7_a_lost_lead_with_no_heir_stays_lead_until_there_is_one(couch):
+def test_a_lost_lead_with_no_heir_stays_lead_until_there_is_one(couch):
     couch.unplug(couch.join(A))
     couch.wait(60)
     assert couch.lead == 1
@@ -67,7 +67,7 @@ def test_s7_a_lost_lead_with_no_heir_stays_lead_until_there_is_one(couch):
     assert couch.lead == 2
 
 
-def test_s7_nobody_leads_after_the_last_available_player_left(couch):
+def test_nobody_leads_after_the_last_available_player_left(couch):
     _, b = couch.join_all(A, B)
     couch.unplug(b)
     couch.run(seating.leave, 1)
@@ -76,7 +76,7 @@ def test_s7_nobody_leads_after_the_last_available_player_left(couch):
     assert couch.lead == 2
 
 
-def test_s8_the_leads_grace_does_not_run_during_sleep(couch):
+def test_the_leads_grace_does_not_run_during_sleep(couch):
     a, _ = couch.join_all(A, B)
     couch.unplug(a)
     couch.wait(3)
@@ -86,7 +86,7 @@ def test_s8_the_leads_grace_does_not_run_during_sleep(couch):
     assert couch.lead == 2
 
 
-def test_s8_the_hosts_grace_does_not_run_during_sleep(couch):
+def test_the_hosts_grace_does_not_run_during_sleep(couch):
     couch.open()
     couch.run(sessions.vanish, HOST)
     couch.wait(6)
@@ -96,7 +96,7 @@ def test_s8_the_hosts_grace_does_not_run_during_sleep(couch):
     assert couch.session == {}
 
 
-def test_s8_a_hold_does_not_outlast_sleep(couch):
+def test_a_hold_does_not_outlast_sleep(couch):
     a, b = couch.join_all(A, B)
     couch.frame(b, Button.SELECT)
     couch.sleep(HOUR)
@@ -104,7 +104,7 @@ def test_s8_a_hold_does_not_outlast_sleep(couch):
     assert couch.seats == {1: a, 2: b}
 
 
-def test_s8_pads_that_return_after_a_short_sleep_get_their_seats(couch):
+def test_pads_that_return_after_a_short_sleep_get_their_seats(couch):
     pads = couch.join_all(A, B)
     couch.sleep(HOUR)
     couch.unplug(*pads)
@@ -112,7 +112,7 @@ def test_s8_pads_that_return_after_a_short_sleep_get_their_seats(couch):
     assert (couch.seats, couch.lead) == ({1: a, 2: b}, 1)
 
 
-def test_s8_a_screen_lock_silences_keyboards_only(couch):
+def test_a_screen_lock_silences_keyboards_only(couch):
     couch.open(keyboard=True)
     keyboard, a = couch.join(KEYBOARD), couch.plug(A)
     couch.frame(keyboard, Button.SELECT)

@@ -14,7 +14,7 @@ def couch():
     return Couch(**DEFAULTS)
 
 
-def test_r15_l_and_r_together_make_one_pad_that_joins(couch):
+def test_l_and_r_together_make_one_pad_that_joins(couch):
     left, right, pair = couch.pair()
     assert (couch.seats, couch.listed) == ({1: pair}, [pair])
     assert couch.seat(1, "pad_type", "device_name") == ("joy-con-pair", "Joy-Con pair")
@@ -23,7 +23,7 @@ def test_r15_l_and_r_together_make_one_pad_that_joins(couch):
     assert couch.seats == {1: pair}
 
 
-def test_r15_a_shoulder_button_alone_does_nothing(couch):
+def test_a_shoulder_button_alone_does_nothing(couch):
     halves = [couch.plug(info) for info in (LEFT, replace(LEFT, serial="other"), RIGHT)]
     for half in halves:
         couch.rail(half)
@@ -31,7 +31,7 @@ def test_r15_a_shoulder_button_alone_does_nothing(couch):
     assert (couch.seats, couch.listed) == ({}, halves)
 
 
-def test_r15_of_two_seated_halves_the_lower_seat_stays(couch):
+def test_of_two_seated_halves_the_lower_seat_stays(couch):
     a, right, left = couch.join_all(A, RIGHT, LEFT)
     players = couch.players
     couch.rail(left, right)
@@ -39,7 +39,7 @@ def test_r15_of_two_seated_halves_the_lower_seat_stays(couch):
     assert couch.players == {1: players[1], 2: players[2]}
 
 
-def test_r15_halves_in_a_grip_pair_unasked_and_join_by_a_press(couch):
+def test_halves_in_a_grip_pair_unasked_and_join_by_a_press(couch):
     for half in (LEFT, RIGHT):
         couch.plug(replace(half, port="usb-1"))
     (pair,) = couch.listed
@@ -48,21 +48,21 @@ def test_r15_halves_in_a_grip_pair_unasked_and_join_by_a_press(couch):
     assert couch.seats == {1: pair}
 
 
-def test_r15_sl_with_sr_seats_a_half_also_in_a_session(couch):
+def test_sl_with_sr_seats_a_half_also_in_a_session(couch):
     couch.open()
     left = couch.plug(LEFT)
     couch.rail(left, buttons=SL_AND_SR)
     assert couch.seats == {1: left}
 
 
-def test_r15_sl_with_sr_splits_a_pair_and_that_half_keeps_the_seat(couch):
+def test_sl_with_sr_splits_a_pair_and_that_half_keeps_the_seat(couch):
     left, right, _ = couch.pair()
     players = couch.players
     couch.rail(left, buttons=SL_AND_SR)
     assert (couch.seats, couch.players, couch.listed) == ({1: left}, players, [left, right])
 
 
-def test_r15_a_shoulder_button_from_before_a_split_does_not_count_as_held(couch):
+def test_a_shoulder_button_from_before_a_split_does_not_count_as_held(couch):
     left, right, _ = couch.pair()
     couch.run(pairing.press, left, int(pairing.SHOULDER | SL_AND_SR), int(pairing.SHOULDER))
     couch.rail(right, buttons=SL_AND_SR)
@@ -70,7 +70,7 @@ def test_r15_a_shoulder_button_from_before_a_split_does_not_count_as_held(couch)
     assert couch.listed == [left, right]
 
 
-def test_r15_the_lock_refuses_pairing_and_splitting(couch):
+def test_the_lock_refuses_pairing_and_splitting(couch):
     left, _, pair = couch.pair()
     others = couch.join_all(*(replace(half, serial=half.name) for half in (LEFT, RIGHT)))
     couch.lock()
@@ -81,7 +81,7 @@ def test_r15_the_lock_refuses_pairing_and_splitting(couch):
 
 
 @pytest.mark.parametrize("gone", [[0], [1], [0, 1], [1, 0]])
-def test_r15_the_loss_of_a_half_is_the_seats_and_its_return_mends_the_pair(couch, gone):
+def test_the_loss_of_a_half_is_the_seats_and_its_return_mends_the_pair(couch, gone):
     halves = couch.pair()
     couch.lock()
     players = couch.players
@@ -94,20 +94,20 @@ def test_r15_the_loss_of_a_half_is_the_seats_and_its_return_mends_the_pair(couch
     assert couch.details("DeviceRegained")["evidence"] == "serial"
 
 
-def test_r15_somebody_elses_half_does_not_mend_the_pair(couch):
+def test_somebody_elses_half_does_not_mend_the_pair(couch):
     couch.unplug(couch.pair()[0])
     couch.plug(replace(LEFT, serial="other"))
     assert couch.seats == {1: "lost"}
 
 
-def test_r15_a_half_that_returns_before_its_old_link_has_gone_mends_the_pair(couch):
+def test_a_half_that_returns_before_its_old_link_has_gone_mends_the_pair(couch):
     left, _, _ = couch.pair()
     couch.plug(LEFT)
     couch.unplug(left)
     assert couch.seat(1, "link", "pad_type") == ("connected", "joy-con-pair")
 
 
-def test_r15_the_half_that_is_left_waits_until_sl_and_sr_say_otherwise(couch):
+def test_the_half_that_is_left_waits_until_sl_and_sr_say_otherwise(couch):
     left, right, _ = couch.pair()
     couch.unplug(left)
     couch.tap(right)
@@ -116,7 +116,7 @@ def test_r15_the_half_that_is_left_waits_until_sl_and_sr_say_otherwise(couch):
     assert couch.seats == {1: right}
 
 
-def test_r15_a_pair_shows_the_lower_battery_and_warns_of_either(couch):
+def test_a_pair_shows_the_lower_battery_and_warns_of_either(couch):
     left, right, pair = couch.pair()
     couch.run(battery.set_battery, left, 15, False)
     couch.run(battery.set_battery, right, 75, True)
@@ -126,13 +126,13 @@ def test_r15_a_pair_shows_the_lower_battery_and_warns_of_either(couch):
     ]
 
 
-def test_r15_a_pair_makes_gestures_as_one(couch):
+def test_a_pair_makes_gestures_as_one(couch):
     pair = couch.pair()[2]
     couch.take_over(pair, Button.DPAD_LEFT)
     assert couch.seats == {4: pair}
 
 
-def test_r15_turning_pairs_off_unseats_nobody(couch):
+def test_turning_pairs_off_unseats_nobody(couch):
     left, right, _ = couch.pair()
     for half in (left, right):
         couch.run(presence.redescribe, half, replace(couch.state.devices[half].info, half=""))

@@ -1,4 +1,4 @@
-"""R10 to R13: reclaim policies, expiry, pins and reasons."""
+"""Reclaim policies, expiry, pins and reasons."""
 
 from dataclasses import replace
 
@@ -23,14 +23,14 @@ PORT_PINS = (Pin(1, port="usb-1"), Pin(2, port="usb-2"))
         ("manual", PLAIN, False),
     ],
 )
-def test_r10_the_policy_says_which_evidence_counts(policy, info, reclaims):
+def test_the_policy_says_which_evidence_counts(policy, info, reclaims):
     couch = Couch(policy=policy)
     couch.unplug(couch.join(info))
     new = couch.join(info)
     assert couch.seats == ({1: new} if reclaims else {1: "lost", 2: new})
 
 
-def test_r10_take_over_works_under_the_manual_policy():
+def test_take_over_works_under_the_manual_policy():
     couch = Couch(policy="manual")
     couch.unplug(couch.join(A))
     new = couch.plug(A)
@@ -39,7 +39,7 @@ def test_r10_take_over_works_under_the_manual_policy():
 
 
 @pytest.mark.parametrize("lingers", [False, True])
-def test_r10_follow_serial_counts_a_serial_across_descriptions(lingers):
+def test_follow_serial_counts_a_serial_across_descriptions(lingers):
     couch = Couch(follow_serial=True)
     old = couch.join(A)
     players = couch.players
@@ -50,14 +50,14 @@ def test_r10_follow_serial_counts_a_serial_across_descriptions(lingers):
 
 
 @pytest.mark.parametrize("change", [{"vendor": 1}, {"serial": "serial-b"}, {"serial": ""}])
-def test_r10_follow_serial_needs_the_same_vendor_and_serial(change):
+def test_follow_serial_needs_the_same_vendor_and_serial(change):
     couch = Couch(follow_serial=True)
     couch.unplug(couch.join(A))
     couch.plug(replace(A_ON_CABLE, **change))
     assert couch.seats == {1: "lost"}
 
 
-def test_r10_follow_serial_does_not_follow_a_shared_serial():
+def test_follow_serial_does_not_follow_a_shared_serial():
     couch = Couch(follow_serial=True)
     first, twin = couch.plug(A), couch.plug(A)
     couch.tap(twin, Button.EAST)
@@ -66,14 +66,14 @@ def test_r10_follow_serial_does_not_follow_a_shared_serial():
     assert couch.seats == {1: first}
 
 
-def test_r10_follow_serial_lets_no_press_pull_the_seat_back_to_the_old_link():
+def test_follow_serial_lets_no_press_pull_the_seat_back_to_the_old_link():
     couch = Couch(follow_serial=True)
     old, cable = couch.join(A), couch.plug(A_ON_CABLE)
     couch.tap(old)
     assert couch.seats[1] == cable
 
 
-def test_r10_a_lone_lost_seat_yields_to_join_on_any_pad():
+def test_a_lone_lost_seat_yields_to_join_on_any_pad():
     couch = Couch(lone_seat_yields=True)
     a, c = couch.join(A), couch.plug(C)
     players = couch.players
@@ -83,7 +83,7 @@ def test_r10_a_lone_lost_seat_yields_to_join_on_any_pad():
 
 
 @pytest.mark.parametrize("obstacle", ["default", "session", "second player"])
-def test_r10_a_lost_seat_does_not_yield_with(obstacle):
+def test_a_lost_seat_does_not_yield_with(obstacle):
     couch = Couch() if obstacle == "default" else Couch(lone_seat_yields=True)
     a = couch.join(A)
     if obstacle == "session":
@@ -96,7 +96,7 @@ def test_r10_a_lost_seat_does_not_yield_with(obstacle):
     assert c in couch.seats.values()
 
 
-def test_r11_a_lost_seat_is_freed_after_two_hours(couch):
+def test_a_lost_seat_is_freed_after_two_hours(couch):
     couch.unplug(couch.join(A))
     couch.wait(2 * HOUR - 1)
     assert couch.seats == {1: "lost"}
@@ -107,14 +107,14 @@ def test_r11_a_lost_seat_is_freed_after_two_hours(couch):
 
 
 @pytest.mark.parametrize(("expire_after", "seats"), [(60, {}), (None, {1: "lost"})])
-def test_r11_the_expiry_time_is_configurable(expire_after, seats):
+def test_the_expiry_time_is_configurable(expire_after, seats):
     couch = Couch(expire_after=expire_after)
     couch.unplug(couch.join(A))
     couch.wait(expire_after or 100 * HOUR)
     assert couch.seats == seats
 
 
-def test_r11_each_loss_starts_the_time_afresh(couch):
+def test_each_loss_starts_the_time_afresh(couch):
     couch.unplug(couch.join(A))
     couch.wait(1.5 * HOUR)
     couch.unplug(couch.plug(A))
@@ -122,7 +122,7 @@ def test_r11_each_loss_starts_the_time_afresh(couch):
     assert couch.seats == {1: "lost"}
 
 
-def test_r11_sleep_counts_toward_expiry(couch):
+def test_sleep_counts_toward_expiry(couch):
     couch.unplug(couch.join(A))
     couch.sleep(1.5 * HOUR)
     couch.wait(0.5 * HOUR - 1)
@@ -131,7 +131,7 @@ def test_r11_sleep_counts_toward_expiry(couch):
     assert couch.seats == {}
 
 
-def test_r11_a_loss_found_on_waking_dates_from_the_start_of_sleep(couch):
+def test_a_loss_found_on_waking_dates_from_the_start_of_sleep(couch):
     a = couch.join(A)
     couch.wait(5 * HOUR)
     couch.sleep(1.5 * HOUR)
@@ -143,7 +143,7 @@ def test_r11_a_loss_found_on_waking_dates_from_the_start_of_sleep(couch):
     assert couch.seats == {}
 
 
-def test_r11_a_pad_that_was_used_after_waking_was_not_lost_in_sleep(couch):
+def test_a_pad_that_was_used_after_waking_was_not_lost_in_sleep(couch):
     a = couch.join(A)
     couch.sleep(9 * HOUR)
     couch.tap(a)
@@ -151,7 +151,7 @@ def test_r11_a_pad_that_was_used_after_waking_was_not_lost_in_sleep(couch):
     assert couch.seats == {1: "lost"}
 
 
-def test_r11_a_loss_long_after_waking_dates_from_when_it_happens(couch):
+def test_a_loss_long_after_waking_dates_from_when_it_happens(couch):
     a = couch.join(A)
     couch.sleep(9 * HOUR)
     couch.wait(600)
@@ -159,7 +159,7 @@ def test_r11_a_loss_long_after_waking_dates_from_when_it_happens(couch):
     assert couch.seats == {1: "lost"}
 
 
-def test_r11_expiry_runs_before_reclaim(couch):
+def test_expiry_runs_before_reclaim(couch):
     couch.unplug(couch.join(A))
     couch.now = couch.now._replace(total=couch.now.total + 3 * HOUR)
     couch.run(presence.arrive, A)
@@ -167,7 +167,7 @@ def test_r11_expiry_runs_before_reclaim(couch):
     assert couch.all("DeviceRegained") == []
 
 
-def test_r11_a_lost_seat_stays_for_as_long_as_a_session_does(couch):
+def test_a_lost_seat_stays_for_as_long_as_a_session_does(couch):
     couch.open()
     couch.unplug(couch.join(A))
     couch.wait(100 * HOUR)
@@ -176,7 +176,7 @@ def test_r11_a_lost_seat_stays_for_as_long_as_a_session_does(couch):
     assert couch.seats == {}
 
 
-def test_r11_a_session_may_set_a_time(couch):
+def test_a_session_may_set_a_time(couch):
     a, b = couch.join_all(A, B)
     couch.lock(expire_after=30)
     couch.unplug(b)
@@ -186,7 +186,7 @@ def test_r11_a_session_may_set_a_time(couch):
     assert couch.seats == {1: a}
 
 
-def test_r12_only_a_pin_tells_a_fresh_roster_whose_seat_is_whose():
+def test_only_a_pin_tells_a_fresh_roster_whose_seat_is_whose():
     couch = Couch(pins=(Pin(3, serial="serial-a"),))
     a = couch.plug(A)
     assert couch.seats == {}
@@ -195,7 +195,7 @@ def test_r12_only_a_pin_tells_a_fresh_roster_whose_seat_is_whose():
     assert couch.seats == {1: b, 3: a}
 
 
-def test_r12_an_empty_pinned_seat_is_kept_for_its_pad():
+def test_an_empty_pinned_seat_is_kept_for_its_pad():
     couch = Couch(seats=2, pins=(Pin(1, serial="serial-a"),))
     b, _ = couch.join_all(B, C)
     assert couch.seats == {2: b}
@@ -203,7 +203,7 @@ def test_r12_an_empty_pinned_seat_is_kept_for_its_pad():
     assert couch.seats == {1: a, 2: b}
 
 
-def test_r12_a_pinned_pad_reclaims_on_arrival():
+def test_a_pinned_pad_reclaims_on_arrival():
     couch = Couch(pins=PORT_PINS)
     couch.unplug(*couch.join_all(pad(port="usb-1"), pad(port="usb-2")))
     second = couch.plug(pad(port="usb-2"))
@@ -213,7 +213,7 @@ def test_r12_a_pinned_pad_reclaims_on_arrival():
 
 @pytest.mark.parametrize("yields", [False, True], ids=["intent", "lone seat"])
 @pytest.mark.parametrize(("port", "seat"), [("usb-2", 2), ("usb-9", 3)])
-def test_r12_a_lost_pinned_seat_is_kept_from_a_twin_on_another_port(port, seat, yields):
+def test_a_lost_pinned_seat_is_kept_from_a_twin_on_another_port(port, seat, yields):
     couch = Couch(pins=PORT_PINS, lone_seat_yields=yields)
     couch.unplug(couch.join(pad(port="usb-1")))
     twin = couch.plug(pad(port=port))
@@ -222,7 +222,7 @@ def test_r12_a_lost_pinned_seat_is_kept_from_a_twin_on_another_port(port, seat, 
     assert couch.seats == {1: "lost", seat: twin}
 
 
-def test_r12_a_pin_steals_no_seat():
+def test_a_pin_steals_no_seat():
     couch = Couch(pins=(Pin(1, serial="serial-a"),))
     b = couch.plug(B)
     couch.run(seating.assign, 1, b)
@@ -230,13 +230,13 @@ def test_r12_a_pin_steals_no_seat():
     assert couch.seats == {1: b, 2: a}
 
 
-def test_r12_a_serial_pin_outranks_a_port_pin():
+def test_a_serial_pin_outranks_a_port_pin():
     couch = Couch(pins=(*PORT_PINS, Pin(4, serial="serial-a")))
     a = couch.join(replace(A, port="usb-1"))
     assert couch.seats == {4: a}
 
 
-def test_r12_a_port_that_several_lost_pads_share_proves_nothing():
+def test_a_port_that_several_lost_pads_share_proves_nothing():
     couch = Couch(pins=PORT_PINS)
     on_receiver = pad(port="usb-1")
     couch.unplug(*couch.join_all(on_receiver, on_receiver))
@@ -244,7 +244,7 @@ def test_r12_a_port_that_several_lost_pads_share_proves_nothing():
     assert set(couch.seats.values()) == {"lost"}
 
 
-def test_r13_explain_foretells_each_decision_and_gives_the_events_reason(couch):
+def test_explain_foretells_each_decision_and_gives_the_events_reason(couch):
     couch.unplug(couch.join(PLAIN))
     for info, action, event in [(C, "join", "PlayerJoined"), (PLAIN, "reclaim", "DeviceRegained")]:
         device = couch.plug(info)
@@ -264,7 +264,7 @@ def test_r13_explain_foretells_each_decision_and_gives_the_events_reason(couch):
         ("manual", A, A, "manual"),
     ],
 )
-def test_r13_explain_says_why_a_pad_has_no_claim_and_what_to_do(policy, lost, new, words):
+def test_explain_says_why_a_pad_has_no_claim_and_what_to_do(policy, lost, new, words):
     couch = Couch(policy=policy)
     couch.unplug(couch.join(lost))
     device = couch.plug(new)
@@ -274,13 +274,13 @@ def test_r13_explain_says_why_a_pad_has_no_claim_and_what_to_do(policy, lost, ne
     assert f"padseatctl assign 1 {device}" in way_in
 
 
-def test_r13_explain_says_that_a_pad_came_too_early(couch):
+def test_explain_says_that_a_pad_came_too_early(couch):
     seated, spare = couch.join(PLAIN), couch.plug(PLAIN)
     couch.unplug(seated)
     assert "already present" in couch.explanation(spare)["notes"][0]
 
 
-def test_r13_explain_lists_lost_seats_and_pads_that_are_left_alone(couch):
+def test_explain_lists_lost_seats_and_pads_that_are_left_alone(couch):
     couch.unplug(couch.join(A))
     couch.plug(MOUSE)
     exempt = couch.plug(pad(key_sets=(), note="config exempts it"))

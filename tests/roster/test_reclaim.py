@@ -1,4 +1,4 @@
-"""R1 to R8: loss, and who gets a lost seat without asking for it by name."""
+"""Loss, and who gets a lost seat without asking for it by name."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from padseatd.roster import presence, seating
 from tests.roster.couch import A_ON_CABLE, PLAIN, A, B, C, Couch, pad
 
 
-def test_r1_loss_keeps_player_seat_and_selection_and_emits_one_event(couch):
+def test_loss_keeps_player_seat_and_selection_and_emits_one_event(couch):
     a, b = couch.join_all(A, B)
     couch.run(seating.select, 2, "fox")
     player = couch.players[2]
@@ -22,13 +22,13 @@ def test_r1_loss_keeps_player_seat_and_selection_and_emits_one_event(couch):
     assert (couch.seat(1, "available"), couch.seat(2, "available")) == (True, False)
 
 
-def test_r1_an_unseated_pad_that_goes_is_no_loss(couch):
+def test_an_unseated_pad_that_goes_is_no_loss(couch):
     couch.unplug(couch.plug(A))
     assert couch.all("DeviceLost") == []
     assert couch.snapshot["devices"] == []
 
 
-def test_r2_disabling_and_enabling_change_availability_not_identity(couch):
+def test_disabling_and_enabling_change_availability_not_identity(couch):
     a = couch.join(A)
     seat = couch.snapshot["seats"][0]
     couch.run(presence.set_enabled, a, False)
@@ -39,14 +39,14 @@ def test_r2_disabling_and_enabling_change_availability_not_identity(couch):
     assert couch.all("DeviceLost") == couch.all("DeviceRegained") == []
 
 
-def test_r2_a_disabled_seat_is_not_lost_so_a_twin_cannot_claim_it(couch):
+def test_a_disabled_seat_is_not_lost_so_a_twin_cannot_claim_it(couch):
     first = couch.join(PLAIN)
     couch.run(presence.set_enabled, first, False)
     twin = couch.join(PLAIN)
     assert couch.seats == {1: first, 2: twin}
 
 
-def test_r2_a_disabled_pad_cannot_join(couch):
+def test_a_disabled_pad_cannot_join(couch):
     a = couch.plug(A)
     couch.run(presence.set_enabled, a, False)
     couch.tap(a)
@@ -54,7 +54,7 @@ def test_r2_a_disabled_pad_cannot_join(couch):
     assert not couch.device(a)["eligible"]
 
 
-def test_r3_a_pad_with_the_same_trusted_serial_reclaims_by_itself(couch):
+def test_a_pad_with_the_same_trusted_serial_reclaims_by_itself(couch):
     couch.unplug(couch.join(A))
     couch.plug(A)
     assert couch.seat(1, "link") == "connected"
@@ -72,13 +72,13 @@ def test_r3_a_pad_with_the_same_trusted_serial_reclaims_by_itself(couch):
         pytest.param(PLAIN, PLAIN, id="any serial"),
     ],
 )
-def test_r3_arrival_does_not_reclaim_without(couch, lost, returned):
+def test_arrival_does_not_reclaim_without(couch, lost, returned):
     couch.unplug(couch.join(lost))
     couch.plug(returned)
     assert couch.seats == {1: "lost"}
 
 
-def test_r3_arrival_does_not_reclaim_without_exactly_one_matching_seat(couch):
+def test_arrival_does_not_reclaim_without_exactly_one_matching_seat(couch):
     first, second = couch.join(A), couch.plug(A)
     couch.run(seating.assign, 2, second)
     couch.unplug(first, second)
@@ -86,7 +86,7 @@ def test_r3_arrival_does_not_reclaim_without_exactly_one_matching_seat(couch):
     assert couch.seats == {1: "lost", 2: "lost"}
 
 
-def test_r3_arrival_does_not_reclaim_without_trust_in_the_serial(couch):
+def test_arrival_does_not_reclaim_without_trust_in_the_serial(couch):
     first, twin = couch.join(A), couch.plug(A)
     couch.frame(first, 0, moved=True)
     couch.frame(twin, 0, moved=True)
@@ -95,7 +95,7 @@ def test_r3_arrival_does_not_reclaim_without_trust_in_the_serial(couch):
     assert couch.seats == {1: "lost"}
 
 
-def test_r3_arrival_does_not_reclaim_if_another_owner_has_the_serial(couch):
+def test_arrival_does_not_reclaim_if_another_owner_has_the_serial(couch):
     first, second = couch.join(A), couch.plug(A)
     couch.run(seating.assign, 2, second)
     couch.unplug(first)
@@ -103,7 +103,7 @@ def test_r3_arrival_does_not_reclaim_if_another_owner_has_the_serial(couch):
     assert couch.seats == {1: "lost", 2: second}
 
 
-def test_r3_a_device_that_arrived_before_the_loss_does_not_reclaim(couch):
+def test_a_device_that_arrived_before_the_loss_does_not_reclaim(couch):
     first, early = couch.join(A), couch.plug(A)
     couch.unplug(first)
     assert couch.seats == {1: "lost"}
@@ -111,7 +111,7 @@ def test_r3_a_device_that_arrived_before_the_loss_does_not_reclaim(couch):
     assert couch.seats == {1: "lost", 2: early}
 
 
-def test_r3_an_unassigned_seat_is_not_reclaimed(couch):
+def test_an_unassigned_seat_is_not_reclaimed(couch):
     couch.unplug(couch.join(A))
     couch.run(seating.unassign, 1)
     couch.plug(A)
@@ -140,7 +140,7 @@ def test_a_lingering_dead_link_is_no_duplicate(couch):
     assert couch.device(live)["trusted_serial"]
 
 
-def test_r4_without_a_serial_join_reclaims_and_says_it_was_intent(couch):
+def test_without_a_serial_join_reclaims_and_says_it_was_intent(couch):
     couch.unplug(couch.join(PLAIN))
     players = couch.players
     returned = couch.join(PLAIN)
@@ -148,7 +148,7 @@ def test_r4_without_a_serial_join_reclaims_and_says_it_was_intent(couch):
     assert couch.details("DeviceRegained")["evidence"] == "intent"
 
 
-def test_r4_a_shared_serial_counts_as_none(couch):
+def test_a_shared_serial_counts_as_none(couch):
     first, twin = couch.join_all(A, A)
     couch.tap(first, Button.EAST)
     couch.unplug(first)
@@ -157,39 +157,39 @@ def test_r4_a_shared_serial_counts_as_none(couch):
     assert couch.details("DeviceRegained")["evidence"] == "intent"
 
 
-def test_r4_a_lost_seat_with_a_trusted_serial_is_not_taken_on_intent(couch):
+def test_a_lost_seat_with_a_trusted_serial_is_not_taken_on_intent(couch):
     couch.unplug(couch.join(A))
     plain = couch.join(PLAIN)
     assert couch.seats == {1: "lost", 2: plain}
 
 
-def test_r4_a_pad_with_a_trusted_serial_takes_no_seat_on_intent(couch):
+def test_a_pad_with_a_trusted_serial_takes_no_seat_on_intent(couch):
     couch.unplug(couch.join(PLAIN))
     a = couch.join(A)
     assert couch.seats == {1: "lost", 2: a}
 
 
-def test_r4_a_trusted_serial_that_r3_refuses_is_no_ground_for_intent(couch):
+def test_a_trusted_serial_that_does_not_reclaim_is_no_ground_for_intent(couch):
     first, cable = couch.join_all(A, A_ON_CABLE)
     couch.unplug(first)
     returned = couch.join(A)
     assert couch.seats == {1: "lost", 2: cable, 3: returned}
 
 
-def test_r4_lost_seats_that_do_not_match_cause_no_ambiguity(couch):
+def test_lost_seats_that_do_not_match_cause_no_ambiguity(couch):
     couch.unplug(*couch.join_all(A, pad(model="Brick"), PLAIN))
     returned = couch.join(PLAIN)
     assert couch.seats == {1: "lost", 2: "lost", 3: returned}
 
 
-def test_r5_a_pad_that_was_present_at_the_loss_keeps_ordinary_join(couch):
+def test_a_pad_that_was_present_at_the_loss_keeps_ordinary_join(couch):
     seated, spare = couch.join(PLAIN), couch.plug(PLAIN)
     couch.unplug(seated)
     couch.tap(spare)
     assert couch.seats == {1: "lost", 2: spare}
 
 
-def test_r5_presence_is_judged_for_each_loss(couch):
+def test_presence_is_judged_for_each_loss(couch):
     first, second = couch.join_all(PLAIN, PLAIN)
     couch.unplug(second)
     between = couch.plug(PLAIN)
@@ -198,7 +198,7 @@ def test_r5_presence_is_judged_for_each_loss(couch):
     assert couch.seats == {1: "lost", 2: between}
 
 
-def test_r6_several_matching_seats_refuse_both_reclaim_and_join(couch):
+def test_several_matching_seats_refuse_both_reclaim_and_join(couch):
     first, c, third = couch.join_all(PLAIN, C, PLAIN)
     couch.unplug(third, first)
     couch.join(PLAIN)
@@ -207,7 +207,7 @@ def test_r6_several_matching_seats_refuse_both_reclaim_and_join(couch):
     assert (refused["cause"], refused["candidates"]) == ("ambiguous", [1, 3])
 
 
-def test_r6_ambiguity_does_not_hinder_another_model(couch):
+def test_ambiguity_does_not_hinder_another_model(couch):
     couch.unplug(*couch.join_all(PLAIN, PLAIN))
     c = couch.join(C)
     assert couch.seats[3] == c
@@ -222,26 +222,26 @@ def test_r6_ambiguity_does_not_hinder_another_model(couch):
         pytest.param(A, A_ON_CABLE, id="a serial across descriptions"),
     ],
 )
-def test_r7_even_on_join_there_is_no_match_for(couch, lost, returned):
+def test_even_on_join_there_is_no_match_for(couch, lost, returned):
     couch.unplug(couch.join(lost))
     device = couch.join(returned)
     assert couch.seats == {1: "lost", 2: device}
 
 
-def test_r7_the_same_node_and_port_settle_no_ambiguity(couch):
+def test_the_same_node_and_port_settle_no_ambiguity(couch):
     pads = [pad(node=f"/dev/input/event{n}", port=f"usb-{n}") for n in (1, 2)]
     couch.unplug(*couch.join_all(*pads))
     couch.join(pads[0])
     assert couch.seats == {1: "lost", 2: "lost"}
 
 
-def test_r7_another_node_and_port_hinder_no_reclaim(couch):
+def test_another_node_and_port_hinder_no_reclaim(couch):
     couch.unplug(couch.join(replace(A, node="/dev/input/event1", port="usb-1")))
     returned = couch.plug(replace(A, node="/dev/input/event2", port="usb-2"))
     assert couch.seats == {1: returned}
 
 
-def test_r8_reclaim_replaces_only_the_dead_binding(couch):
+def test_reclaim_replaces_only_the_dead_binding(couch):
     old = couch.join(A)
     couch.run(seating.select, 1, "fox")
     seat = couch.snapshot["seats"][0]
@@ -254,7 +254,7 @@ def test_r8_reclaim_replaces_only_the_dead_binding(couch):
 
 
 @pytest.mark.parametrize("info", [A, PLAIN], ids=["serial", "intent"])
-def test_r8_reclaim_works_in_a_full_and_locked_roster(info):
+def test_reclaim_works_in_a_full_and_locked_roster(info):
     couch = Couch(seats=1)
     old = couch.join(info)
     couch.lock()

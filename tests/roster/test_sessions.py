@@ -1,4 +1,4 @@
-"""S1 to S6: a game's hold on the roster."""
+"""A game's hold on the roster."""
 
 import pytest
 
@@ -37,7 +37,7 @@ def locked(lobby, request):
     return lobby
 
 
-def test_s1_a_second_session_is_refused_as_busy(lobby):
+def test_a_second_session_is_refused_as_busy(lobby):
     for caller in (HOST, STRANGER):
         assert (
             lobby.refusal(sessions.open_session, caller, USER, "Golf", "t", {})
@@ -45,21 +45,21 @@ def test_s1_a_second_session_is_refused_as_busy(lobby):
         )
 
 
-def test_s1_the_opener_is_host_and_others_attach_with_the_token(lobby):
+def test_the_opener_is_host_and_others_attach_with_the_token(lobby):
     assert lobby.refusal(sessions.attach, MEMBER, "wrong") is errors.BadToken
     for caller in (MEMBER, MEMBER, HOST):
         assert lobby.run(sessions.attach, caller, TOKEN) == lobby.session["id"]
     assert (lobby.session["host"], lobby.session["members"]) == (HOST, [MEMBER])
 
 
-def test_s1_the_number_of_members_is_bounded(lobby):
+def test_the_number_of_members_is_bounded(lobby):
     for n in range(sessions.MAX_MEMBERS):
         lobby.run(sessions.attach, f":2.{n}", TOKEN)
     assert lobby.refusal(sessions.attach, MEMBER, TOKEN) is errors.LimitExceeded
 
 
 @pytest.mark.parametrize("call", HOST_CALLS, ids=lambda call: call[0].__name__)
-def test_s1_only_the_host_steers_the_session(couch, call):
+def test_only_the_host_steers_the_session(couch, call):
     command, *args = call
     assert couch.refusal(command, HOST, *args) is errors.NoSession
     couch.open()
@@ -67,7 +67,7 @@ def test_s1_only_the_host_steers_the_session(couch, call):
     assert couch.refusal(command, MEMBER, *args) is errors.NotHost
 
 
-def test_s2_the_phases_run_in_order_and_release_keeps_players_and_devices(lobby):
+def test_the_phases_run_in_order_and_release_keeps_players_and_devices(lobby):
     seats = lobby.snapshot["seats"]
     assert lobby.session["phase"] == "setup"
     for command, phase, too_soon in [
@@ -92,13 +92,13 @@ def test_s2_the_phases_run_in_order_and_release_keeps_players_and_devices(lobby)
     ],
     ids=lambda fault: fault[0].__name__,
 )
-def test_s2_prepare_validates_every_seat(lobby, fault):
+def test_prepare_validates_every_seat(lobby, fault):
     lobby.run(seating.select, 1, "fox")
     lobby.run(*fault)
     assert lobby.refusal(sessions.prepare, HOST) is errors.SeatsNotReady
 
 
-def test_s2_prepare_passes_over_a_dropped_out_player_but_needs_someone(lobby):
+def test_prepare_passes_over_a_dropped_out_player_but_needs_someone(lobby):
     lobby.run(seating.drop_out, 1)
     lobby.run(seating.drop_out, 2)
     assert lobby.refusal(sessions.prepare, HOST) is errors.SeatsNotReady
@@ -106,7 +106,7 @@ def test_s2_prepare_passes_over_a_dropped_out_player_but_needs_someone(lobby):
     assert lobby.refusal(sessions.prepare, HOST) is None
 
 
-def test_s2_activate_validates_again_and_on_failure_releases(lobby):
+def test_activate_validates_again_and_on_failure_releases(lobby):
     lobby.run(sessions.prepare, HOST)
     lobby.unplug("d2")
     with pytest.raises(errors.SeatsNotReady, match="seat 2"):
@@ -114,7 +114,7 @@ def test_s2_activate_validates_again_and_on_failure_releases(lobby):
     assert (lobby.session["phase"], lobby.session["locked"]) == ("setup", False)
 
 
-def test_s2_each_run_has_a_fresh_id(lobby):
+def test_each_run_has_a_fresh_id(lobby):
     first = lobby.run(sessions.prepare, HOST)
     lobby.run(sessions.release, HOST)
     assert first != lobby.run(sessions.prepare, HOST) == lobby.session["run_id"]
@@ -134,18 +134,18 @@ def test_s2_each_run_has_a_fresh_id(lobby):
     ],
     ids=lambda call: call[0].__name__,
 )
-def test_s3_the_lock_refuses(locked, call):
+def test_the_lock_refuses(locked, call):
     assert locked.refusal(*call) is errors.Locked
 
 
-def test_s3_the_lock_refuses_the_join_and_leave_gestures(locked):
+def test_the_lock_refuses_the_join_and_leave_gestures(locked):
     locked.tap("d3")
     locked.hold_select("d2")
     assert locked.details("JoinRefused")["cause"] == "locked"
     assert locked.seats == {1: "d1", 2: "d2"}
 
 
-def test_s3_hot_join_admits_a_player_who_may_choose_once(locked):
+def test_hot_join_admits_a_player_who_may_choose_once(locked):
     locked.run(sessions.set_options, HOST, {"hot_join": True})
     locked.tap("d3")
     locked.run(seating.select, 3, "fox")
@@ -154,13 +154,13 @@ def test_s3_hot_join_admits_a_player_who_may_choose_once(locked):
     assert locked.refusal(seating.leave, 3) is errors.Locked
 
 
-def test_s3_the_lock_allows_repair_of_a_lost_seat(locked):
+def test_the_lock_allows_repair_of_a_lost_seat(locked):
     locked.unplug("d2")
     locked.run(seating.assign, 2, "d3")
     assert locked.seats == {1: "d1", 2: "d3"}
 
 
-def test_s3_the_lock_allows_drop_out_and_rejoin(locked):
+def test_the_lock_allows_drop_out_and_rejoin(locked):
     locked.run(sessions.set_options, HOST, {"drop_out_on_leave": True})
     locked.news()
     locked.hold_select("d2")
@@ -170,12 +170,12 @@ def test_s3_the_lock_allows_drop_out_and_rejoin(locked):
     assert locked.news() == [("PlayerDroppedOut", 2), ("PlayerRejoined", 2)] * 2
 
 
-def test_s3_a_forced_reset_breaks_the_lock(locked):
+def test_a_forced_reset_breaks_the_lock(locked):
     locked.run(sessions.reset, True)
     assert (locked.session, locked.seats, locked.lead) == ({}, {}, 0)
 
 
-def test_s4_mode_map_and_role_are_opaque_and_end_with_the_session(lobby):
+def test_mode_map_and_role_are_opaque_and_end_with_the_session(lobby):
     lobby.run(sessions.set_mode, HOST, "2 vs 2")
     lobby.run(sessions.set_map, HOST, "{dunes}")
     lobby.run(sessions.set_role, HOST, 2, "gunner")
@@ -185,12 +185,12 @@ def test_s4_mode_map_and_role_are_opaque_and_end_with_the_session(lobby):
     assert lobby.seat(2, "role") == ""
 
 
-def test_s4_metadata_is_bounded(lobby):
+def test_metadata_is_bounded(lobby):
     for command, *args in [(sessions.set_mode,), (sessions.set_map,), (sessions.set_role, 1)]:
         assert lobby.refusal(command, HOST, *args, "x" * 10_000) is errors.LimitExceeded
 
 
-def test_s4_joinable_changes_in_the_same_step_as_its_cause():
+def test_joinable_changes_in_the_same_step_as_its_cause():
     couch = Couch(seats=2)
     couch.join_all(A, B)
     couch.run(seating.leave, 2)
@@ -208,7 +208,7 @@ def test_s4_joinable_changes_in_the_same_step_as_its_cause():
     ]
 
 
-def test_s5_a_vanished_host_may_resume_with_the_token_within_10_s(locked):
+def test_a_vanished_host_may_resume_with_the_token_within_10_s(locked):
     session = locked.session
     locked.run(sessions.vanish, HOST)
     locked.wait(9.875)
@@ -218,11 +218,11 @@ def test_s5_a_vanished_host_may_resume_with_the_token_within_10_s(locked):
     assert locked.session == session | {"host": ":1.50"}
 
 
-def test_s5_the_token_does_not_displace_a_present_host(lobby):
+def test_the_token_does_not_displace_a_present_host(lobby):
     assert lobby.refusal(sessions.resume, MEMBER, TOKEN) is errors.SessionBusy
 
 
-def test_s5_after_the_grace_the_longest_attached_member_becomes_host(locked):
+def test_after_the_grace_the_longest_attached_member_becomes_host(locked):
     locked.run(sessions.attach, ":1.90", TOKEN)
     locked.run(sessions.attach, ":1.20", TOKEN)
     session, players = locked.session, locked.players
@@ -232,7 +232,7 @@ def test_s5_after_the_grace_the_longest_attached_member_becomes_host(locked):
     assert locked.players == players
 
 
-def test_s5_a_host_that_detaches_hands_over_at_once(lobby):
+def test_a_host_that_detaches_hands_over_at_once(lobby):
     lobby.run(sessions.attach, MEMBER, TOKEN)
     assert lobby.refusal(sessions.detach, STRANGER) is errors.NotMember
     lobby.run(sessions.detach, HOST)
@@ -240,7 +240,7 @@ def test_s5_a_host_that_detaches_hands_over_at_once(lobby):
 
 
 @pytest.mark.parametrize("resumes", [False, True])
-def test_s5_muting_lapses_with_the_host_that_asked_for_it(couch, resumes):
+def test_muting_lapses_with_the_host_that_asked_for_it(couch, resumes):
     couch.open(mute_virtual_pads=True)
     couch.run(sessions.attach, MEMBER, TOKEN)
     assert couch.session["muted"]
@@ -252,14 +252,14 @@ def test_s5_muting_lapses_with_the_host_that_asked_for_it(couch, resumes):
     assert couch.session["muted"] is resumes
 
 
-def test_s5_with_no_member_the_session_ends_even_when_locked(locked):
+def test_with_no_member_the_session_ends_even_when_locked(locked):
     locked.run(sessions.vanish, HOST)
     locked.wait(10)
     assert (locked.session, locked.snapshot["joinable"]) == ({}, True)
     assert locked.seats == {1: "d1", 2: "d2"}
 
 
-def test_s5_a_member_that_vanishes_is_announced_and_inherits_nothing(lobby):
+def test_a_member_that_vanishes_is_announced_and_inherits_nothing(lobby):
     lobby.run(sessions.attach, MEMBER, TOKEN)
     lobby.run(sessions.vanish, HOST)
     lobby.run(sessions.vanish, MEMBER)
@@ -268,26 +268,26 @@ def test_s5_a_member_that_vanishes_is_announced_and_inherits_nothing(lobby):
     assert lobby.session == {}
 
 
-def test_s5_a_stranger_that_vanishes_is_no_news(lobby):
+def test_a_stranger_that_vanishes_is_no_news(lobby):
     lobby.run(sessions.vanish, STRANGER)
     assert lobby.news() == []
 
 
 @pytest.mark.parametrize("all_leave", [False, True])
-def test_s6_players_stay_seated_unless_close_asks_that_all_leave(lobby, all_leave):
+def test_players_stay_seated_unless_close_asks_that_all_leave(lobby, all_leave):
     players = lobby.players
     lobby.run(sessions.close, HOST, all_leave)
     assert (lobby.session, lobby.players) == ({}, {} if all_leave else players)
 
 
-def test_s6_a_session_ends_on_its_own_users_logout(locked):
+def test_a_session_ends_on_its_own_users_logout(locked):
     locked.run(sessions.log_out, USER + 1)
     assert locked.session
     locked.run(sessions.log_out, USER)
     assert (locked.session, len(locked.players)) == ({}, 2)
 
 
-def test_s6_a_session_ends_when_its_last_player_leaves_for_good(lobby):
+def test_a_session_ends_when_its_last_player_leaves_for_good(lobby):
     lobby.run(seating.leave, 1)
     lobby.run(seating.drop_out, 2)
     lobby.unplug("d2")
@@ -296,14 +296,14 @@ def test_s6_a_session_ends_when_its_last_player_leaves_for_good(lobby):
     assert lobby.session == {}
 
 
-def test_s6_a_lobby_that_never_had_a_player_stays_open(couch):
+def test_a_lobby_that_never_had_a_player_stays_open(couch):
     couch.open()
     couch.unplug(couch.plug(A))
     couch.wait(HOUR)
     assert couch.session
 
 
-def test_s6_the_host_may_keep_an_emptied_session(couch):
+def test_the_host_may_keep_an_emptied_session(couch):
     couch.open(keep_when_empty=True)
     couch.join(A)
     couch.run(seating.leave, 1)

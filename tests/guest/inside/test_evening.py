@@ -26,7 +26,7 @@ def pads_listed(couch):
     return [device.name for device in couch.poll().snapshot.devices if device.managed]
 
 
-def test_r14_a_pro_controller_on_both_links_is_one_pad(couch):
+def test_a_pro_controller_on_both_links_is_one_pad(couch):
     wireless = couch.plug(Switch("pro", A))
     show(WAITING, wireless)
     couch.join(wireless, 1)
@@ -44,7 +44,7 @@ class RefusedDualSense(DualSense):
     LAST_PART = "uevent"
 
 
-def test_r14_a_cable_that_the_driver_refuses_disturbs_nothing(couch):
+def test_a_cable_that_the_driver_refuses_disturbs_nothing(couch):
     """hid-playstation takes one link of a pad at a time."""
     wireless = couch.join(couch.plug(DualSense(A, BLUETOOTH)), 1)
     cable = couch.keep(RefusedDualSense(A))
@@ -53,7 +53,7 @@ def test_r14_a_cable_that_the_driver_refuses_disturbs_nothing(couch):
     assert (couch.story(), couch.device(wireless).trusted_serial) == ([("PlayerJoined", 1)], True)
 
 
-def test_r15_joy_cons_are_one_pad_from_pairing_to_splitting(couch, alice):
+def test_joy_cons_are_one_pad_from_pairing_to_splitting(couch, alice):
     couch.configure("feedback.rumble = false")
     left, right = couch.plug(Switch("left", A)), couch.plug(Switch("right", B))
     left.level = 2
@@ -104,7 +104,7 @@ def test_r15_joy_cons_are_one_pad_from_pairing_to_splitting(couch, alice):
     show(PLAYER_2, left)
 
 
-def test_r15_joy_cons_in_a_grip_pair_unasked(couch):
+def test_joy_cons_in_a_grip_pair_unasked(couch):
     left, _ = (
         couch.keep(Switch(side, serial, USB, GRIP, f"usb-0000:00:14.0-1/input{n}"))
         for n, (side, serial) in enumerate({"left": A, "right": B}.items())
@@ -117,7 +117,7 @@ def test_r15_joy_cons_in_a_grip_pair_unasked(couch):
     assert warning.details["critical"]
 
 
-def test_r10_g1_the_pad_that_replaces_a_flat_one_is_player_1_by_its_guide_button(couch):
+def test_the_pad_that_replaces_a_flat_one_is_player_1_by_its_guide_button(couch):
     flat = couch.plug(WirelessXboxOne(A))
     flat.report_battery(12)
     couch.join(flat, 1)

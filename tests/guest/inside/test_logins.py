@@ -202,7 +202,7 @@ def test_17_yesterdays_seats_are_free_today(couch):
     couch.join(couch.plug(UinputDevice(name="Pad 2")), 1)
 
 
-def test_k2_k3_a_keyboard_is_open_only_for_a_game_and_only_mapped_keys_leave(couch, tmp_path):
+def test_a_keyboard_is_open_only_for_a_game_and_only_mapped_keys_leave(couch, tmp_path):
     keyboard, pad = couch.plug(UinputDevice("keyboard")), couch.plug(UinputDevice())
     assert system.open_nodes() == {pad.node}
     session = couch.do(couch.client.open_session("game"))

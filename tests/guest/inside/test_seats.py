@@ -194,7 +194,7 @@ def test_13_everything_is_at_rest_before_device_lost(couch):
     assert (state.available, state.buttons, state.left_x, state.right_trigger) == (False, 0, 0, 0)
 
 
-def test_g1_a_button_held_at_arrival_is_no_join(couch):
+def test_a_button_held_at_arrival_is_no_join(couch):
     held = UinputDevice()
     held.press(Button.SOUTH)
     couch.plug(held).release(Button.SOUTH)
@@ -202,7 +202,7 @@ def test_g1_a_button_held_at_arrival_is_no_join(couch):
     assert couch.device(held).seat is None
 
 
-def test_o1_the_grab_holds_only_while_a_virtual_pad_or_a_session_carries_the_seat(couch):
+def test_the_grab_holds_only_while_a_virtual_pad_or_a_session_carries_the_seat(couch):
     pad = couch.join(couch.plug(UinputDevice()), 1)
     other = couch.keep(Reader(pad.node))
 
@@ -220,7 +220,7 @@ def test_o1_the_grab_holds_only_while_a_virtual_pad_or_a_session_carries_the_sea
     eventually(others_hear, "let go again")
 
 
-def test_o5_o8_another_programs_grab_refuses_assignment_and_invalidates_the_seat(couch):
+def test_another_programs_grab_refuses_assignment_and_invalidates_the_seat(couch):
     couch.configure('virtual_pads = "off"')
     pad = couch.plug(UinputDevice())
     other = couch.keep(Reader(pad.node))
