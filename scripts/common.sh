@@ -1,5 +1,7 @@
 # Set-up that the scripts share. It is sourced, with the checkout as the working folder.
 
+OLDEST_PYTHON=3.11 NEWEST_PYTHON=3.15
+
 say() { printf '%s\n' "$*" >&2; }
 die() { say "${0##*/}: $*"; exit 1; }
 
@@ -28,6 +30,19 @@ find_python() {
   die "Python 3.11 or newer is needed, and none of these is: $*"
 }
 
+# get_python VERSION: prints the path of that very Python, which it takes from conda-forge if need be.
+get_python() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/padseatd-python-$1
+  "python$1" -c 'import sys; print(sys.executable)' 2>/dev/null && return
+  if [[ ! -x $prefix/bin/python ]]; then
+    command -v micromamba >/dev/null || die "python$1 is missing; install it, or micromamba to fetch it"
+    say "Installing Python $1 in $prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+      "python=$1" >&2 || die "micromamba could not install Python $1"
+  fi
+  echo "$prefix/bin/python"
+}
+
 can_compile_for() {
   local headers
   headers=$("$1" -c 'import sysconfig; print(sysconfig.get_path("include"))')
@@ -49,7 +64,7 @@ prepare_venv() {
   local python stamp=$venv/.installed-${1:-run}
   cmp -s pyproject.toml "$stamp" && "$venv/bin/python" -c '' 2>/dev/null && return
   if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
-    python=$(find_python "${PYTHON:-python3}" python3.{14,13,12,11})
+    python=$(find_python "${PYTHON:-python3}" python3.{15,14,13,12,11})
     make_venv "$python" "$venv"
   fi
   say "Installing padseatd's dependencies in $venv"
