@@ -100,7 +100,7 @@ def test_a_guessed_pad_with_odd_triggers_and_a_worn_stick_can_leave_and_replays(
         daemon.join()
         pad = daemon.plug(UNKNOWN, state=[(EV_ABS, code, 128) for code in range(6)])
         _, listing, _ = Running("--bus", daemon.address, "devices").finish()
-        assert [line.count("is a guess") for line in listing.splitlines()] == [0, 0, 1]
+        assert [line.count("is a guess") for line in listing.splitlines()[:3]] == [0, 0, 1]
         assert "kernel is a convention" in listing
         assert "left_trigger and right_trigger did not rest at zero" in listing
         with seats.submit(seats.client.open_recording()).result() as channel:

@@ -239,13 +239,19 @@ def test_keys_that_a_pad_only_declares_are_no_spares():
     [
         device("Handheld", "19:1:1:101", f"{SONY_KEYS} 544-547 704-709", "0-1"),
         device("Handheld", "19:484b:1000:100", f"{SONY_KEYS} 544-547 704-709", "0-1 3-4"),
+        device("Handheld", "19:484b:1100:100", f"{SONY_KEYS} 544-547 704-709", "0-1 3-4"),
     ],
-    ids=["placeholder ids", "other numbers"],
+    ids=["placeholder ids", "other numbers", "another model"],
 )
 def test_a_known_line_that_does_not_fit_gives_way_to_the_nodes_own_codes(node):
     bench = Bench(node, judge(node).layout)
     taps = [bench.tap(code) for code in (304, 315, 544)]
     assert taps == [{"south": True}, {"start": True}, {"dpad_up": True}]
+
+
+def test_arrow_keys_are_the_d_pad_of_a_pad_that_has_no_other():
+    node = device("gpio-keys", "19:1:1:100", f"103 105-106 108 {XBOX_KEYS}")
+    assert Bench(node, judge(node).layout).tap(103) == {"dpad_up": True}
 
 
 def test_placeholder_ids_give_no_line_to_a_pad_whose_codes_are_only_numbers():

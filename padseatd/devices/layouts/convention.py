@@ -9,11 +9,19 @@ from evdev import ecodes as e
 from padseatd.devices.layouts.layout import Layout
 from padseatd.devices.node import Description
 
-_FACE = ("south", "east", "west", "north")
 _LEFT, _RIGHT = ("left_shoulder", "left_trigger"), ("right_shoulder", "right_trigger")
+_DPAD_PLACES: dict[int, tuple[str, ...]] = {
+    e.BTN_DPAD_UP: ("dpad_up",),
+    e.BTN_DPAD_DOWN: ("dpad_down",),
+    e.BTN_DPAD_LEFT: ("dpad_left",),
+    e.BTN_DPAD_RIGHT: ("dpad_right",),
+}
 _PLACES = {
-    # Drivers disagree on whether face buttons go by letter or by position.
-    **dict.fromkeys([e.BTN_SOUTH, e.BTN_EAST, e.BTN_WEST, e.BTN_NORTH], _FACE),
+    **_DPAD_PLACES,
+    e.BTN_SOUTH: ("south",),
+    e.BTN_EAST: ("east",),
+    # Drivers disagree on whether these two go by letter or by position.
+    **dict.fromkeys([e.BTN_WEST, e.BTN_NORTH], ("west", "north")),
     **dict.fromkeys([e.BTN_TL, e.BTN_TL2], _LEFT),
     **dict.fromkeys([e.BTN_TR, e.BTN_TR2], _RIGHT),
     e.BTN_SELECT: ("select",),
@@ -21,26 +29,18 @@ _PLACES = {
     e.BTN_MODE: ("guide",),
     e.BTN_THUMBL: ("left_stick",),
     e.BTN_THUMBR: ("right_stick",),
-    e.BTN_DPAD_UP: ("dpad_up",),
-    e.BTN_DPAD_DOWN: ("dpad_down",),
-    e.BTN_DPAD_LEFT: ("dpad_left",),
-    e.BTN_DPAD_RIGHT: ("dpad_right",),
 }
 
 
 def contradicts_codes(layout: Layout, description: Description) -> bool:
     """One button out of place is a choice of the line's author, such as Guide for Select."""
-    strays = {
-        binding.control.code
-        for binding in layout.bindings
-        if binding.control.type == e.EV_KEY
-        and binding.target not in _PLACES.get(binding.control.code, (binding.target,))
-    }
-    return _follows_convention(description) and len(strays) > 1
+    places = _DPAD_PLACES if _is_numbered(description) else _PLACES
+    keys = {(b.control.code, b.target) for b in layout.bindings if b.control.type == e.EV_KEY}
+    return sum(code in places and target not in places[code] for code, target in keys) > 1
 
 
-def _follows_convention(description: Description) -> bool:
-    """A pad whose codes are only numbers has every code up to its last, and so BTN_C too."""
+def _is_numbered(description: Description) -> bool:
+    """Whether its codes are only numbers. Such a pad has every code up to its last."""
     keys = description.keys
-    is_numbered = e.BTN_C in keys or e.BTN_JOYSTICK in keys
-    return e.BTN_SOUTH in keys and not is_numbered
+    is_pair_of_buttons = max(keys & _PLACES.keys(), default=0) <= e.BTN_EAST
+    return e.BTN_C in keys or e.BTN_JOYSTICK in keys or is_pair_of_buttons

@@ -58,7 +58,7 @@ class Rests:
         """The layout, changed so that the untouched pad shows nothing."""
         if not (pressed := self._pressed(layout)):
             return layout
-        if layout.evidence == "guess" and (exchanged := self._exchanged(layout)):
+        if layout.evidence != "driver" and (exchanged := self._exchanged(layout)):
             rule = f"{layout.rule}; its axes rest as a stick and triggers do in another order"
             return replace(layout, bindings=exchanged, rule=rule)
         bindings = [self._mended(b, layout) if b in pressed else b for b in layout.bindings]

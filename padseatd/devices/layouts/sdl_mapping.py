@@ -36,6 +36,7 @@ SDL_NAMES = {
     "righttrigger": "right_trigger",
 }
 _NOT_STANDARD = re.compile(r"misc\d|paddle\d|touchpad")
+_LABELS_HINT = "sdl_gamecontroller_use_button_labels"
 _BY_LABEL = {"a": "b", "b": "a", "x": "y", "y": "x"}
 _INPUT = re.compile(r"[+-]?a[0-9]{1,3}~?|[+-]?b[0-9]{1,3}|h[0-3]\.[1248]")
 _HAT_DIRECTIONS: dict[int, tuple[int, Half]] = {1: (1, "-"), 2: (0, "+"), 4: (1, "+"), 8: (0, "-")}
@@ -78,7 +79,7 @@ def parse(line: str) -> Mapping | None:
         return None
     if not re.fullmatch(r"[0-9a-f]{1,4}", remarks.get("crc", "0")):
         raise BadMapping(f"{excerpt(remarks['crc'])} is not a crc of four hex digits")
-    by_label = remarks.get("hint", "").startswith("sdl_gamecontroller_use_button_labels")
+    by_label = any(key == "hint" and value.startswith(_LABELS_HINT) for key, value in pairs)
     # As in SDL, a field that we do not know is passed over. Steam, for one, writes "steam:2".
     fields = [_checked(key, value, by_label) for key, value in pairs if value and _is_control(key)]
     misspelt = [key for key, value in pairs if not _is_control(key) and _INPUT.fullmatch(value)]
