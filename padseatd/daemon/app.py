@@ -61,7 +61,7 @@ class Daemon:
             paths, self._config_changed, lambda: self.discovery.rejudge()
         )
         settings = self.configuration.config.roster_settings
-        clock = Clock(saved.clock_paused_for, saved.clock_skipped)
+        clock = Clock(saved.clock_paused_for, saved.roster.clock_skipped)
         self.dispatcher = dispatcher = Dispatcher(
             settings, saved.roster, clock, relay, self._fan_out
         )

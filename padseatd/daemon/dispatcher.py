@@ -14,7 +14,7 @@ from padseatd.relay.messages import AskLastInput
 from padseatd.roster import presence
 from padseatd.roster.events import Event
 from padseatd.roster.model import State, Time
-from padseatd.roster.roster import Command, P, R, Roster
+from padseatd.roster.roster import Command, P, R, Roster, set_clock_skipped
 from padseatd.roster.settings import Settings
 
 log = structlog.get_logger()
@@ -103,6 +103,7 @@ class Dispatcher:
             step = min(seconds, max(0.0, deadline - self.clock.now().awake))
             self.clock.skip(step)
             seconds -= step
+            self.run(set_clock_skipped, self.clock.skipped)
             self.tick()
 
     def refresh(self) -> None:

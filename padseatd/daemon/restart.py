@@ -80,7 +80,6 @@ class RestartState:
         return saved_state.SavedState(
             roster=self._dispatcher.ledger.state,
             clock_paused_for=self._dispatcher.clock.paused_for,
-            clock_skipped=self._dispatcher.clock.skipped,
             bus_id=self.bus_id,
             effects={n: own for n, own in effects.items() if own.effects or any(own.dualsense)},
             opened=[made.name for made in self._virtual_pads.all if made.pad.is_open],

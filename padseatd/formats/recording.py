@@ -141,6 +141,7 @@ COMMANDS: dict[str, Callable[..., Any]] = {
     "intercept": interception.intercept,
     "end_interception": interception.end,
     "set_virtual_pads": roster.set_virtual_pads,
+    "set_clock_skipped": roster.set_clock_skipped,
 }
 """Each command by its name in the file. Its arguments have their parameters' names there."""
 

@@ -26,8 +26,6 @@ _Kind = Annotated[str, Field(pattern="^(xbox|dualsense|classic|direct)$")]
 class SavedState:
     roster: State = field(default_factory=State)
     clock_paused_for: Annotated[Seconds, Field(ge=0)] = 0.0
-    clock_skipped: Annotated[Seconds, Field(ge=0)] = 0.0
-    """How far a simulation has advanced the clock."""
     bus_id: Text = ""
     """The session's connection names mean something on this bus only."""
     effects: dict[Integer, GameEffects] = field(default_factory=dict)

@@ -208,3 +208,5 @@ class State:
     interception: Interception | None = None
     virtual_pads: dict[Integer, PadNodes] = field(default_factory=dict)
     """By seat."""
+    clock_skipped: Annotated[Seconds, Field(ge=0)] = 0.0
+    """How far a simulation has put the roster's clocks ahead of the system's."""

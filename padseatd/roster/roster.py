@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 
+from padseatd.bounds import Seconds
 from padseatd.protocol.names import MAX_SEATS
 from padseatd.roster import events, gestures, lead, presence, seating, sessions
 from padseatd.roster.events import Event
@@ -96,6 +97,13 @@ def set_virtual_pads(ledger: Ledger, nodes: dict[int, PadNodes]) -> None:
     ledger.state.virtual_pads = nodes
     if ledger.has_unpublished_changes:
         ledger.emit(events.DevicesChanged(), None, "the virtual pads changed")
+
+
+def set_clock_skipped(ledger: Ledger, seconds: Seconds) -> None:
+    """Clients count a seat's time down on the system's clock, so they must hear of a skip."""
+    ledger.state.clock_skipped = seconds
+    if ledger.has_unpublished_changes:
+        ledger.emit(events.SeatChanged(), None, "the clock was advanced")
 
 
 def check_state(state: State) -> str:

@@ -44,6 +44,7 @@ def _seat_view(ledger: Ledger, seat: int) -> View:
     device = ledger.device_of(shown)
     known = device or shown.loss
     way = way_back(ledger, seat, shown.loss) if shown.loss else None
+    expiry = ledger.expiry_of(shown)
     return {
         "seat": seat,
         "player": shown.id,
@@ -67,7 +68,7 @@ def _seat_view(ledger: Ledger, seat: int) -> View:
         "claimed_by": session.claims.get(seat, "") if session else "",
         "returns_by": way.by if way else "",
         "return_hint": way.hint if way else "",
-        "expires_at": float(ledger.expiry_of(shown) or 0),
+        "expires_at": expiry - ledger.state.clock_skipped if expiry else 0.0,
     }
 
 

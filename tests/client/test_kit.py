@@ -9,6 +9,7 @@ import pytest
 from padseatd import errors
 from padseatd.client import Axis, Button
 from tests.client.couch import serial, tapped
+from tests.waiting import DEADLINE
 
 PADS = {
     "xbox360": "xbox360",
@@ -89,6 +90,14 @@ def test_a_pad_falls_silent_while_the_clock_advances(daemon):
     daemon.advance(60)
     eager.hold(Button.START | Button.DPAD_UP, 2)
     assert daemon.snapshot.seat(1).device == eager.id
+
+
+def test_the_time_that_a_lost_seat_has_left_follows_the_clock(daemon, couch):
+    daemon.advance(86400)
+    daemon.join().unplug()
+    assert 7200 - DEADLINE < couch.state.seat(1).expires_in <= 7200
+    daemon.advance(3600)
+    assert 3600 - DEADLINE < couch.state.seat(1).expires_in <= 3600
 
 
 def test_one_advance_runs_a_chain_of_deadlines(daemon, couch):
