@@ -137,6 +137,12 @@
       <arg name="player" type="s"/>
       <arg name="details" type="a{sv}"/>
     </signal>
+    <signal name="PowerOffSoon">
+      <arg name="revision" type="t"/>
+      <arg name="seat" type="u"/>
+      <arg name="player" type="s"/>
+      <arg name="details" type="a{sv}"/>
+    </signal>
     <signal name="SettingsChanged">
       <arg name="revision" type="t"/>
       <arg name="seat" type="u"/>

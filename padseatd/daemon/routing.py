@@ -92,7 +92,12 @@ class Routing:
                 self.route._replace(hiding_held=hiding, revision=ledger.state.revision)
             )
         for event in events if pause_on_loss else ():
-            if isinstance(event.what, DeviceLost) and earlier and event.seat in earlier.sources:
+            if (
+                isinstance(event.what, DeviceLost)
+                and not event.what.cause
+                and earlier
+                and event.seat in earlier.sources
+            ):
                 self._relay.call(PressStart(event.seat, True))
                 release = PressStart(event.seat, False)
                 asyncio.get_running_loop().call_later(PAUSE_PRESS, self._relay.call, release)

@@ -108,6 +108,8 @@ COMMANDS: dict[str, Callable[..., Any]] = {
     "set_enabled": presence.set_enabled,
     "set_grabbed_elsewhere": presence.set_grabbed_elsewhere,
     "set_captured": presence.set_captured,
+    "set_switching_off": presence.set_switching_off,
+    "warn_of_power_off": presence.warn_of_power_off,
     "set_battery": battery.set_battery,
     "silence_keyboards": presence.silence_keyboards,
     "configure": roster.configure,

@@ -37,6 +37,14 @@ class LeaveRefused(NamedTuple):
 class DeviceLost(NamedTuple):
     device: str
     device_name: str
+    cause: str | None = None
+    """Why we switched the pad off, if we did."""
+
+
+class PowerOffSoon(NamedTuple):
+    device: str
+    device_name: str
+    seconds: float
 
 
 class DeviceRegained(NamedTuple):
@@ -120,7 +128,7 @@ class InterceptionChanged(NamedTuple): ...
 What = (
     PlayerJoined | PlayerLeft | PlayerDroppedOut | PlayerRejoined | JoinRefused | LeaveRefused
     | DeviceLost | DeviceRegained | DeviceAssigned | DeviceUnassigned | DevicesChanged
-    | SeatsSwapped | SeatChanged | LeadChanged | BatteryLow | SettingsChanged
+    | SeatsSwapped | SeatChanged | LeadChanged | BatteryLow | PowerOffSoon | SettingsChanged
     | SessionOpened | SessionClosed | SessionChanged | PhaseChanged
     | HostLost | HostChanged | MemberAttached | MemberDetached | InterceptionChanged
 )

@@ -281,6 +281,8 @@ class Ledger:
     def problem_of(self, player: Player) -> str:
         """Why the seat is not valid, or nothing."""
         device = self.device_of(player)
+        if player.loss and player.loss.switched_off:
+            return f"{player.loss.info.name} was switched off"
         if device is None:
             return f"{player.loss.info.name} is lost" if player.loss else "it has no device"
         if not device.enabled:

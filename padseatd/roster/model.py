@@ -17,6 +17,8 @@ Kind = Literal["gamepad", "joystick", "keyboard", "mouse", "touchpad", "motion",
 Link = Literal["empty", "unassigned", "connected", "disabled", "lost"]
 Phase = Literal["setup", "prepared", "running"]
 Half = Literal["", "left", "right", "both"]
+OffCause = Literal["", "idle", "request"]
+"""Why we switch a pad off. It is empty if we do not."""
 UnmanagedCause = Literal["not-a-pad", "exempt", "left-alone", "unmapped", "unopenable", "closed"]
 """Why a device offers no source."""
 Arrival = Annotated[int, Field(ge=0, le=2**30)]
@@ -110,6 +112,7 @@ class Device:
     auto_join_at: Seconds | None = None
     merged_into: Annotated[Text, Field(alias="part_of")] = ""
     """The device that stands for it: its pair, or its pad's newest link. Only that is listed."""
+    switching_off: OffCause = ""
 
     @property
     def is_pair(self) -> bool:
@@ -129,6 +132,7 @@ class Loss:
     last_arrival: Arrival
     """Devices with a higher arrival number came after the loss."""
     at: Seconds
+    switched_off: OffCause = ""
 
 
 @dataclass

@@ -2,9 +2,10 @@
 
 from itertools import combinations
 
+from padseatd.bounds import Seconds
 from padseatd.roster import events, links, matching, pairing, seating
 from padseatd.roster.ledger import Ledger
-from padseatd.roster.model import Device, DeviceInfo, Loss
+from padseatd.roster.model import Device, DeviceInfo, Loss, OffCause
 
 WAKE_WINDOW = 15.0
 """Buses take a while after waking to notice what went during sleep."""
@@ -12,6 +13,12 @@ AUTO_JOIN_DELAY = 0.5
 """Some pads show as another model for an instant first."""
 
 MAX_SHARED_SERIALS = 256
+
+_DEPARTURES: dict[OffCause, str] = {
+    "": "went away",
+    "idle": "was switched off, because nobody used it",
+    "request": "was switched off on request",
+}
 
 
 def arrive(ledger: Ledger, info: DeviceInfo) -> str:
@@ -49,15 +56,16 @@ def depart(ledger: Ledger, device_id: str) -> None:
         ledger.device_changed(others[0], "has one link less")
         return
     owners, lost_at = ledger.owners_of(whole), _loss_time(ledger, whole)
+    cause = device.switching_off
     for player in owners:
         assert player.source
-        player.loss = Loss(whole.info, player.source.key_set, ledger.state.arrivals, lost_at)
+        player.loss = Loss(whole.info, player.source.key_set, ledger.state.arrivals, lost_at, cause)
         player.source = None
     links.separate(ledger, whole, device)
     ledger.state.devices.pop(device_id, None)
-    reason = f"{device.info.name} went away"
+    reason = f"{device.info.name} {_DEPARTURES[cause]}"
     for player in owners:
-        ledger.emit(events.DeviceLost(whole.id, whole.info.name), player, reason)
+        ledger.emit(events.DeviceLost(whole.id, whole.info.name, cause or None), player, reason)
     if not owners:
         ledger.emit(events.DevicesChanged(whole.id), None, reason)
     for half in others:  # The one that went may have lingered beside its successor.
@@ -90,6 +98,18 @@ def set_grabbed_elsewhere(ledger: Ledger, device_id: str, grabbed: bool) -> None
 def set_captured(ledger: Ledger, device_id: str, captured: bool) -> None:
     what = "is being read raw" if captured else "is no longer read raw"
     _set_flag(ledger, device_id, "captured", captured, what)
+
+
+def set_switching_off(ledger: Ledger, device_id: str, cause: OffCause) -> None:
+    """If the device departs now, that is no fault."""
+    ledger.require_device(device_id).switching_off = cause
+
+
+def warn_of_power_off(ledger: Ledger, device_id: str, seconds: Seconds) -> None:
+    device = ledger.require_device(device_id)
+    name, owner = device.info.name, next(iter(ledger.owners_of(device)), None)
+    reason = f"{name} will be switched off in {seconds:g} seconds, unless somebody uses it"
+    ledger.announce(events.PowerOffSoon(device_id, name, seconds), owner, reason)
 
 
 def hear(ledger: Ledger, last_input: dict[str, float]) -> None:

@@ -49,6 +49,9 @@ class Present:
 def message(occasion: Occasion, now: Present) -> str:
     """Nothing if the event is of no interest, or no longer true."""
     event, device = occasion.event, now.device(occasion.event.details.get("device"))
+    if event.event == "PowerOffSoon" and device:
+        pad = f"Player {device.seat}'s pad" if device.seat else "A pad"
+        return f"{pad} will switch off soon. Press a button to keep it on"
     if event.seat:
         seats = now.snapshot.seats[event.seat - 1 : event.seat]
         if event.event == "PlayerLeft":
