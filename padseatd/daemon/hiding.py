@@ -5,6 +5,7 @@ we do not manage, and hide what udev missed or what was there before us.
 """
 
 import asyncio
+from contextlib import suppress
 from typing import Protocol
 
 import structlog
@@ -18,10 +19,13 @@ log = structlog.get_logger()
 
 
 class Hider(Protocol):
-    """Both may block, and may raise OSError."""
+    """Each may block, and may raise OSError."""
 
     def decide(self, hide: list[str], release: list[str]) -> None:
         """Take verdicts by sysfs path, and hide newcomers from now on."""
+
+    def withdraw(self, syspaths: list[str]) -> None:
+        """Tell running programs that these hidden nodes have gone."""
 
     def restore_all(self) -> None: ...
 
@@ -47,6 +51,22 @@ class Hiding:
         """The helper may know nothing of what we told it."""
         self._told, self._asked = None, {}
         self.work.request()
+
+    async def withdraw_from_programs(self, pause: float) -> None:
+        """Have programs drop the pads that they opened while those were not hidden.
+
+        A program would keep each as a dead pad, in the place where a virtual pad belongs.
+        """
+        await self.work.done()
+        by_pad: dict[str, list[str]] = {}
+        for path, file in self._backend.files.items():
+            if not file.is_part and self._discovery.should_hide(file):
+                by_pad.setdefault(file.group, []).append(path)
+        for paths in by_pad.values():
+            if self._hider and self._wanted:
+                with suppress(OSError):  # `_reconcile` reports a helper that is in trouble.
+                    await asyncio.to_thread(self._hider.withdraw, paths)
+                await asyncio.sleep(pause)
 
     async def _reconcile(self) -> None:
         if self._hider is None or self._wanted is None:

@@ -10,7 +10,7 @@ from padseatd.daemon.controller import Context
 from padseatd.daemon.hiding import Hiding
 from padseatd.daemon.overrides import Overrides
 from padseatd.daemon.plan import Health, Plan, plan_for
-from padseatd.outputs.virtual_pads import VirtualPads
+from padseatd.outputs.virtual_pads import PACE, VirtualPads
 from padseatd.roster import roster
 from padseatd.system.lease import Lease
 from padseatd.tasks import Reconciler
@@ -37,6 +37,9 @@ class Presenter:
         self._lease = lease
         self._overrides = overrides
         self._node_teller = Reconciler(self._tell_nodes)
+        self._handover = Reconciler(self._hand_over)
+        self._direct = False
+        """Whether the last handover gave games the physical pads."""
         self._running = False
         """Until the devices have been found, the roster says nothing about what is needed."""
 
@@ -52,7 +55,11 @@ class Presenter:
         self.choose_kind()
 
     def update(self, plan: Plan) -> None:
-        if self._running and plan.hide is not None:
+        if not self._running or plan.hide is None:
+            return
+        if plan.direct != self._direct:
+            self._handover.request()
+        else:
             self._virtual_pads.want(plan.pads)
             self._hiding.want(plan.hide)
 
@@ -82,7 +89,7 @@ class Presenter:
 
     async def settled(self, timeout: float = PATIENCE) -> None:
         """Wait until games see what the plan says, and the roster has the virtual pads' nodes."""
-        works = (self._virtual_pads.work, self._hiding.work, self._node_teller)
+        works = (self._handover, self._virtual_pads.work, self._hiding.work, self._node_teller)
         with suppress(TimeoutError):
             async with asyncio.timeout(timeout):
                 for work in works:
@@ -96,6 +103,19 @@ class Presenter:
         self._running = False
         self._hiding.want(False)
         await self._hiding.work.done(timeout)
+
+    async def _hand_over(self) -> None:
+        """Take one set of pads from running programs before they get the other, for Wine's sake."""
+        plan, pads = self.plan, self._virtual_pads
+        if self._running and plan.direct and not self._direct and pads.pads:
+            pads.want(plan.pads)
+            await pads.work.done()
+            await asyncio.sleep(PACE)
+        elif self._running and self._direct and plan.hide:
+            self._hiding.want(True)
+            await self._hiding.withdraw_from_programs(PACE)
+        self._direct = plan.direct
+        self._dispatcher.refresh()
 
     async def _tell_nodes(self) -> None:
         await self._virtual_pads.work.done()  # Pads that are made together give one event.

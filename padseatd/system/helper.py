@@ -3,6 +3,7 @@
 A request is one JSON message on a new connection, and gets one reply:
 
     {"hide": [...], "release": [...]}  verdicts on nodes, by sysfs path; newcomers are hidden too
+    {"withdraw": [...]}                tell running programs that these hidden nodes have gone
     {"restore": true}                  open every node, and hide no more
     {"open": path}                     a descriptor for uinput, uhid or a DualSense's hidraw
     {"errands": true}                  hand the connection to a new process; see `errands`
@@ -129,6 +130,8 @@ class Helper:
             self._lease, self._told = peer, None
         elif "errands" in request:
             self._fork_for_errands(peer)
+        elif "withdraw" in request:
+            hiding.withdraw(request["withdraw"])
         elif "restore" in request:
             hiding.restore_all()
         else:

@@ -28,6 +28,9 @@ class HelperClient:
     def decide(self, hide: list[str], release: list[str]) -> None:
         self._ask({"hide": hide, "release": release})
 
+    def withdraw(self, syspaths: list[str]) -> None:
+        self._ask({"withdraw": syspaths})
+
     def restore_all(self) -> None:
         self._ask({"restore": True})
 

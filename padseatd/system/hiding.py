@@ -58,6 +58,16 @@ def hide(syspaths: list[str]) -> None:
             _announce(syspath, "change")
 
 
+def withdraw(syspaths: list[str]) -> None:
+    """A program closes a node on a `remove` event, and then cannot open it on the `add` event."""
+    group = grp.getgrnam(GROUP).gr_gid
+    for syspath in syspaths:
+        with node_of(syspath) as node:
+            if node and os.stat(node).st_gid == group:
+                _announce(syspath, "remove")
+                _announce(syspath, "add")
+
+
 def release(syspaths: list[str]) -> None:
     """Only an `add` event makes udev apply its rules afresh, and tells running games."""
     group = grp.getgrnam(GROUP).gr_gid

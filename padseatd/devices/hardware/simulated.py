@@ -157,6 +157,9 @@ class SimulatedBackend:
         verdicts = dict.fromkeys(hide, True) | dict.fromkeys(release, False)
         self._loop.call_soon_threadsafe(self._set_hidden, verdicts)
 
+    def withdraw(self, syspaths: list[str]) -> None:
+        """No program can have a simulated node open."""
+
     def restore_all(self) -> None:
         self.decide([], list(self.files))
 
