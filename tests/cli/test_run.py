@@ -29,7 +29,7 @@ def served(ctl, monkeypatch):
         monkeypatch.setenv("PADSEATD_BUS", daemon.address)
 
         def kind():
-            ask = seats.client.call(names.ROOT, names.SIMULATOR, "InspectVirtualPad", "u", 4)
+            ask = seats.client.call(names.ROOT, names.SIMULATOR, "InspectVirtualPad", "u", 1)
             try:
                 return seats.submit(ask).result()[0]["kind"]
             except (errors.InvalidSeat, errors.NotRunning):
