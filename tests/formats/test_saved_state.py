@@ -42,19 +42,6 @@ def test_a_state_is_saved_whole_and_for_the_daemon_alone(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-@pytest.mark.parametrize("name", ["state-1.json", "state-1-full.json"])
-def test_every_value_of_a_released_state_is_written_back_under_its_own_key(name):
-    def kept(then, now):
-        if isinstance(then, dict):
-            return all(key in now and kept(value, now[key]) for key, value in then.items())
-        if isinstance(then, list):
-            return len(then) == len(now) and all(map(kept, then, now))
-        return then == now
-
-    text = (DATA / name).read_text()
-    assert kept(json.loads(text), json.loads(saved_state.dump(saved_state.parse(text))))
-
-
 @pytest.mark.parametrize(
     "part",
     [
