@@ -16,6 +16,9 @@
       <arg name="first" type="u" direction="in"/>
       <arg name="second" type="u" direction="in"/>
     </method>
+    <method name="Reorder">
+      <arg name="players" type="as" direction="in"/>
+    </method>
     <method name="Reset">
       <arg name="force" type="b" direction="in"/>
     </method>
@@ -42,6 +45,12 @@
     </method>
     <method name="OverridePads">
       <arg name="options" type="a{sv}" direction="in"/>
+    </method>
+    <method name="GetPadKind">
+      <arg name="kind" type="a{sv}" direction="out"/>
+    </method>
+    <method name="SetPadKind">
+      <arg name="kind" type="s" direction="in"/>
     </method>
     <method name="SaveMapping">
       <arg name="line" type="s" direction="in"/>
@@ -203,7 +212,19 @@
       <arg name="player" type="s"/>
       <arg name="details" type="a{sv}"/>
     </signal>
+    <signal name="ScreenRequested">
+      <arg name="revision" type="t"/>
+      <arg name="seat" type="u"/>
+      <arg name="player" type="s"/>
+      <arg name="details" type="a{sv}"/>
+    </signal>
     <signal name="GuidePressed">
+      <arg name="revision" type="t"/>
+      <arg name="seat" type="u"/>
+      <arg name="player" type="s"/>
+      <arg name="details" type="a{sv}"/>
+    </signal>
+    <signal name="ButtonsChanged">
       <arg name="revision" type="t"/>
       <arg name="seat" type="u"/>
       <arg name="player" type="s"/>

@@ -39,4 +39,5 @@ def describe(call: Call) -> dict[str, Any]:
 
 @interface.method(returns="h stream", action=READ_INPUT)
 async def open_raw_input(call: Call) -> socket.socket:
-    return await call.daemon.raw_tap.captures.open(call.controller(call.target), call.user)
+    captures = call.daemon.raw_tap.captures
+    return await captures.open(call.controller(call.target), call.user, call.caller)

@@ -11,11 +11,11 @@ from padseatd.bus.interface import Interface
 from padseatd.bus.peers import CONFIGURE, MANAGE, READ_INPUT
 from padseatd.bus.session import authorised_options
 from padseatd.daemon.plan import DIRECT
+from padseatd.daemon.stored_kind import checked_kind
 from padseatd.protocol import names
 from padseatd.roster import events, interception, seating, sessions
 from padseatd.roster import explain as explanations
 from padseatd.roster.view import View
-from padseatd.text import excerpt, suggestion
 
 OVERRIDE_PATIENCE = 20.0
 """Less than callers wait for an answer."""
@@ -33,7 +33,7 @@ interface = Interface(
         "interception": "a{sv}",
     },
 )
-for event in [*(kind.__name__ for kind in get_args(events.What)), names.GUIDE_PRESSED]:
+for event in [*(kind.__name__ for kind in get_args(events.What)), *names.INPUT_SIGNALS]:
     interface.signal(event, "t revision, u seat, s player, a{sv} details")
 
 
@@ -59,6 +59,11 @@ def explain(call: Call) -> list[dict[str, Any]]:
 @interface.method("u first, u second", action=MANAGE)
 def swap(call: Call, first: int, second: int) -> None:
     call.run(seating.swap, first, second)
+
+
+@interface.method("as players", action=MANAGE)
+def reorder(call: Call, players: list[str]) -> None:
+    call.run(seating.reorder, players)
 
 
 @interface.method("b force", action=MANAGE)
@@ -87,8 +92,10 @@ def resume_session(call: Call, token: str) -> str:
 
 @interface.method("s name, a{sv} options", action=READ_INPUT)
 def intercept(call: Call, name: str, options: dict[str, Any]) -> None:
-    options = checked_options(options, {"guide": bool, "all_input": bool})
-    wanted = (options.get("guide", False), options.get("all_input", False))
+    switches = ("guide", "all_input", "unseated_pads")
+    options = checked_options(options, {**dict.fromkeys(switches, bool), "timeout": float})
+    guide, all_input, unseated_pads = (options.get(switch, False) for switch in switches)
+    wanted = (guide, all_input, unseated_pads, options.get("timeout", 0.0))
     call.run(interception.intercept, call.caller, call.user, name, *wanted)
 
 
@@ -101,9 +108,8 @@ async def open_recording(call: Call) -> socket.socket:
 async def override_pads(call: Call, options: dict[str, Any]) -> None:
     options = checked_options(options, {"kind": str, "direct": bool, "seat": int})
     kind = options.get("kind")
-    if kind is not None and kind not in names.PAD_KINDS:
-        remedy = suggestion(kind, names.PAD_KINDS)
-        raise errors.InvalidArgument(f"{excerpt(kind)} is not a kind of pad; {remedy}")
+    if kind is not None:
+        checked_kind(kind)
     if "seat" in options:
         call.daemon.ledger.require_seat(options["seat"])
     if (kind or "seat" in options) and options.get("direct"):
@@ -111,6 +117,21 @@ async def override_pads(call: Call, options: dict[str, Any]) -> None:
     call.daemon.overrides.set(
         call.caller, DIRECT if options.get("direct") else kind, options.get("seat", 0)
     )
+    await call.daemon.presenter.settled(OVERRIDE_PATIENCE)
+
+
+@interface.method(returns="a{sv} kind", action=None)
+def get_pad_kind(call: Call) -> dict[str, str]:
+    config = call.daemon.configuration.config
+    by_config = config.virtual_pad_kind or config.virtual_pads == "off"
+    fixed_by = "program" if call.daemon.overrides.wishes.kind else "config" if by_config else ""
+    return {"kind": call.daemon.presenter.plan.kind or "", "fixed_by": fixed_by}
+
+
+@interface.method("s kind", action=CONFIGURE)
+async def set_pad_kind(call: Call, kind: str) -> None:
+    call.daemon.ledger.require_unlocked("changing the kind of pad")
+    await call.daemon.overrides.store_kind(checked_kind(kind))
     await call.daemon.presenter.settled(OVERRIDE_PATIENCE)
 
 

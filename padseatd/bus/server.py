@@ -70,7 +70,7 @@ class Server:
         simulated = isinstance(daemon.hardware.backend, SimulatedBackend)
         self._objects = Objects(self.bus, daemon.dispatcher.roster.snapshot(), simulated)
         self.bus.on_call = self._on_call
-        daemon.publish, daemon.routing.on_guide = self._broadcast, self._guide_pressed
+        daemon.publish, daemon.routing.tell_interceptor = self._broadcast, self._tell_interceptor
         try:
             reply = await self.bus.ask_driver("RequestName", "su", names.NAME, self._name_flags)
         except BusError as error:
@@ -123,11 +123,12 @@ class Server:
         self._subscriptions.remove(name)
         self._daemon.holdings.caller_vanished(name)
 
-    def _guide_pressed(self, player: Player) -> None:
+    def _tell_interceptor(self, name: str, player: Player | None, details: dict[str, Any]) -> None:
         state = self._daemon.ledger.state
         if state.interception:
-            values = (state.revision, player.seat, player.id, {"reason": "Guide was pressed"})
-            signal = (names.ROOT, names.MANAGER, names.GUIDE_PRESSED, names.EVENT_SIGNATURE)
+            seat, player_id = (player.seat, player.id) if player else (0, "")
+            values = (state.revision, seat, player_id, details)
+            signal = (names.ROOT, names.MANAGER, name, names.EVENT_SIGNATURE)
             self.bus.emit(*signal, *values, to=state.interception.holder)
 
     def _descriptor_refused(self, incoming: Incoming) -> None:

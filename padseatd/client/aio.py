@@ -5,7 +5,7 @@ import os
 import re
 import socket
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any, Self, Unpack
@@ -20,6 +20,7 @@ from padseatd.client.state import (
     Device,
     Event,
     Explanation,
+    PadKind,
     Snapshot,
     from_bus,
     seat_number,
@@ -88,7 +89,7 @@ class Client:
         """Asked before each heartbeat of a session with `liveness`."""
         self.session: Session | None = None
         """The one that we last opened, attached to or resumed."""
-        self._interception: tuple[str, dict[str, bool]] | None = None
+        self._interception: tuple[str, dict[str, bool | float]] | None = None
         self._lights: dict[str | None, str] = {}
         """By player."""
         self._mirror.on_return = self._take_our_place
@@ -190,12 +191,22 @@ class Client:
         request = ("OpenStream", "a{sv}", options) if options else ("OpenInput",)
         return _socket(await self._seat(seat, *request))
 
-    async def intercept(self, name: str, guide: bool = False, all_input: bool = False) -> None:
+    async def intercept(
+        self,
+        name: str,
+        guide: bool = False,
+        all_input: bool = False,
+        unseated_pads: bool = False,
+        timeout: float = 0.0,
+    ) -> None:
         """Keep Guide, or all input, from games until we close. With neither, give it all back.
 
         Our own streams hear everything, and a reserved Guide gives the event `GuidePressed`.
+        With `unseated_pads`, pads that drive no seat give the event `ButtonsChanged`. With a
+        `timeout`, games get their input back unless this is called again within that many seconds.
         """
-        request = (name, {"guide": guide, "all_input": all_input})
+        wanted = {"guide": guide, "all_input": all_input, "unseated_pads": unseated_pads}
+        request = (name, {key: v for key, v in {**wanted, "timeout": timeout}.items() if v})
         await self._manager("Intercept", "sa{sv}", *request)
         self._interception = request
 
@@ -207,6 +218,10 @@ class Client:
 
     async def swap(self, first: int, second: int) -> None:
         await self._manager("Swap", "uu", seat_number(first), seat_number(second))
+
+    async def reorder(self, players: Iterable[str]) -> None:
+        """Seat the players with these ids from seat 1 on, and all others after them."""
+        await self._manager("Reorder", "as", list(players))
 
     async def leave(self, seat: int) -> None:
         await self._seat(seat, "Leave")
@@ -294,6 +309,14 @@ class Client:
         options: dict[str, Any] = {"direct": direct} | ({"kind": kind} if kind else {})
         options |= {} if seat is None else {"seat": seat_number(seat)}
         await self._manager("OverridePads", "a{sv}", options)
+
+    async def pad_kind(self) -> PadKind:
+        (kind,) = await self._manager("GetPadKind")
+        return from_bus(PadKind, kind)
+
+    async def set_pad_kind(self, kind: str) -> None:
+        """Store the kind of virtual pad for good. It counts unless the config names one."""
+        await self._manager("SetPadKind", "s", kind)
 
     async def save_mapping(self, line: str) -> None:
         await self._manager("SaveMapping", "s", line)

@@ -19,6 +19,7 @@ T = TypeVar(
     "Gestures",
     "Explanation",
     "Advice",
+    "PadKind",
     PairedPad,
     PairingProgress,
 )
@@ -43,6 +44,19 @@ class Gestures:
     take_over_hold: float
     leave: list[str]
     leave_hold: float
+    screen: list[str] = field(default_factory=list)
+    """All of these open the controllers screen."""
+    screen_hold: float = 0.0
+
+
+@dataclass(frozen=True)
+class PadKind:
+    """The kind of virtual pad that games are given."""
+
+    kind: str | None
+    """None if they get no virtual pads."""
+    fixed_by: str | None
+    """What keeps the stored choice from counting: "config", or a "program" while it runs."""
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,8 @@ class Gestures:
     take_over_hold: v.Hold = _DEFAULT.gestures.take_over_hold
     leave: v.Buttons = _DEFAULT.gestures.leave
     leave_hold: v.Hold = _DEFAULT.gestures.leave_hold
+    screen: v.Buttons = _DEFAULT.gestures.screen
+    screen_hold: v.Hold = _DEFAULT.gestures.screen_hold
     any_button_joins: v.Switch = _DEFAULT.gestures.any_button_joins
     change_seats: v.Switch = _DEFAULT.gestures.change_seats
 
@@ -171,7 +173,8 @@ class Pad:
 class Config:
     seats: Annotated[int | None, v.whole_number(1, MAX_SEATS)] = _DEFAULT.seats
     virtual_pads: Annotated[VirtualPads, v.choice(*get_args(VirtualPads))] = "auto"
-    virtual_pad_kind: Annotated[str, v.choice(*PAD_KINDS)] = "xbox"
+    virtual_pad_kind: Annotated[str | None, v.choice(*PAD_KINDS)] = None
+    """None leaves the choice to the controllers screen."""
     pause_on_loss: v.Switch = False
     auto_join: v.Switch = _DEFAULT.auto_join
     drop_out_on_leave: v.Switch = _DEFAULT.drop_out_on_leave

@@ -21,6 +21,7 @@ from padseatd.daemon.overrides import Overrides
 from padseatd.daemon.presenter import Presenter
 from padseatd.daemon.raw_tap import RawTap
 from padseatd.daemon.routing import Routing
+from padseatd.daemon.stored_kind import StoredKind
 from padseatd.devices.hardware.backend import Backend
 from padseatd.outputs.numbering import Numbering
 from padseatd.outputs.rumble import SeatRumble
@@ -79,7 +80,9 @@ class Daemon:
         self.virtual_pads = pads = VirtualPads(
             hardware.kinds, hardware.numbering, relay, backend, self.rumbles, self._pads_changed
         )
-        self.overrides = Overrides(saved.overrides, self._overrides_changed)
+        self.overrides = Overrides(
+            saved.overrides, StoredKind(paths.state), self._overrides_changed
+        )
         lease = Lease(paths.helper, lambda: self.presenter.trust_changed())
         hiding = Hiding(hardware.hider, backend, self.discovery)
         self.presenter: Presenter = Presenter(context, pads, hiding, lease, self.overrides)
@@ -129,6 +132,7 @@ class Daemon:
         if events:
             self.restart.save()
         self.streams.end(lambda reader: reader.seat > self.ledger.seat_count)
+        self.raw_tap.captures.end_with_interception()
         self.discovery.roster_changed()
         self.presenter.update(plan)
         log_events(events)

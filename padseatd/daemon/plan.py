@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from padseatd.config.schema import Config
 from padseatd.outputs.virtual_pads import Wanted
-from padseatd.protocol.names import MAX_SEATS
+from padseatd.protocol.names import DEFAULT_PAD_KIND, MAX_SEATS
 from padseatd.roster.ledger import Ledger
 from padseatd.roster.model import DeviceInfo
 
@@ -19,6 +19,8 @@ class Wishes:
     kind: str | None = None
     seat: int = 0
     """The highest seat whose virtual pad a client needs, whether or not anybody holds it."""
+    stored_kind: str = DEFAULT_PAD_KIND
+    """It counts unless `kind` or the config names another."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Plan:
 
 
 def plan_for(config: Config, ledger: Ledger, wishes: Wishes, health: Health) -> Plan:
-    wanted = wishes.kind or config.virtual_pad_kind
+    wanted = wishes.kind or config.virtual_pad_kind or wishes.stored_kind
     direct = wanted == DIRECT
     grab = bool(health.trusted) and not direct
     kind = None if direct or config.virtual_pads == "off" else wanted

@@ -21,6 +21,8 @@ MAX_CAPTURES = 4
 class Capture:
     controller: Controller
     user: int
+    interceptor: str
+    """Its reader, if that had promised to answer. A reader that hangs must not keep the pad."""
     started: bool = False
 
 
@@ -31,7 +33,7 @@ class Captures:
         self._dispatcher = dispatcher
         self._captures: dict[socket.socket, Capture] = {}
 
-    async def open(self, controller: Controller, user: int) -> socket.socket:
+    async def open(self, controller: Controller, user: int, caller: str) -> socket.socket:
         """Return a socket that gets the pad's frames, the first of them its present state."""
         if not controller.is_pad:
             raise errors.UnsupportedDevice("only pads and sticks have raw input")
@@ -41,7 +43,9 @@ class Captures:
             raise errors.LimitExceeded(f"at most {MAX_CAPTURES} raw streams may be open")
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         ours.setblocking(False)
-        capture = self._captures[ours] = Capture(controller, user)
+        held = self._dispatcher.ledger.state.interception
+        interceptor = caller if held and held.holder == caller and held.timeout else ""
+        capture = self._captures[ours] = Capture(controller, user, interceptor)
         asyncio.get_running_loop().add_reader(ours, self._end, ours)
         self._tell_roster(controller)
         controller.resynchronise()
@@ -66,6 +70,13 @@ class Captures:
     def end_for(self, user: int) -> None:
         for reader in [r for r, capture in self._captures.items() if capture.user == user]:
             self._end(reader)
+
+    def end_with_interception(self) -> None:
+        held = self._dispatcher.ledger.state.interception
+        for reader, capture in self._captures.items():
+            if capture.interceptor not in ("", held and held.holder):
+                # This is called from the fan-out, which must not run the roster's commands.
+                asyncio.get_running_loop().call_soon(self._end, reader)
 
     def end_for_departed(self) -> None:
         for reader in [r for r, c in self._captures.items() if c.controller.device is None]:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import Any
 
 import structlog
 
@@ -9,6 +10,7 @@ from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.outputs.streams import Streams
 from padseatd.outputs.virtual_pads import VirtualPads
+from padseatd.protocol import names
 from padseatd.protocol.pad import Button
 from padseatd.relay.decoder_names import ESCAPE, LINKS, RAIL, UPRIGHT
 from padseatd.relay.link import RelayLink
@@ -33,8 +35,9 @@ class Routing:
         streams: Streams,
         on_escape: Callable[[str], None],
     ) -> None:
-        self.on_guide: Callable[[Player], None] = lambda player: None
-        """Told of each press of Guide that is kept from games."""
+        self.tell_interceptor: Callable[[str, Player | None, dict[str, Any]], None]
+        self.tell_interceptor = lambda signal, player, details: None
+        """Sends one of `names.INPUT_SIGNALS`. The bus server sets this."""
         self._on_escape = on_escape
         self._virtual_pads = virtual_pads
         self._streams = streams
@@ -126,7 +129,25 @@ class Routing:
         if self.route and report.buttons & ~report.before & self.route.reserved:
             player = ledger.owner_of(Source(ledger.whole_of(device).id, report.key_set))
             if player and ledger.is_available(player):
-                self.on_guide(player)
+                self.tell_interceptor(names.GUIDE_PRESSED, player, {"reason": "Guide was pressed"})
+
+    def _notice_unseated(self, device: Device, report: Gesture) -> None:
+        """Keyboards are left out, since their keys may leave the daemon only through a seat."""
+        ledger = self._dispatcher.ledger
+        held, whole = ledger.state.interception, ledger.whole_of(device)
+        if not (held and held.unseated_pads) or report.buttons == report.before:
+            return
+        source = Source(whole.id, report.key_set)
+        owner, hold = ledger.owner_of(source), ledger.holds.get(source)
+        # The roster keeps a hold for each source whose presses it has heard.
+        if hold and device.info.kind != "keyboard" and (owner is None or owner.dropped_out):
+            details = {
+                "reason": "a pad that drives no seat was pressed or let go",
+                "device": whole.id,
+                "buttons": report.buttons,
+                "pressed": report.buttons & ~report.before & ~hold.join_pressed,
+            }
+            self.tell_interceptor(names.BUTTONS_CHANGED, owner, details)
 
     def _doubt_grabs(self, heard: Device) -> None:
         """A device that is heard is no longer grabbed. Of a pair, only one half may have spoken."""
@@ -151,6 +172,7 @@ class Routing:
             self._notice_guide(device, report)
             at = self._dispatcher.clock.awake_at(report.microseconds / 1e6)
             run(gestures.press, source, report.before, report.buttons, report.moved, at)
+            self._notice_unseated(device, report)
         elif (keyboard := self._discovery.by_id(device.id)) and keyboard.is_escape(report.buttons):
             log.info(f"the escape chord has freed {device.info.name}")
             self._on_escape(keyboard.key)

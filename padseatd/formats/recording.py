@@ -119,6 +119,7 @@ COMMANDS: dict[str, Callable[..., Any]] = {
     "assign": seating.assign,
     "unassign": seating.unassign,
     "swap": seating.swap,
+    "reorder": seating.reorder,
     "leave": seating.leave,
     "drop_out": seating.drop_out,
     "rejoin": seating.rejoin,

@@ -11,10 +11,15 @@ ERROR_PREFIX = f"{NAME}.Error."
 
 MAX_SEATS = 8
 PAD_KINDS = ("xbox", "dualsense", "classic")
+DEFAULT_PAD_KIND = "xbox"
+SCREEN_NAME = "Controllers"
+"""The name under which the controllers screen intercepts input."""
 
 EVENT_SIGNATURE = "tusa{sv}"
 GUIDE_PRESSED = "GuidePressed"
-"""It has the form of an event, but is input, and so goes to the interceptor alone."""
+BUTTONS_CHANGED = "ButtonsChanged"
+INPUT_SIGNALS = (GUIDE_PRESSED, BUTTONS_CHANGED)
+"""These have the form of events, but are input, and so go to the interceptor alone."""
 
 PLAIN_TYPES = {bool: "b", int: "u", float: "d", str: "s", dict: "a{sv}", list: "as"}
 TYPES = {

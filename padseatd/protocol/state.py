@@ -102,6 +102,8 @@ class Interception:
     user: int
     guide: bool
     all_input: bool
+    unseated_pads: bool = False
+    timeout: float | None = None
 
 
 def seconds_until(boot_time: float | None) -> float | None:

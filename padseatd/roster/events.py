@@ -124,6 +124,10 @@ class MemberDetached(NamedTuple):
 class InterceptionChanged(NamedTuple): ...
 
 
+class ScreenRequested(NamedTuple):
+    device: str
+
+
 # fmt: off
 What = (
     PlayerJoined | PlayerLeft | PlayerDroppedOut | PlayerRejoined | JoinRefused | LeaveRefused
@@ -131,6 +135,7 @@ What = (
     | SeatsSwapped | SeatChanged | LeadChanged | BatteryLow | PowerOffSoon | SettingsChanged
     | SessionOpened | SessionClosed | SessionChanged | PhaseChanged
     | HostLost | HostChanged | MemberAttached | MemberDetached | InterceptionChanged
+    | ScreenRequested
 )
 # fmt: on
 

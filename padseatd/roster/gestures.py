@@ -1,7 +1,7 @@
 """Button presses become joins, take-overs and leaves."""
 
 from padseatd.protocol.pad import ALL_BUTTONS, DPAD, Button
-from padseatd.roster import interception, matching, seating
+from padseatd.roster import events, interception, matching, seating
 from padseatd.roster.ledger import Hold, Ledger
 from padseatd.roster.model import Device, Source
 
@@ -22,8 +22,13 @@ def interest_of(ledger: Ledger, source: Source) -> int:
     buses = [link.info.bus for link in ledger.hardware_of(device)]
     if not device.is_pair and len(set(buses)) < len(buses):
         return ALL_BUTTONS  # If both speak, they are two pads, and that must show at once.
-    join = _join_buttons(ledger, device) if owner is None or owner.dropped_out else 0
-    return join | gestures.take_over | (gestures.leave if owner else 0)
+    drives_no_seat = owner is None or owner.dropped_out
+    if drives_no_seat and interception.hears_unseated_pads(ledger):
+        return ALL_BUTTONS
+    join = _join_buttons(ledger, device) if drives_no_seat else 0
+    # A chord needs all its buttons, so one is enough to watch. Guide, the last, is rare in play.
+    screen = int(max(Button(gestures.screen), default=0))
+    return join | gestures.take_over | screen | (gestures.leave if owner else 0)
 
 
 def press(
@@ -69,9 +74,14 @@ def press(
     elif fresh:
         hold.leave_at = now + gestures.leave_hold
 
+    if not gestures.screen or buttons & gestures.screen != gestures.screen:
+        hold.screen_at = None
+    elif fresh & gestures.screen:
+        hold.screen_at = now + gestures.screen_hold
+
     if hold.spent:
         hold.join_pressed = 0
-    elif owner is None or owner.dropped_out:
+    elif (owner is None or owner.dropped_out) and not _is_menu_press(ledger, source):
         hold.join_pressed |= fresh & _join_buttons(ledger, device)
     if now - hold.pressed_at > LONGEST_TAP:
         hold.join_pressed &= gestures.join
@@ -99,7 +109,7 @@ def deadlines(ledger: Ledger) -> list[float]:
     return [
         at
         for hold in ledger.holds.values()
-        for at in (hold.take_over_at, hold.leave_at)
+        for at in (hold.take_over_at, hold.leave_at, hold.screen_at)
         if at is not None
     ]
 
@@ -112,6 +122,9 @@ def complete_holds(ledger: Ledger, until: float, of: Device | None = None) -> No
         if hold.take_over_at is not None and hold.take_over_at <= until and source in ledger.holds:
             hold.take_over_at = None
             _take_over(ledger, source, hold)
+        if hold.screen_at is not None and hold.screen_at <= until and source in ledger.holds:
+            hold.screen_at, hold.spent, hold.join_pressed = None, True, 0
+            _request_screen(ledger, source)
         if hold.leave_at is not None and hold.leave_at <= until and source in ledger.holds:
             hold.leave_at = None
             # A launcher may have hung with its menu open, and there may be no keyboard.
@@ -121,9 +134,23 @@ def complete_holds(ledger: Ledger, until: float, of: Device | None = None) -> No
                 seating.leave_by_gesture(ledger, owner)
 
 
+def _request_screen(ledger: Ledger, source: Source) -> None:
+    # Keyboards are silenced while the desktop is locked, and then nothing may open on it either.
+    if not ledger.keyboards_silenced:
+        reason = "the gesture for the controllers screen was held"
+        ledger.announce(events.ScreenRequested(source.device), None, reason)
+
+
+def _is_menu_press(ledger: Ledger, source: Source) -> bool:
+    """A pad that cannot join may work an interceptor's menu, and is not refused at every press."""
+    is_heard = interception.hears_unseated_pads(ledger)
+    return is_heard and matching.on_join(ledger, source).action == "refuse"
+
+
 def _join_buttons(ledger: Ledger, device: Device) -> int:
     gestures = ledger.settings.gestures
-    is_easy = gestures.any_button_joins and not ledger.state.session
+    has_other_uses = ledger.state.session or interception.hears_unseated_pads(ledger)
+    is_easy = gestures.any_button_joins and not has_other_uses
     return (
         ALL_BUTTONS
         if is_easy and gestures.join and device.info.kind != "keyboard"

@@ -41,6 +41,7 @@ class Hold:
     ripe: bool = False
     """The take-over has had its time, and is still held."""
     leave_at: float | None = None
+    screen_at: float | None = None
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ class Ledger:
         self.keyboards_silenced = False
         self.host_heard_at: float | None = None
         """Of a host that has promised heartbeats. Our own absence must not count against it."""
+        self.interceptor_heard_at = now.awake
         self.events: list[Event] = []
         self._view_of = view_of
         self.published = view_of(self)

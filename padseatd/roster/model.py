@@ -196,6 +196,10 @@ class Interception:
     user: UserId
     guide: bool
     all_input: bool
+    unseated_pads: bool = False
+    """The holder is told of the buttons of pads that drive no seat."""
+    timeout: Seconds = 0.0
+    """It ends unless the holder asks again within this time. Zero is never."""
 
 
 @dataclass

@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from padseatd.bounds import Seconds
 from padseatd.protocol.names import MAX_SEATS
-from padseatd.roster import events, gestures, lead, presence, seating, sessions
+from padseatd.roster import events, gestures, interception, lead, presence, seating, sessions
 from padseatd.roster.events import Event
 from padseatd.roster.ledger import Ledger, Sleep
 from padseatd.roster.model import WHOLE, Device, PadNodes, State, Time
@@ -63,7 +63,11 @@ class Roster:
         """When, on the awake clock, `advance` next has something to do."""
         ledger = self.ledger
         state, now = ledger.state, ledger.now
-        times = [state.lead_deadline, sessions.heartbeat_deadline(ledger)]
+        times = [
+            state.lead_deadline,
+            sessions.heartbeat_deadline(ledger),
+            interception.deadline(ledger),
+        ]
         times += [device.auto_join_at for device in state.devices.values()]
         times.append(state.session.host_deadline if state.session else None)
         for player in state.players:
@@ -84,6 +88,7 @@ class Roster:
                 seating.remove(ledger, player, "closed", "the keyboards were closed")
         sessions.settle(ledger)
         lead.settle(ledger)
+        interception.end_if_overdue(ledger)
 
 
 def configure(ledger: Ledger, settings: Settings) -> None:

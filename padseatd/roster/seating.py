@@ -72,6 +72,25 @@ def swap(ledger: Ledger, first: int, second: int, gesture: bool = False) -> None
         ledger.emit(events.SeatsSwapped([first, second], gesture or None), moving[0][0], reason)
 
 
+def reorder(ledger: Ledger, player_ids: list[str]) -> None:
+    """Seat these players from seat 1 on, and the others after them in the order that they have."""
+    ledger.require_unlocked("changing the order")
+    others = {player.id: player for player in ledger.players}
+    order = []
+    for player_id in player_ids:
+        if player_id not in others:
+            raise errors.InvalidArgument(f"{excerpt(player_id)} is no player, or is named twice")
+        order.append(others.pop(player_id))
+    order += others.values()
+    # All is checked first, so that a refusal leaves no half of the order behind.
+    for seat, player in enumerate(order, 1):
+        known = ledger.device_of(player) or player.loss
+        if known and known.info.kind == "keyboard" and player.seat != seat:
+            _require_keyboard_fits(ledger, seat)
+    for seat, player in enumerate(order, 1):
+        swap(ledger, player.seat, seat)
+
+
 def leave(ledger: Ledger, seat: int) -> None:
     player = ledger.require_player(seat)
     ledger.require_unlocked("leaving")

@@ -38,6 +38,8 @@ class Gestures:
     any_button_joins: bool = True
     change_seats: bool = True
     """Seated players can move and swap, though others are connected too."""
+    screen: Word = int(Button.GUIDE | Button.SELECT)
+    screen_hold: Seconds = 2.0
 
 
 @dataclass(frozen=True)

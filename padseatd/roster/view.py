@@ -112,6 +112,8 @@ def _gestures_view(gestures: Gestures) -> View:
         "take_over_hold": float(gestures.take_over_hold),
         "leave": button_names(gestures.leave),
         "leave_hold": float(gestures.leave_hold),
+        "screen": button_names(gestures.screen),
+        "screen_hold": float(gestures.screen_hold),
     }
 
 

@@ -85,6 +85,7 @@ def test_every_event_of_the_roster_is_in_the_contract():
     assert emitted == {signal.get("name") for signal in CONTRACT.iter("signal")} - {
         "Input",
         "GuidePressed",
+        "ButtonsChanged",
     }
 
 

@@ -5,14 +5,18 @@ from padseatd.devices.hardware.models import MODELS
 from tests.client.couch import tapped
 from tests.devices.catalogue import changed
 
+SCREEN = (["select", "guide"], 2)
+
 
 async def test_clients_follow_the_gestures(daemon, client):
-    assert client.snapshot.gestures == Gestures(["south", "start"], ["start"], 2, ["select"], 5)
+    assert client.snapshot.gestures == Gestures(
+        ["south", "start"], ["start"], 2, ["select"], 5, *SCREEN
+    )
     events = client.events()
     daemon.configure('[gestures]\njoin = "east"\nleave = []\ntake_over_hold = "500ms"')
     event = await anext(events)
     assert event.event == "SettingsChanged"
-    assert client.snapshot.gestures == Gestures(["east"], ["start"], 0.5, [], 5)
+    assert client.snapshot.gestures == Gestures(["east"], ["start"], 0.5, [], 5, *SCREEN)
 
 
 async def test_each_device_that_cannot_join_has_its_cause(daemon, client):

@@ -15,7 +15,7 @@ from tests.formats.fuzzing import DATA
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "config/config.example.toml"
 SINCE_RELEASE_1 = {
-    "[gestures]": "any_button_joins = false\nchange_seats = false",
+    "[gestures]": "any_button_joins = false\nchange_seats = false\nscreen = []\nscreen_hold = 1",
     "[feedback]": "battery_critical = 10\non_screen = false",
     "[devices]": "pair_joy_cons = false",
 }
@@ -53,7 +53,7 @@ def test_the_example_shows_every_key_at_its_default():
     assert load(EXAMPLE) == Config()
     assert Config().roster_settings == Settings()
     example = tomllib.loads(EXAMPLE.read_text())
-    for key in DEFAULTS.keys() - {"pin", "pad", "seats"}:
+    for key in DEFAULTS.keys() - {"pin", "pad", "seats", "virtual_pad_kind"}:
         table, _, name = key.rpartition(".")
         assert name in (example[table] if table else example)
 

@@ -51,7 +51,7 @@ def examine(machine: Machine, daemon: DaemonView) -> Report:
     findings += programs.check_rivals(machine, tables)
     findings += pads.check_libusb(machine, tables)
     findings += pads.check_decoys(machine, classifier)
-    findings += order.check(machine, listed, expects_seats, config.virtual_pad_kind)
+    findings += order.check(machine, listed, expects_seats, config.virtual_pad_kind or "")
     if hiding:
         findings += order.check_virtual_pads(machine, daemon, mode)
     return Report(findings, listed)
