@@ -61,6 +61,7 @@ def plan_for(config: Config, ledger: Ledger, wishes: Wishes, health: Health) -> 
         with_motion,
         most=max(count, config.seats or MAX_SEATS),
         spares=spares,
+        keep_open_pads=config.virtual_pads == "always",
         highest_spare=max([0, *spares, *(_highest_spare(pad.info) for pad in ledger.waiting_pads)]),
     )
     return Plan(kind, pads, hide=health.can_make_pads, grab=grab, direct=direct)

@@ -49,6 +49,8 @@ class Wanted:
     """For each seat, the highest spare button that its player's pad drives."""
     highest_spare: int = 0
     """The highest of any pad. New virtual pads get that, since the pad may come to their seats."""
+    keep_open_pads: bool = False
+    """The programs look for pads only once, and would never find one that is made again."""
 
     def spare_of(self, seat: int) -> int:
         return self.spares[seat - 1] if seat <= len(self.spares) else 0
@@ -130,12 +132,7 @@ class VirtualPads:
 
     def want(self, wanted: Wanted) -> None:
         if wanted != self._wanted:
-            # A swap only moves the needs about, and must go unnoticed.
-            if self._wanted and sum(wanted.spares) > sum(self._wanted.spares):
-                last = len(self.pads)
-                self._last_needs_more |= last > 0 and wanted.spare_of(last) > self._wanted.spare_of(
-                    last
-                )
+            self._last_needs_more |= self._needs_more_at_last_seat(wanted)
             self._wanted = wanted
             self._linger_until = 0.0 if wanted.at_once else _now() + LINGER
             self.work.request()
@@ -197,6 +194,14 @@ class VirtualPads:
                 self.work.request_in(self._linger_until - _now())
             return await self._adjust_sensors(wanted, lingering)
         return True
+
+    def _needs_more_at_last_seat(self, wanted: Wanted) -> bool:
+        """A swap does not count. It only moves the needs about, and must go unnoticed."""
+        earlier, last = self._wanted, len(self.pads)
+        if earlier is None or not last or wanted.keep_open_pads:
+            return False
+        is_swap = sum(wanted.spares) <= sum(earlier.spares)
+        return not is_swap and wanted.spare_of(last) > earlier.spare_of(last)
 
     def _can_mend_spares(self, wanted: Wanted, lingering: bool) -> bool:
         """Whether a pad is to be made again, with all spare buttons or without.

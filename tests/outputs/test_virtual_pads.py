@@ -295,6 +295,13 @@ async def test_a_new_pad_gets_its_spares_at_once_only_on_the_last_seat(rig):
     assert await rig.want_spares(6, 6) == "-xbox2 +large2"
 
 
+async def test_a_program_that_looks_only_once_keeps_even_the_last_pad(rig):
+    await rig.want_spares(0)
+    rig.set_open(True)
+    rig.pads.want(Wanted(1, spares=(6,), highest_spare=6, keep_open_pads=True))
+    assert await rig.settle() == ""
+
+
 async def test_a_restart_keeps_open_pads_with_or_without_spares(rig):
     await rig.want_spares(0)
     await rig.want_spares(0, 6)
