@@ -17,7 +17,7 @@ from padseatd.relay.link import RelayLink
 from padseatd.relay.messages import Gesture, GesturesLost, PressStart, Route, SourceKey
 from padseatd.roster import gestures, pairing, presence
 from padseatd.roster.events import DeviceLost, Event
-from padseatd.roster.model import WHOLE, Device, Player, Source
+from padseatd.roster.model import UNKNOWN_BATTERY, WHOLE, Device, Player, Source
 
 log = structlog.get_logger()
 
@@ -87,6 +87,11 @@ class Routing:
             reserved=reserved,
             intercepted=bool(interception and interception.all_input),
             interceptors=self._streams.intercepting,
+            batteries={
+                player.seat: (ledger.battery_of(pad), ledger.is_charging(pad))
+                for player in ledger.players
+                if (pad := ledger.device_of(player)) and ledger.battery_of(pad) != UNKNOWN_BATTERY
+            },
         )
         if self.route != earlier:
             log.debug(f"the seats are driven by {sources}")

@@ -11,14 +11,16 @@ from padseatd.relay.decoder import ALL_AXES, Sink
 INPUT, OUTPUT, FEATURE = (crc32(bytes([prefix])) for prefix in (0xA1, 0xA2, 0xA3))
 UHID_INPUT = Struct("<IH")
 """The event's type, which is 12, and the size of the report that follows."""
+REPORT_PERIOD_MS = 8
+"""SDL waits 16 ms for a DualSense's first report."""
 
+_PERIOD_NS = REPORT_PERIOD_MS * 1_000_000
 _HEADER = UHID_INPUT.pack(12, 78)
 _BUTTONS, _MOTION, _FINGERS, _WORD = Struct("<3BI"), Struct("<6h"), Struct("<II"), Struct("<I")
 _STICKS_AT, _BUTTONS_AT, _CLICK_AT, _MOTION_AT, _CLOCK_AT = 2, 6, 11, 17, 29
 _FINGERS_AT, _BATTERY_AT = 34, 54
 _CLICK, _NO_FINGER = 0x02, 0x80
-_FULL_AND_ON_A_CABLE = 0x2A
-"""Or the desktop would warn of a battery that does not exist."""
+_CHARGING, _FULL_AND_ON_A_CABLE = 0x10, 0x2A
 _BITS: dict[int, int] = {
     **{Button.WEST: 4, Button.SOUTH: 5, Button.EAST: 6, Button.NORTH: 7},
     **{Button.LEFT_SHOULDER: 8, Button.RIGHT_SHOULDER: 9, Button.SELECT: 12, Button.START: 13},
@@ -33,7 +35,7 @@ def sealed(seed: int, report: bytes | bytearray) -> bytes:
 
 
 class DualSenseReports:
-    """A real one never stops reporting, and SDL drops one that is silent. So it has a `tick`."""
+    """A real one never stops reporting, and SDL drops one that is silent."""
 
     def __init__(self, fd: int) -> None:
         self._write = FileIO(fd, "w", closefd=False).write
@@ -44,7 +46,8 @@ class DualSenseReports:
         self._report[_BATTERY_AT] = _FULL_AND_ON_A_CABLE
         _FINGERS.pack_into(self._report, _FINGERS_AT, _NO_FINGER, _NO_FINGER)
         self._buttons, self._bits, self._click = -1, 0, 0
-        self._is_quiet = True
+        self._has_written = False
+        self._report_due_at = 0
 
     @property
     def parts(self) -> dict[str, Sink]:
@@ -61,15 +64,22 @@ class DualSenseReports:
             self._set_buttons(buttons, axes[4], axes[5])
         self._seal[0] = crc32(self._sealed_part, INPUT)
         self._write(self._event)
-        self._is_quiet = False
+        self._has_written = True
 
     def overwrite(self, buttons: int, axes: list[int]) -> None:
         self.write(buttons, axes, ALL_AXES, None, 0)
 
-    def tick(self) -> None:
-        if self._is_quiet:
+    def report_if_silent(self) -> None:
+        """The relay calls this whenever it wakes, and at least once in each period."""
+        if not self._has_written and monotonic_ns() >= self._report_due_at:
             self._send()
-        self._is_quiet = True
+        self._has_written = False
+
+    def set_battery(self, battery: tuple[int, bool] | None) -> None:
+        """The next report has it. A seat with no known battery shows as a pad on a cable."""
+        percent, charging = battery or (100, True)
+        status = percent // 10 | (_CHARGING if charging else 0)
+        self._report[_BATTERY_AT] = _FULL_AND_ON_A_CABLE if charging and percent == 100 else status
 
     def _set_buttons(self, buttons: int, left: int, right: int) -> None:
         if buttons != self._buttons:
@@ -104,7 +114,9 @@ class DualSenseReports:
 
     def _send(self) -> None:
         """The clock is the sensors', so a frame of the controls leaves it alone."""
-        _WORD.pack_into(self._report, _CLOCK_AT, monotonic_ns() * 3 // 1000 & 0xFFFFFFFF)
+        now = monotonic_ns()
+        self._report_due_at = now + _PERIOD_NS
+        _WORD.pack_into(self._report, _CLOCK_AT, now * 3 // 1000 & 0xFFFFFFFF)
         self._seal[0] = crc32(self._sealed_part, INPUT)
         self._write(self._event)
-        self._is_quiet = False
+        self._has_written = True

@@ -79,6 +79,8 @@ class Route(NamedTuple):
     """Games see every seat at rest."""
     interceptors: tuple[int, ...] = ()
     """The streams that see everything all the same."""
+    batteries: dict[int, tuple[int, bool]] = {}  # noqa: RUF012
+    """By seat, the level of its pad's battery in percent, and whether it is charging."""
 
 
 NO_ROUTE = Route({}, False, {}, [])

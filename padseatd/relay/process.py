@@ -15,7 +15,7 @@ from padseatd.protocol.input_event import EVENT, RawEvent, as_words
 from padseatd.relay import messages as m
 from padseatd.relay.decoder import ALL_AXES, Decoder
 from padseatd.relay.decoder_names import ESCAPE
-from padseatd.relay.dualsense import DualSenseReports
+from padseatd.relay.dualsense import REPORT_PERIOD_MS, DualSenseReports
 from padseatd.relay.encoders import ENCODERS, REST, Encoder, MotionReports
 from padseatd.relay.gate import Gates
 from padseatd.relay.merged import Merged
@@ -24,7 +24,6 @@ from padseatd.relay.readiness import Readiness
 from padseatd.relay.reports import Reports
 from padseatd.relay.seat import Seat
 from padseatd.relay.stream import Stream
-from padseatd.relay.ticks import Ticks
 from padseatd.relay.use import Use, UseWatch, use_of
 from padseatd.system.process_name import set_process_name
 
@@ -70,8 +69,8 @@ class Relay:
         self._seats: dict[int, Seat] = {}
         self._pads: dict[tuple[int, str], tuple[int, Encoder]] = {}
         """By seat and encoder."""
-        self._ticks = Ticks()
-        self._readiness.add(self._ticks.fd)
+        self._dualsenses: dict[int, DualSenseReports] = {}
+        """By seat. They must report even while nothing moves, so the wait has a time limit."""
         self._route = m.NO_ROUTE
         self._gates = Gates()
         self._streams: dict[int, tuple[int, Seat, Stream]] = {}
@@ -90,16 +89,19 @@ class Relay:
                         sink(0, AT_REST[kind], ALL_AXES, memoryview(b""), 0)
 
     def _forward(self) -> None:
-        wait, reading = self._readiness.wait, self._reading
+        wait, reading, dualsenses = self._readiness.wait, self._reading, self._dualsenses
         while True:
             others = False
-            for fd, _ in wait():
+            for fd, _ in wait(REPORT_PERIOD_MS) if dualsenses else wait():
                 if fd in reading:
                     self._read(reading[fd])
                 else:
                     others = True
             if others:
                 self._serve(self._readiness.ready())
+            if dualsenses:
+                for dualsense in dualsenses.values():
+                    dualsense.report_if_silent()
 
     def _read(self, feed: Feed) -> None:
         try:
@@ -131,8 +133,6 @@ class Relay:
                 self._reports.send(m.StreamClosed(stream_id))
             else:
                 stream.flush()
-        if self._ticks.fd in ready:
-            self._ticks.run()
         if self._reports.fd in ready:
             self._reports.flush()
         # Last, because a call can close a descriptor and reuse its number.
@@ -215,7 +215,10 @@ class Relay:
             self._pads[seat, name] = (fd, encoder := ENCODERS[name](fd))
         if not isinstance(encoder or (earlier and earlier[1]), MotionReports):
             self._seat(seat).set_pad(encoder)
-        self._ticks.set([e.tick for _, e in self._pads.values() if isinstance(e, DualSenseReports)])
+        if isinstance(encoder, DualSenseReports):
+            self._dualsenses[seat] = encoder
+        elif earlier and isinstance(earlier[1], DualSenseReports):
+            del self._dualsenses[seat]
         self._wire()
 
     def _close_stream(self, stream_id: int) -> None:
@@ -234,6 +237,8 @@ class Relay:
 
     def _wire(self) -> None:
         route = self._route
+        for number, dualsense in self._dualsenses.items():
+            dualsense.set_battery(route.batteries.get(number))
         for decoder in self._gates:
             decoder.sink = None
         live = {
