@@ -275,8 +275,11 @@ class Client:
 
         The result's stage is `paired` or `timed-out`. `on_progress` gets the stages before that.
         """
-        window = _socket(await self._manager("OpenPairing", "d", float(seconds)))
-        return await pairing.follow(window, on_progress)
+        return await pairing.follow(await self.open_pairing(seconds), on_progress)
+
+    async def open_pairing(self, seconds: float = WINDOW_SECONDS) -> socket.socket:
+        """The bare window: each packet is a stage in JSON, and closing it ends the pairing."""
+        return _socket(await self._manager("OpenPairing", "d", float(seconds)))
 
     async def paired_pads(self) -> list[PairedPad]:
         (pads,) = await self._manager("ListPairedPads")

@@ -44,6 +44,7 @@ def test_every_call_of_the_client_is_a_call_of_the_bridge_and_in_the_manual():
         return {name for name, _ in methods if not name.startswith("_")}
 
     plumbing = {"call", "connect", "part", "until", "wait_closed", "open_input_socket"}
+    plumbing.add("pair")  # It is open_pairing, and a wait for the outcome.
     assert calls_of(Client) - plumbing <= set(CALLS)
     of_sessions = calls_of(Session) - {"let_go", "rejoin", "wait_stopped"}
     assert {f"session.{name}" for name in of_sessions} <= set(CALLS)
@@ -196,6 +197,9 @@ LINES = {
     b'{"call": "open_input", "args": {"seat": 1, "motion": 1}}': "InvalidArgument",
     b'{"call": "session.prepare"}': "NoSession",
     b'{"call": "rumble", "args": [1, 1%s, 0, 0]}' % (b"0" * 400): None,
+    b'{"call": "open_pairing", "args": [30]}': "BluetoothUnavailable",
+    b'{"call": "close_pairing"}': None,
+    b'{"call": "power_off", "args": [1]}': "SeatEmpty",
     b'{"call": "sync"}': None,
 }
 

@@ -16,16 +16,17 @@ from padseatd.cli.bridge.game import Game
 from padseatd.cli.bridge.output import Output
 from padseatd.client import Client, StreamOptions
 from padseatd.protocol.input_event import RAW_EVENT
+from padseatd.protocol.wireless import WINDOW_SECONDS
 from padseatd.tasks import spawn
 
 OF_THE_CLIENT = """assign unassign swap leave drop_out rejoin set_selection reset rumble set_light
     identify set_enabled describe list_devices explain sync fetch_snapshot intercept override_pads
-    reorder pad_kind set_pad_kind
+    reorder pad_kind set_pad_kind power_off power_off_device power_off_all paired_pads forget_pad
     save_mapping reload open_session attach_session resume_session""".split()  # noqa: SIM905
 OF_THE_SESSION = """prepare activate release close detach set_options set_mode set_map set_role
     claim_seats heartbeat""".split()  # noqa: SIM905
 OF_THE_BRIDGE = """open_input close_input open_raw_input close_raw_input open_recording
-    close_recording""".split()  # noqa: SIM905
+    close_recording open_pairing close_pairing""".split()  # noqa: SIM905
 CALLS = [*OF_THE_CLIENT, *OF_THE_BRIDGE, *(f"session.{name}" for name in OF_THE_SESSION)]
 
 
@@ -35,8 +36,8 @@ class Bridge:
     def __init__(self, client: Client) -> None:
         self.output = Output(client)
         self._client = client
-        self._forwarders: dict[str | None, asyncio.Task[None]] = {}
-        """By the id of the device whose raw input they carry. The recording's key is None."""
+        self._forwarders: dict[str, asyncio.Task[None]] = {}
+        """By what they carry, such as "recording" or "raw_input d3"."""
         # The bridge runs on while the game is frozen, so the game must send heartbeats itself.
         client.is_alive = lambda: False
 
@@ -66,10 +67,10 @@ class Bridge:
                 self.output.write("raw_input", device=device, events=[*RAW_EVENT.iter_unpack(data)])
 
         await self.close_raw_input(device)
-        self._start(device, await self._client.open_raw_input(device), forward)
+        self._start(f"raw_input {device}", await self._client.open_raw_input(device), forward)
 
     async def close_raw_input(self, device: str) -> None:
-        await self._stop(device)
+        await self._stop(f"raw_input {device}")
 
     async def open_recording(self) -> None:
         async def forward(channel: socket.socket) -> None:
@@ -80,14 +81,27 @@ class Bridge:
                     self.output.write("recording", line=json.loads(line))
 
         await self.close_recording()
-        self._start(None, await self._client.open_recording(), forward)
+        self._start("recording", await self._client.open_recording(), forward)
 
     async def close_recording(self) -> None:
-        await self._stop(None)
+        await self._stop("recording")
+
+    async def open_pairing(self, seconds: float = WINDOW_SECONDS) -> None:
+        """The client's `pair` would hold up the game's other calls for as long as it takes."""
+
+        async def forward(window: socket.socket) -> None:
+            while data := await asyncio.get_running_loop().sock_recv(window, 1 << 16):
+                self.output.write("pairing", **json.loads(data))
+
+        await self.close_pairing()
+        self._start("pairing", await self._client.open_pairing(seconds), forward)
+
+    async def close_pairing(self) -> None:
+        await self._stop("pairing")
 
     def _start(
         self,
-        key: str | None,
+        key: str,
         channel: socket.socket,
         forward: Callable[[socket.socket], Coroutine[Any, Any, None]],
     ) -> None:
@@ -95,7 +109,7 @@ class Bridge:
         self._forwarders[key] = spawn(forward(channel))
         self._forwarders[key].add_done_callback(lambda _: channel.close())
 
-    async def _stop(self, key: str | None) -> None:
+    async def _stop(self, key: str) -> None:
         if task := self._forwarders.pop(key, None):
             task.cancel()
             await asyncio.wait([task])
