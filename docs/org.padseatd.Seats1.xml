@@ -52,6 +52,17 @@
     <method name="SetPadKind">
       <arg name="kind" type="s" direction="in"/>
     </method>
+    <method name="PowerOffAll"/>
+    <method name="OpenPairing">
+      <arg name="seconds" type="d" direction="in"/>
+      <arg name="window" type="h" direction="out"/>
+    </method>
+    <method name="ListPairedPads">
+      <arg name="pads" type="aa{sv}" direction="out"/>
+    </method>
+    <method name="ForgetPad">
+      <arg name="address" type="s" direction="in"/>
+    </method>
     <method name="SaveMapping">
       <arg name="line" type="s" direction="in"/>
     </method>
@@ -238,6 +249,7 @@
     <property name="Session" type="o" access="read"/>
     <property name="Gestures" type="a{sv}" access="read"/>
     <property name="Interception" type="a{sv}" access="read"/>
+    <property name="Playing" type="b" access="read"/>
   </interface>
   <interface name="org.padseatd.Seats1.Seat">
     <method name="OpenInput">
@@ -268,6 +280,7 @@
       <arg name="colour" type="s" direction="in"/>
     </method>
     <method name="Identify"/>
+    <method name="PowerOff"/>
     <signal name="Input">
       <arg name="flags" type="u"/>
       <arg name="seat" type="u"/>
@@ -314,6 +327,7 @@
     <method name="OpenRawInput">
       <arg name="stream" type="h" direction="out"/>
     </method>
+    <method name="PowerOff"/>
     <property name="Id" type="s" access="read"/>
     <property name="Arrival" type="u" access="read"/>
     <property name="Name" type="s" access="read"/>

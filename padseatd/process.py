@@ -80,7 +80,7 @@ class Process:
                 raise Failed(f"{failure}; choose a bus with --bus, or try --demo")
             self._started = True
             try:
-                await self._daemon.start()
+                await self._daemon.start(self._bus)
             except OSError as error:
                 raise RuntimeError("the devices cannot be watched") from error
             self._vital(self._daemon.heartbeat.run())

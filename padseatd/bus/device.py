@@ -41,3 +41,9 @@ def describe(call: Call) -> dict[str, Any]:
 async def open_raw_input(call: Call) -> socket.socket:
     captures = call.daemon.raw_tap.captures
     return await captures.open(call.controller(call.target), call.user, call.caller)
+
+
+@interface.method(action=MANAGE)
+async def power_off(call: Call) -> None:
+    device = call.daemon.ledger.require_device(call.target)
+    await call.daemon.power_switch.switch_off(device, "request")

@@ -3,6 +3,7 @@
 import secrets
 import socket
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any, get_args
 
 from padseatd import errors, files
@@ -31,6 +32,7 @@ interface = Interface(
         "session": "o",
         "gestures": "a{sv}",
         "interception": "a{sv}",
+        "playing": "b",
     },
 )
 for event in [*(kind.__name__ for kind in get_args(events.What)), *names.INPUT_SIGNALS]:
@@ -133,6 +135,26 @@ async def set_pad_kind(call: Call, kind: str) -> None:
     call.daemon.ledger.require_unlocked("changing the kind of pad")
     await call.daemon.overrides.store_kind(checked_kind(kind))
     await call.daemon.presenter.settled(OVERRIDE_PATIENCE)
+
+
+@interface.method(action=MANAGE)
+async def power_off_all(call: Call) -> None:
+    await call.daemon.power_switch.switch_all_off()
+
+
+@interface.method("d seconds", "h window", action=MANAGE)
+async def open_pairing(call: Call, seconds: float) -> socket.socket:
+    return await call.daemon.pairing_desk.open(call.user, seconds, call.require_current)
+
+
+@interface.method(returns="aa{sv} pads", action=MANAGE)
+async def list_paired_pads(call: Call) -> list[dict[str, Any]]:
+    return [asdict(pad) for pad in await call.daemon.pairing_desk.paired_pads()]
+
+
+@interface.method("s address", action=MANAGE)
+async def forget_pad(call: Call, address: str) -> None:
+    await call.daemon.pairing_desk.forget(address)
 
 
 @interface.method("s line", action=CONFIGURE)

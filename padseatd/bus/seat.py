@@ -102,3 +102,12 @@ def set_light(call: Call, colour: str) -> None:
 @interface.method(action=MANAGE)
 def identify(call: Call) -> None:
     call.daemon.feedback.identify(int(call.target))
+
+
+@interface.method(action=MANAGE)
+async def power_off(call: Call) -> None:
+    ledger = call.daemon.ledger
+    player = ledger.require_player(int(call.target))
+    if (device := ledger.device_of(player)) is None:
+        raise errors.DeviceUnavailable(f"seat {player.seat}: {ledger.problem_of(player)}")
+    await call.daemon.power_switch.switch_off(device, "request")

@@ -68,7 +68,8 @@ class Server:
         await self._find_participants()
         daemon = self._daemon
         simulated = isinstance(daemon.hardware.backend, SimulatedBackend)
-        self._objects = Objects(self.bus, daemon.dispatcher.roster.snapshot(), simulated)
+        self._objects = Objects(self.bus, self._properties(), simulated)
+        daemon.activity.on_change = self._update_objects
         self.bus.on_call = self._on_call
         daemon.publish, daemon.routing.tell_interceptor = self._broadcast, self._tell_interceptor
         try:
@@ -83,6 +84,7 @@ class Server:
 
     def close(self) -> None:
         self._daemon.publish = lambda events: None
+        self._daemon.activity.on_change = lambda: None
         self._subscriptions.remove()
         self._logind.stop()
         self.bus.close()
@@ -110,9 +112,19 @@ class Server:
         if (session := daemon.ledger.state.session) and session.host and session.options.liveness:
             daemon.dispatcher.run(sessions.heartbeat, session.host)  # It could not reach us.
 
+    def _properties(self) -> dict[str, Any]:
+        """`playing` is no part of the roster, so a change of it is no transition."""
+        return self._daemon.dispatcher.roster.snapshot() | {
+            "playing": self._daemon.activity.playing
+        }
+
+    def _update_objects(self) -> None:
+        if self._objects:
+            self._objects.update(self._properties())
+
     def _broadcast(self, events: list[Event]) -> None:
-        if events and self._objects:
-            self._objects.update(self._daemon.dispatcher.roster.snapshot())
+        if events:
+            self._update_objects()
         for event in events:
             if isinstance(event.what, SessionOpened | SessionClosed):
                 asyncio.get_running_loop().call_soon(self._logins.silence_keyboards)

@@ -142,7 +142,9 @@ async def advance(call: Call, seconds: float) -> None:
     if not 0 <= seconds <= LONGEST_ADVANCE:
         raise errors.InvalidArgument(f"the clock advances by 0 to {LONGEST_ADVANCE} seconds")
     await sync(call)
+    call.daemon.check_use()
     call.daemon.dispatcher.skip(seconds)
+    call.daemon.check_use()
     call.daemon.restart.save()
     await call.settled()
 

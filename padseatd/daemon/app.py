@@ -9,6 +9,8 @@ from typing import NoReturn
 import structlog
 
 from padseatd.daemon import restart
+from padseatd.daemon.activity import Activity
+from padseatd.daemon.bluetooth import Bluetooth
 from padseatd.daemon.configuration import Configuration, Paths
 from padseatd.daemon.controller import Context
 from padseatd.daemon.discovery import Discovery
@@ -17,7 +19,10 @@ from padseatd.daemon.feedback import Feedback
 from padseatd.daemon.heartbeat import Heartbeat
 from padseatd.daemon.hiding import Hider, Hiding
 from padseatd.daemon.holdings import Holdings
+from padseatd.daemon.idle_pads import IdlePads
 from padseatd.daemon.overrides import Overrides
+from padseatd.daemon.pairing_desk import PairingDesk
+from padseatd.daemon.power_switch import PowerSwitch
 from padseatd.daemon.presenter import Presenter
 from padseatd.daemon.raw_tap import RawTap
 from padseatd.daemon.routing import Routing
@@ -88,8 +93,13 @@ class Daemon:
         self.presenter: Presenter = Presenter(context, pads, hiding, lease, self.overrides)
         self.routing = Routing(dispatcher, relay, self.discovery, pads, self.streams, self._escaped)
         self.feedback = Feedback(self.ledger, self.discovery, self.rumbles, saved.escaped)
+        self.activity = Activity(context)
+        self._bluetooth = Bluetooth(paths)
+        self.power_switch = PowerSwitch(context, self.discovery, self._bluetooth)
+        self._idle_pads = IdlePads(context, self.activity, self.power_switch)
+        self.pairing_desk = PairingDesk(context, self._bluetooth, is_service=bool(paths.helper))
         self.holdings = Holdings(
-            dispatcher, self.streams, self.feedback, self.overrides, self.raw_tap
+            dispatcher, self.streams, self.feedback, self.overrides, self.raw_tap, self.pairing_desk
         )
         self.restart: restart.RestartState = restart.RestartState(
             paths.runtime,
@@ -101,17 +111,21 @@ class Daemon:
             self.overrides,
             self.feedback,
         )
-        self.heartbeat = Heartbeat(context, lease, self.discovery, pads, self.restart)
+        self.heartbeat = Heartbeat(
+            context, lease, self.discovery, pads, self.restart, self.check_use
+        )
 
         dispatcher.on_command = self.raw_tap.recorder.command
         relay.listen(self._on_report, self._relay_died)
         asyncio.get_running_loop().add_reader(relay.reports, relay.take_reports)
         pads.adopt(dict(notify.stored()), saved.effects, saved.opened)
 
-    async def start(self) -> None:
+    async def start(self, bus: str) -> None:
         self.dispatcher.refresh()
         await self.discovery.start()
         self.presenter.start()
+        self._bluetooth.start(bus)
+        self.power_switch.start()
         if self.hardware.kinds and not self.hardware.hider:
             log.info("running without the service's helper, so games see the physical pads too")
 
@@ -122,6 +136,11 @@ class Daemon:
         self.hardware.backend.stop()
         asyncio.get_running_loop().remove_reader(self.relay.reports)
         self.relay.close()
+
+    def check_use(self) -> None:
+        """Learn which pads were used since the last time, and act on those that were not."""
+        self.activity.beat()
+        self._idle_pads.beat(direct=self.presenter.plan.direct)
 
     def _fan_out(self, events: list[Event]) -> None:
         """Input comes first, and the state is saved before any client hears of it."""

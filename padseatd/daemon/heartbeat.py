@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
@@ -27,6 +28,7 @@ class Heartbeat:
     discovery: Discovery
     virtual_pads: VirtualPads
     restart: RestartState
+    check_use: Callable[[], None]
 
     async def run(self) -> None:
         """Each beat has been through the relay's loop, so it vouches for both processes."""
@@ -38,6 +40,7 @@ class Heartbeat:
                 made.pad.beat()
             for controller in self.discovery.controllers.values():
                 controller.beat(read_battery=beat % BATTERY_BEATS == 0)
+            self.check_use()
             await asyncio.sleep(min(HEARTBEAT, notify.watchdog_time() / 2 or math.inf))
 
     def set_sleeping(self, sleeping: bool) -> None:

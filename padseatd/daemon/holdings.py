@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.daemon.feedback import Feedback
 from padseatd.daemon.overrides import Overrides
+from padseatd.daemon.pairing_desk import PairingDesk
 from padseatd.daemon.raw_tap import RawTap
 from padseatd.outputs.streams import Streams
 from padseatd.roster import interception, sessions
@@ -17,6 +18,7 @@ class Holdings:
     feedback: Feedback
     overrides: Overrides
     raw_tap: RawTap
+    pairing_desk: PairingDesk
 
     @property
     def holders(self) -> list[str]:
@@ -48,3 +50,4 @@ class Holdings:
             self.dispatcher.run(interception.end, "its user is no longer active")
         self.streams.end(lambda reader: reader.user == user)
         self.raw_tap.end_for(user)
+        self.pairing_desk.end_for(user)

@@ -1,0 +1,62 @@
+"""Knows when each pad was last in a person's use, and whether anybody is playing."""
+
+import asyncio
+from collections.abc import Callable
+
+from padseatd.daemon.controller import Context
+from padseatd.relay.messages import AskUse
+from padseatd.roster.model import Device
+
+PLAYING_FOR = 60.0
+"""Play counts as going on for this long after the last use."""
+CLOSER_LOOK = 0.5
+"""A stick that was flicked may be back at rest by the next beat, so a stirring pad is watched."""
+
+
+class Activity:
+    def __init__(self, context: Context) -> None:
+        self.playing = False
+        self.on_change: Callable[[], None] = lambda: None
+        """Told when `playing` has changed. The bus server sets this while it is connected."""
+        self._context = context
+        self._ledger = context.dispatcher.ledger
+        self._clock = context.dispatcher.clock
+        self._used_at: dict[str, float] = {}
+        """By the key of each pad that has been used."""
+        self._played_at: float | None = None
+        self._closer_look: asyncio.TimerHandle | None = None
+
+    def used_at(self, device: Device) -> float | None:
+        """When any of the pad's links or halves was last used, on the awake clock."""
+        keys = [own.info.key for own in self._ledger.hardware_of(device)]
+        return max((self._used_at[key] for key in keys if key in self._used_at), default=None)
+
+    def beat(self) -> None:
+        """`playing` changes only here, so that its timing does not give a press away."""
+        self.look()
+        recent = (
+            self._played_at is not None and self._clock.now().awake - self._played_at < PLAYING_FOR
+        )
+        playing = recent and self._context.config.desktop.keep_awake
+        if playing != self.playing:
+            self.playing = playing
+            self.on_change()
+
+    def look(self) -> None:
+        if self._closer_look:
+            self._closer_look.cancel()
+        # Keyboards are left out, since not even the timing of their keys may leave the relay.
+        pads = {
+            device.info.key: device
+            for device in self._ledger.state.devices.values()
+            if device.info.key_sets and device.info.kind != "keyboard"
+        }
+        self._used_at = {key: at for key, at in self._used_at.items() if key in pads}
+        uses = self._context.relay.call(AskUse(list(pads))) if pads else {}
+        now = self._clock.now().awake
+        for key in (key for key, use in uses.items() if use == "used"):
+            self._used_at[key] = now
+            if self._ledger.owners_of(self._ledger.whole_of(pads[key])):
+                self._played_at = now
+        if "stirred" in uses.values():
+            self._closer_look = asyncio.get_running_loop().call_later(CLOSER_LOOK, self.look)
