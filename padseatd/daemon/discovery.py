@@ -161,6 +161,8 @@ class Discovery:
         """None leaves the node as it is: it is too early to tell, or the pad is on its way out."""
         if (group := self._groups.get(file.group)) is None:
             return None
+        if file.withheld == "closed":  # Its turn comes when the other program gives it back.
+            return None
         if controller := self.controllers.get(file.owner):
             return controller.is_managed if controller.judged else None
         if file.owner and file.owner not in group.nodes:
@@ -207,10 +209,12 @@ class Discovery:
         self._on_change()
 
     def _needs_fresh_start(self, group: Group, file: DeviceFile) -> bool:
-        """Others have taken the node or given it back, or udev has news of one that seemed dead."""
+        """Others have taken the node or given it back, or udev has news of one that failed."""
         probed = group.probed.get(file.owner, file)
+        controller = self.controllers.get(file.owner)
+        has_failed = file.owner in group.dead or bool(controller and controller.failure)
         has_news = file.announcement != probed.announcement
-        return file.withheld != probed.withheld or (has_news and file.owner in group.dead)
+        return file.withheld != probed.withheld or (has_failed and has_news)
 
     def _regroup(self, group: Group) -> None:
         kinds = {key: self._kind_of(node) for key, node in group.nodes.items()}

@@ -107,7 +107,8 @@ def check_libusb(machine: Machine, tables: Tables) -> Iterator[Finding]:
 
 def check_left_hidden(machine: Machine, carried: list[Pad]) -> Iterator[Finding]:
     """`carried` are the pads that padseatd reads for games, and so has reason to hide."""
-    others = (path for device in machine.inputs if not device.is_ours for path in device.paths)
+    inputs = (i for i in machine.inputs if not i.is_ours and i.node.withheld != "closed")
+    others = (path for device in inputs for path in device.paths)
     in_use = {path for pad in carried for path in (*pad.paths, *pad.parts)}
     if paths := sorted(set(filter(machine.is_hidden, others)) - in_use):
         message = f"no seat carries their input, yet these are hidden: {', '.join(paths)}"

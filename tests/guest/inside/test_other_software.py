@@ -20,6 +20,7 @@ from tests.waiting import eventually
 pytestmark = pytest.mark.usefixtures("alice")
 
 A, B, C = (f"a8:c9:fb:00:00:0{digit}" for digit in "abc")
+HIDING = Path("/run/padseatd-hide/active")
 ADAPTER = "9c:b6:d0:00:00:01"
 MIRROR = {"name": "Microsoft X-Box 360 pad 0", "vendor": 0x28DE, "product": 0x11FF, "version": 1}
 STEAM = {
@@ -82,7 +83,11 @@ def test_other_softwares_pads_are_left_alone_unless_adopted_and_their_look_alike
     for pad in theirs:
         until_free(couch, pad)
         game = couch.keep(Reader(pad.node))
-        pad.tap(Button.SOUTH)
+        if isinstance(pad, DualSense):
+            pad.tap(Button.SOUTH)
+        else:  # The rig has no layout for a pad that is left alone.
+            pad.send([(1, 304, 1)])
+            pad.send([(1, 304, 0)])
         assert (game.keys, couch.device(pad).cause) == ([(304, 1), (304, 0)], "left-alone")
     couch.join(remote, 2)
     assert couch.story() == [("PlayerJoined", 1), ("PlayerJoined", 2)]
@@ -131,37 +136,51 @@ def test_no_sequence_of_udev_events_costs_a_present_pad_its_seat_or_leaves_it_hi
     until_free(couch, pad)
 
 
-CLOSE = 'GROUP{0}"root", MODE{0}"000", TAG-="uaccess", RUN+="/bin/chmod 000 $devnode"'
+@contextmanager
+def closed_by_rule(match, early=False):
+    """Handheld Daemon has one late rule. InputPlumber has an early and final one as well."""
+    nodes, chmod = f'{match}, KERNEL=="event*|js*"', 'RUN+="/bin/chmod 000 $devnode"'
+    first = f'{nodes}, MODE:="0000", GROUP:="root"' if early else ""
+    last = f'{nodes}, MODE="000", GROUP="root", TAG-="uaccess", {chmod}'
+    with udev_rule("50-test.rules", first), udev_rule("95-test.rules", last):
+        yield
 
 
-@pytest.mark.parametrize(
-    ("name", "effect"),
-    [
-        pytest.param("95-hhd-devhide-test.rules", CLOSE.format("="), id="Handheld Daemon"),
-        pytest.param("50-test-early.rules", CLOSE.format(":="), id="InputPlumber"),
-    ],
-)
-def test_a_pad_that_another_program_closes_is_let_go_and_reclaims_its_seat_later(
-    couch, name, effect
-):
+@pytest.mark.parametrize("early", [False, True], ids=["Handheld Daemon", "InputPlumber"])
+def test_a_pad_that_another_program_closes_is_let_go_and_reclaims_its_seat_later(couch, early):
     pad = couch.join(couch.add("dualsense", A), 1)
     eventually(lambda: couch.is_grabbed(pad))
     owner = Path("/sys/class/input", os.path.basename(pad.node), "device").resolve().name
-    with udev_rule(name, f'KERNELS=="{owner}", KERNEL=="event*|js*", {effect}'):
+    with closed_by_rule(f'KERNELS=="{owner}"', early):
         announce(own_nodes(pad), "remove", "add")
         couch.until(lambda _: (own := listed(couch, pad)) and own.cause == "left-alone")
         eventually(lambda: couch.hidden(pad) == sorted(own_nodes(pad)), lambda: couch.hidden(pad))
-        eventually(lambda: "padseatd" not in {Path(node).group() for node in pad.nodes})
         assert [os.stat(node).st_mode & 0o777 for node in own_nodes(pad)] == [0, 0]
-        assert not couch.is_grabbed(pad)
+        eventually(lambda: not couch.is_grabbed(pad))
+        if not early:  # Only then do the closed nodes still have our group.
+            findings = json.loads(system.output("padseatctl doctor --json || true"))["findings"]
+            assert [f for f in findings if f["check"] == "hiding"] == []
     announce(own_nodes(pad), "remove", "add")
     couch.until(lambda state: state.seat(1).available)
     couch.drives(pad, 1)
     eventually(lambda: couch.hidden(pad) == sorted(pad.nodes))
     assert couch.story() == [("PlayerJoined", 1), ("DeviceLost", 1), ("DeviceRegained", 1)]
-    if name.startswith("95"):
-        findings = json.loads(system.output("padseatctl doctor --json || true"))["findings"]
-        assert [f["level"] for f in findings if f["check"] == "hiding"] == ["ok"], findings
+
+
+def test_a_pad_that_was_closed_before_we_hid_anything_can_join_once_it_is_given_back(couch):
+    """Such a node has an ACL that keeps its group out, and udev leaves that in place."""
+    couch.configure('virtual_pads = "off"')
+    eventually(lambda: not HIDING.exists())
+    with closed_by_rule('ATTRS{name}=="Built-in pad"'):
+        pad = couch.add(name="Built-in pad")
+        couch.configure("")
+        eventually(HIDING.exists)
+        assert couch.device(pad).cause == "left-alone"
+    announce(pad.nodes, "remove", "add")
+    couch.until(lambda _: (own := listed(couch, pad)) and own.eligible, "it can join")
+    pad.id = couch.id_of(pad)
+    couch.drives(couch.join(pad, 1), 1)
+    eventually(lambda: couch.hidden(pad) == sorted(pad.nodes))
 
 
 @pytest.mark.parametrize(
