@@ -14,6 +14,7 @@ SHELLS = ("bash", "zsh", "fish")
 
 EXAMPLES = """examples:
   padseatctl status               who sits where
+  padseatctl screen               do everything from a pad, on the television
   padseatctl monitor              watch the seats and the pads, live
   padseatctl explain              why a pad has no seat, and what to press
   padseatctl doctor               find out why games see the wrong pads
@@ -24,6 +25,8 @@ _MAP = """It asks for one control at a time. To skip one, press Enter, or the bu
 as South. Type b and Enter to go back, or d and Enter to skip all the rest. Ctrl+C saves nothing."""
 _MONITOR = """Select a seat with 1 to 8 or the arrow keys. Then s swaps it, a assigns a pad to it,
 i identifies it, d drops it out or rejoins it, and f frees it. q quits."""
+_SCREEN = """From any pad it changes the order of the players, pairs and switches off pads, and sets
+up their buttons. Games hear no pad while it is open. The right face button or Esc closes it."""
 _RUN = """The change lasts for as long as the command does. Signals and the exit status are passed
 on. If padseatd is not running, the command just runs, unless it asks for a seat."""
 _BRIDGE = """It takes calls on standard input, and writes the state, events, input and answers to
@@ -118,6 +121,7 @@ def build() -> argparse.ArgumentParser:
     command("explain", "state.explain", "say what Join would do on each pad, and why", json=True)
     command("monitor", "monitor.command.monitor", "watch and change the seats, live", more=_MONITOR)
     command("notify", "notify.command.notify", "show messages about the seats over the game")
+    command("screen", "screen.command.screen", "open the controllers screen", more=_SCREEN)
     summary = "look for faults, and give the remedy for each"
     command("doctor", "doctor.command.doctor", summary, json=True, more=_DOCTOR)
 

@@ -14,15 +14,12 @@ from functools import partial
 from padseatd import errors
 from padseatd.cli.pads import any_of, is_pad, is_unmapped
 from padseatd.cli.seats import resolve
-from padseatd.cli.wizard.listener import Listener
+from padseatd.cli.wizard.listener import TICK, Listener
 from padseatd.cli.wizard.questions import Questions
 from padseatd.client import Client, Device
 from padseatd.devices.node import Description, description_from_dict
 from padseatd.protocol.input_event import RAW_EVENT, RawEvent
 from padseatd.text import escape_controls
-
-TICK = 0.1
-"""An axis that has come to rest sends nothing to say so."""
 
 HELP = """Leave the sticks and triggers alone until they are asked for.
 To skip a control, press Enter, or the button that you gave as South.

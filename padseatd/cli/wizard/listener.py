@@ -16,6 +16,8 @@ AT_REST = 0.25
 JITTER = 0.1
 SETTLE = 0.4
 """An axis that stays in the middle for this many seconds has been let go there."""
+TICK = 0.1
+"""`take` is to be called this often, since an axis that has come to rest does not say so."""
 
 
 @dataclass

@@ -90,6 +90,10 @@ class Questions:
         self._answers.append(answer)
         return None
 
+    def owner_of(self, given: str) -> str | None:
+        """The control that this button was given to."""
+        return next((own.question.target for own in self._answers if given in own.inputs), None)
+
     def skip(self) -> None:
         if question := self.current:
             self._answers.append(Answer(question))

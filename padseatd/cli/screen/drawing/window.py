@@ -1,0 +1,65 @@
+"""The full-screen window, and its keyboard."""
+
+import os
+from collections.abc import Iterator
+
+import pygame
+
+from padseatd import errors
+from padseatd.cli.screen.drawing.canvas import Canvas, Sprite
+from padseatd.cli.screen.drawing.cards import States
+from padseatd.cli.screen.drawing.layout import draw_page
+from padseatd.cli.screen.page import Page
+from padseatd.protocol.names import SCREEN_NAME
+
+_UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
+_NEED_REPAINTING = (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED)
+
+
+class Window:
+    def __init__(self) -> None:
+        self.is_closed = False
+        """The desktop has asked us to close."""
+        self._shown: list[Sprite] | None = None
+        self._size = (0, 0)
+        try:
+            pygame.display.init()
+            pygame.font.init()
+            # Without a desktop SDL settles for a window that nobody can see.
+            if pygame.display.get_driver() in _UNSEEN_DRIVERS and not os.getenv("SDL_VIDEODRIVER"):
+                raise pygame.error("there is no X11 or Wayland display")
+            pygame.display.set_caption(SCREEN_NAME)
+            pygame.display.set_allow_screensaver(True)
+            pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
+            pygame.mouse.set_visible(False)
+            pygame.key.stop_text_input()  # It would call up an on-screen keyboard.
+        except pygame.error as error:
+            raise errors.Failed(f"the screen cannot open: {error}; run it on the desktop") from None
+
+    @property
+    def needs_drawing(self) -> bool:
+        return self._shown is None
+
+    def take_keys(self) -> Iterator[str]:
+        """The names of the keys that were pressed since the last call."""
+        for event in pygame.event.get():
+            if event.type == pygame.KEYDOWN:
+                yield pygame.key.name(event.key)
+            elif event.type == pygame.QUIT:
+                self.is_closed = True
+            elif event.type in _NEED_REPAINTING:
+                self._shown = None
+
+    def draw(self, page: Page, states: States) -> None:
+        surface = pygame.display.get_surface()
+        assert surface
+        if surface.get_size() != self._size:
+            self._size, self._shown = surface.get_size(), None
+        canvas = Canvas(self._size)
+        draw_page(canvas, page, states)
+        if patches := canvas.paint(surface, self._shown):
+            pygame.display.update(patches)
+        self._shown = canvas.sprites
+
+    def close(self) -> None:
+        pygame.display.quit()
