@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from padseatd import __version__
 from padseatd.protocol.names import PAD_KINDS
+from padseatd.protocol.wireless import WINDOW_SECONDS
 from padseatd.text import escape_controls, excerpt, suggestion
 
 EXIT_USAGE = 2
@@ -35,6 +36,8 @@ _SIMULATE = """It needs no root and no devices. In a terminal, keys plug, play a
 and ? lists them. Otherwise standard input is a script, with lines such as 'join dualsense',
 'tap 1 start' and 'expect seat 1 connected'. With a command it ends when that does, and passes on
 its exit status."""
+_PAIR = """Hold the pad's pairing button while this runs. Only a game pad is kept. The exit status
+is 1 if none was paired."""
 _DOCTOR = """It works while the daemon is down, and changes nothing. As root it also sees other
 users' programs. The exit status is 1 if there is a warning or an error."""
 
@@ -143,6 +146,17 @@ def build() -> argparse.ArgumentParser:
     add("--force", action="store_true", help="end a game's session, even a locked one")
     command("disable", "seats.disable", "ignore a device's input", "d7")("device", **device)
     command("enable", "seats.enable", "hear a disabled device again", "d7")("device", **device)
+
+    command("power-off", "wireless.power_off", "switch a Bluetooth pad off, and keep its seat", "2")
+    either = commands.choices["power-off"].add_mutually_exclusive_group(required=True).add_argument
+    either("seat", **seat, nargs="?")
+    either("--all", action="store_true", help="every Bluetooth pad, seated or not")
+    command("pair", "wireless.pair", "pair a Bluetooth pad", "--seconds 120", more=_PAIR)
+    either = commands.choices["pair"].add_mutually_exclusive_group().add_argument
+    summary = f"look for this long (default: {WINDOW_SECONDS:g})"
+    either("--seconds", type=seconds, default=WINDOW_SECONDS, help=summary)
+    summary = "remove a pairing, by seat, address or name (default: the only one)"
+    either("--forget", nargs="?", const="", metavar="PAD", help=summary)
 
     summary = "run a game with one seat, another kind of pad, or the physical pads"
     add = command("run", "wrapper.run", summary, "--kind dualsense -- my-game", more=_RUN)
