@@ -11,6 +11,12 @@ OPTIONAL = "optional data"
 IN_GUEST = bool(os.environ.get("PADSEATD_GUEST"))
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """An endurance run that starts last would keep one core busy for minutes after all others."""
+    items.sort(key=lambda item: not item.get_closest_marker("endurance"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI a skip is a failure, since it would hide a missing tool."""

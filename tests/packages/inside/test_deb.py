@@ -57,7 +57,8 @@ def test_install_play_and_purge(couch, desktop):
 def test_upgrades_from_the_released_venv_and_from_the_package_go_unnoticed(couch):
     pad, access = plug_in(couch)
     mapping = (CHECKOUT / "tests/formats/data/mappings-1.txt").read_text()
-    own = {CONFIG: "seats = 4\n[feedback]\nrumble = false\n"} | dict.fromkeys(MAPPINGS, mapping)
+    # The release makes a virtual pad for every seat, and the idle ones would go at the upgrade.
+    own = {CONFIG: "seats = 1\n[feedback]\nrumble = false\n"} | dict.fromkeys(MAPPINGS, mapping)
     for path, text in own.items():
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
