@@ -110,7 +110,11 @@ def _time_or_never(if_zero: str) -> PlainValidator:
     def read(value: Any) -> float | None:
         if str(value).strip().lower() == "never":
             return None
-        if (seconds := _seconds(value)) == 0:
+        try:
+            seconds = _seconds(value)
+        except ValueError as error:
+            raise ValueError(f'{error}, or "never"') from None
+        if seconds == 0:
             raise ValueError(f"{if_zero}, or a time")
         return seconds
 

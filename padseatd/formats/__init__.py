@@ -1,1 +1,1 @@
-"""Saved state and recordings. Their schemas stay as released, whatever is renamed inside."""
+"""Saved state and recordings. pydantic reads and writes them by the classes that they hold."""

@@ -205,8 +205,6 @@ def main() -> None:
         hiding.restore_all()
         return
     fail_safe = FailSafe(DEADLINE)
-    if hiding.ACTIVE.exists():
-        fail_safe.begin(time.monotonic())  # The helper of release 1.0 kept no deadline.
     if sys.argv[1:] == ["enforce"]:
         enforce(fail_safe)
         return

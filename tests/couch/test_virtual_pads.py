@@ -31,7 +31,7 @@ def test_a_session_can_mute_the_virtual_pads(couch):
     assert virtual.keys[2:] == [(308, 1), (308, 0)]
 
 
-def test_8_another_model_takes_over_and_the_old_pad_has_no_claim(couch):
+def test_another_model_takes_over_and_the_old_pad_has_no_claim(couch):
     couch.unplug(couch.join(couch.add("dualsense", A), 1))
     virtual = couch.virtual(1)
     other = couch.add()

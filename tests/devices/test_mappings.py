@@ -169,6 +169,14 @@ def test_the_wrong_kind_of_file_makes_few_warnings():
     assert problems[20:] == ["mine.txt: 480 more lines are skipped"]
 
 
+def test_short_lines_of_nonsense_are_not_parsed_one_by_one(monkeypatch):
+    parsed, parse = [], sdl_mapping.parse
+    monkeypatch.setattr(sdl_mapping, "parse", lambda text: parsed.append(text) or parse(text))
+    loaded = mappings_of("a\n\n# b\n" * 5000 + line("Last", "a:b0"))
+    assert (len(loaded), loaded.problems[-1]) == (1, "mine.txt: 4980 more lines are skipped")
+    assert len(parsed) < 100
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_a_file_loads_however_it_was_saved(tmp_path, encoding):
     text = f"# café\r\n {GUID.upper()} , Mine , A : B1 ,Platform:LINUX\r\n"

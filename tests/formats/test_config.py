@@ -203,6 +203,7 @@ def test_times(read, time, seconds):
             (f"session.host_grace = {time}", "session.host_grace", 'write 5, "5s"')
             for time in ("-1", "nan", "inf", "true", '"1,5s"', '"5 parsecs"', '"1 30"', '""')
         ),
+        ('reclaim.expire_after = "nevr"', "reclaim.expire_after", 'or "never"'),
         ("reclaim.expire_after = 0", "reclaim.expire_after", 'write "never"'),
         ("gestures.leave_hold = 0", "gestures.leave_hold", "give it no buttons"),
         ('gestures.join = "strat"', "gestures.join", "did you mean 'start'?"),

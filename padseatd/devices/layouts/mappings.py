@@ -13,6 +13,7 @@ from padseatd.devices.node import Description
 MAX_FILE_BYTES = 4 << 20
 MAX_PROBLEMS = 20
 """For one file. The wrong kind of file must not fill the journal."""
+GUID_DIGITS = 32
 DRIVER_BIT = 0x80
 """In the version's high byte. Sony's and Nintendo's drivers set it when they renumber a pad."""
 
@@ -31,6 +32,10 @@ class Mappings:
         added: dict[bytes, dict[tuple[bytes, int], list[Mapping]]] = {}
         skipped = 0
         for number, line in enumerate(text.split("\n"), 1):
+            # The wrong kind of file may have millions of lines, and the start waits for this.
+            if skipped > MAX_PROBLEMS and len(line) <= GUID_DIGITS:
+                skipped += line.lstrip()[:1] not in ("", "#")
+                continue
             try:
                 if mapping := sdl_mapping.parse(line):
                     model = added.setdefault(sdl_mapping.model_of(mapping.guid), {})

@@ -39,7 +39,7 @@ def quiet(couch):
     return couch
 
 
-def test_16_an_effect_uploaded_once_works_on_whichever_pad_holds_the_seat(quiet):
+def test_an_effect_uploaded_once_works_on_whichever_pad_holds_the_seat(quiet):
     couch = quiet
     pad = couch.plug(DualSense(A))
     game = couch.keep(Reader(system.event_node(couch.virtual_pads()[1])))
@@ -57,7 +57,7 @@ def test_16_an_effect_uploaded_once_works_on_whichever_pad_holds_the_seat(quiet)
 
 
 @pytest.mark.parametrize("version", [2, 3])
-def test_16_rumble_stops_when_its_game_dies(quiet, alice, version):
+def test_rumble_stops_when_its_game_dies(quiet, alice, version):
     pad = quiet.join(quiet.plug(DualSense(A, BLUETOOTH)), 1)
     quiet.virtual_pads()
     game = quiet.keep(Game(version))

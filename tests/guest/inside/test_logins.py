@@ -190,7 +190,7 @@ def test_sleep_does_not_use_up_a_grace_time(couch):
     assert order == sorted(order)
 
 
-def test_17_yesterdays_seats_are_free_today(couch):
+def test_yesterdays_seats_are_free_today(couch):
     couch.configure('[reclaim]\nexpire_after = "6s"')
     pads = [couch.join(couch.plug(UinputDevice(name=f"Pad {seat}")), seat) for seat in (1, 2)]
     fall_asleep, wake, _ = suspend(8)
@@ -234,7 +234,7 @@ def test_a_keyboard_is_open_only_for_a_game_and_only_mapped_keys_leave(couch, tm
     couch.until(lambda state: [seat.seat for seat in state.players] == [2])
 
 
-def test_14_the_grab_waits_for_a_release_and_ends_by_chord_or_by_a_hang(couch):
+def test_the_grab_waits_for_a_release_and_ends_by_chord_or_by_a_hang(couch):
     couch.configure("[keyboard]\ngrab = true\nalways = true")
     keyboard = couch.plug(UinputDevice("keyboard"))
     desktop = couch.keep(Reader(keyboard.node))
