@@ -1,9 +1,12 @@
 """The figures that need no kernel devices: the real daemon, with simulated pads."""
 
 import socket
+import statistics
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 from padseatd.client import Button, Client
@@ -92,6 +95,25 @@ def version_2(stack, probe, scale):
         report(f"{what} to a stream of version 2, p50 / a C relay", *medians, 2)
 
 
+def motion_of_eight(stack, probe, scale):
+    """Each pad and each C relay gets a sample about every 4 ms."""
+    bench, rounds = Bench(stack, 0), round(2500 * scale)
+    ours = [bench.motion_path() for _ in range(8)]
+    pids, theirs = zip(*(c_relay(stack, probe, bench.relay) for _ in ours), strict=True)
+    paths = [*ours, *theirs]
+    warm_up = list(chain(*measure.ping(probe, bench.relay, 50, 200, paths, "sense")))
+    gap = max(0, round(4000 / len(paths) - statistics.mean(warm_up)))
+    began = time.monotonic()
+    delays, cpu = with_cpu(
+        [bench.pids, pids], lambda: measure.ping(probe, bench.relay, rounds, gap, paths, "sense")
+    )
+    rate = rounds / (time.monotonic() - began)
+    medians = (percentile(list(chain(*half)), 50) for half in (delays[:8], delays[8:]))
+    report("motion of 8 pads at 250 Hz to streams, p50 / C relays", *medians, 2)
+    report("  CPU a sample / those relays", *(own / (8 * rounds) for own in cpu), 4)
+    print(f"  each pad sent {rate:.0f} samples a second")
+
+
 def load(stack, probe, scale):
     bench, frames = Bench(stack, 8), round(60_000 * scale)
     fds = [
@@ -149,6 +171,6 @@ def under_noise(stack, probe, scale):
 
 
 def run(probe, scale):
-    for benchmark in (delay_and_cpu, version_2, load, under_noise):
+    for benchmark in (delay_and_cpu, version_2, motion_of_eight, load, under_noise):
         with ExitStack() as stack:
             benchmark(stack, probe, scale)

@@ -9,6 +9,7 @@ from padseatd.outputs.targets.xbox_hid import MotionSensors
 from tests.bench import measure
 from tests.bench.measure import percentile, report
 from tests.guest.rig import system
+from tests.guest.rig.couch import KernelCouch
 from tests.guest.rig.uhid import DualSense
 from tests.guest.rig.uinput import UinputDevice
 from tests.waiting import eventually
@@ -42,7 +43,19 @@ def c_relay(stack, probe, mode, source, target, number):
     return process.pid, reading(stack, first_event_node(pad.nodes))
 
 
+def open_sensors(stack, count):
+    sensors = [reading(stack, system.event_node(d)) for d in system.virtual_pads("motion").values()]
+    eventually(lambda: len(system.open_nodes()) == 2 * count, "the motion nodes are read")
+    return sensors
+
+
+def report_rate(rounds, delays):
+    rate = 1e6 * rounds / (sum(delays) + rounds * PERIOD)
+    print(f"  the guest kept up about {rate:.0f} frames a second for each pad")
+
+
 def compare(what, probe, mode, ours, theirs, baseline_pids, scale):
+    """Return our median delay, and our CPU time for a frame."""
     pids, rounds = system.daemon_pids(), round(1500 * scale / len(ours))
     paths, gap = ours + theirs, PERIOD // (2 * len(ours))
     system.run("udevadm settle")
@@ -53,8 +66,8 @@ def compare(what, probe, mode, ours, theirs, baseline_pids, scale):
     own, peer = (list(chain(*half)) for half in (delays[: len(ours)], delays[len(ours) :]))
     report(f"{what}: delay, p50 / a C relay", percentile(own, 50), percentile(peer, 50), 1.5)
     report(f"{what}: CPU a frame / a C relay", *(time / len(own) for time in cpu), 4)
-    rate = 1e6 * rounds / (sum(own) + sum(peer) + rounds * PERIOD)
-    print(f"  the guest kept up about {rate:.0f} frames a second for each pad")
+    report_rate(rounds, own + peer)
+    return percentile(own, 50), cpu[0] / len(own)
 
 
 def dualsense(couch, scale, probe):
@@ -75,14 +88,37 @@ def motion(couch, scale, probe):
     couch.virtual_pads()
     couch.seats.close()
     with ExitStack() as stack:
-        sensors = [
-            reading(stack, system.event_node(d)) for d in system.virtual_pads("motion").values()
-        ]
-        eventually(lambda: len(system.open_nodes()) == 8, "the motion nodes are read")
+        sensors = open_sensors(stack, 4)
         relays = [
             c_relay(stack, probe, "motion", pad.motion_node, MotionSensors(open_uhid), number)
             for number, pad in enumerate(exempt)
         ]
         ours = [(pad.fd, out) for pad, out in zip(seated, sensors, strict=True)]
         theirs = [(pad.fd, out) for pad, (_, out) in zip(exempt, relays, strict=True)]
-        compare("motion of 4 pads", probe, "turn", ours, theirs, [pid for pid, _ in relays], scale)
+        of_four = compare(
+            "motion of 4 pads", probe, "turn", ours, theirs, [pid for pid, _ in relays], scale
+        )
+    for pad in exempt:
+        couch.pull(pad)
+    motion_of_eight(seated, of_four, scale, probe)
+
+
+def motion_of_eight(seated, of_four, scale, probe):
+    """The guest has no room for eight more pads and their C relays, so four pads are the base."""
+    couch, rounds = KernelCouch(), round(1500 * scale / 8)
+    with ExitStack() as stack:
+        stack.callback(couch.pull_all)
+        for seat in (5, 6, 7, 8):
+            seated.append(couch.join(couch.add("dualsense", f"a8:c9:fb:00:00:0{seat}"), seat))
+        couch.virtual_pads(8)
+        couch.seats.close()
+        paths = list(zip((pad.fd for pad in seated), open_sensors(stack, 8), strict=True))
+        pids = system.daemon_pids()
+        measure.ping(probe, pids[1], 20, PERIOD // 8, paths, "turn")
+        delays, (cpu,) = measure.with_cpu(
+            [pids], lambda: measure.ping(probe, pids[1], rounds, PERIOD // 8, paths, "turn")
+        )
+    own = list(chain(*delays))
+    report("motion of 8 pads: delay, p50 / 4 pads", percentile(own, 50), of_four[0], 1.5)
+    report("motion of 8 pads: CPU a frame / 4 pads", cpu / len(own), of_four[1], 1.5)
+    report_rate(rounds, own)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from padseatd.client import Button
+from tests.guest.inside.test_games import seat_nodes
 from tests.guest.inside.test_service import crash, restarted
 from tests.guest.rig import system
 from tests.guest.rig.system import Game
@@ -17,10 +18,6 @@ from tests.waiting import eventually
 pytestmark = pytest.mark.usefixtures("alice")
 
 A = "a8:c9:fb:00:00:0a"
-
-
-def seat_nodes(couch, count):
-    return [system.event_node(device) for device in couch.virtual_pads(count).values()]
 
 
 def all_list(games, nodes):

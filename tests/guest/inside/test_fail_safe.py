@@ -60,7 +60,7 @@ def test_a_helper_that_is_killed_or_restarted_shows_no_pad_and_its_successor_wor
 def test_virtual_pads_wait_for_a_dead_helper(couch, meanwhile):
     couch.virtual_pads(0)
     pad = couch.add() if meanwhile == "a reload" else None
-    before = couch.virtual_pads(4 if pad else 0)
+    before = couch.virtual_pads(1 if pad else 0)
     cursor = system.journal_cursor()
     with system.overridden("[Service]\nRestartSec=1h", "padseatd-hide"):
         os.kill(system.helper_pid(), signal.SIGKILL)
@@ -185,18 +185,27 @@ def test_a_full_run_folder_closes_nothing_for_good(couch):
 
 
 @pytest.mark.skipif(not RELEASED.exists(), reason=f"{OPTIONAL}: the checkout has no history")
-def test_an_upgrade_in_mid_game_replaces_the_helper_and_goes_unnoticed(couch):
+def test_an_upgrade_in_mid_game_replaces_the_helper_and_unplugs_no_players_pad(couch):
     try:
         system.run(f"padseatctl uninstall && {RELEASED} install")
         couch.until(lambda state: True)
         pad = couch.join(couch.add("dualsense", A), 1)
-        pads, virtual, game = couch.virtual_pads(), couch.virtual(1), couch.keep(Game(3))
+        couch.join(couch.add(), 2)
+        pads, virtual, game = couch.virtual_pads(4), couch.virtual(1, of=4), couch.keep(Game(3))
+        eventually(lambda: len(system.virtual_pads("motion")) == 4)
+        system.run("udevadm settle")
         until_hidden(couch, pad)
         seen, seats, snoop = game.look(), couch.poll().snapshot.seats, couch.keep(Snoop())
     finally:
         system.run(f"{CURRENT} install")
     assert "/opt/padseatd/" in Path(f"/proc/{system.helper_pid()}/cmdline").read_text()
     until_heard(pad, virtual)
-    assert (snoop.found, system.virtual_pads()) == (None, pads)
-    eventually(lambda: game.look() == seen, game.look)
-    couch.until(lambda state: state.seats == seats)
+    # The two idle pads go, and the players' stay.
+    assert (couch.virtual_pads(2), snoop.found) == ({1: pads[1], 2: pads[2]}, None)
+    after = {"hotplugs": seen["hotplugs"] + 2, "pads": seen["pads"][:2]}
+    eventually(lambda: game.look() == after, game.look)
+    couch.until(lambda state: state.seats[:2] == seats[:2])
+    couch.add()
+    third = couch.virtual_pads(3)[3]
+    eventually(lambda: game.nodes[2:] == [system.event_node(third)], game.look)
+    assert (third.parents[1] / "driver").resolve().name == "microsoft"

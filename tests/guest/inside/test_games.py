@@ -47,7 +47,7 @@ SNES = [((1, code, 1), (1, code, 0), button) for code, button in SNES_KEYS.items
 ]
 
 
-def seat_nodes(couch, count=4):
+def seat_nodes(couch, count=None):
     return [system.event_node(device) for device in couch.virtual_pads(count).values()]
 
 
@@ -102,6 +102,7 @@ def test_sdl_sees_exactly_the_seats_and_reads_every_control(couch):
 def test_9_10_running_games_notice_nothing_while_pads_come_and_go(couch):
     a = couch.join(couch.plug(DualSense(A)), 1)
     b = couch.join(couch.plug(UinputDevice()), 2)
+    couch.plug(GenericPad(B))
     nodes = seat_nodes(couch)
     games = [couch.keep(Game(version)) for version in (2, 3)]
     before = [game.look()["hotplugs"] for game in games]
@@ -112,7 +113,6 @@ def test_9_10_running_games_notice_nothing_while_pads_come_and_go(couch):
         b.release(Button.EAST)
         a = couch.plug(DualSense(A))
     eventually(lambda: second.keys == [(305, 1), (305, 0)] * 20, lambda: second.keys)
-    couch.plug(GenericPad(B))
     couch.do(couch.client.swap(1, 2))
     a.press(Button.NORTH)
     expect(games, 2, Button.NORTH)
@@ -146,9 +146,8 @@ def test_seats_are_in_order_despite_gaps_in_the_numbers(couch):
 
 def test_a_pc_without_pads_shows_none(couch):
     pad = couch.plug(UinputDevice())
-    assert [p.joinpath("phys").read_text() for p in couch.virtual_pads().values()] == [
-        f"padseatd/seat{seat}\n" for seat in (1, 2, 3, 4)
-    ]
+    (virtual,) = couch.virtual_pads().values()
+    assert (virtual / "phys").read_text() == "padseatd/seat1\n"
     couch.unplug(pad)
     couch.virtual_pads(0)
     assert couch.keep(Game(2)).nodes == []

@@ -236,7 +236,7 @@ def test_10_12_doctor_names_who_holds_a_pad_and_warns_of_a_decoy(couch):
     couch.virtual_pads()
     status, faults, order = doctor("alice")
     assert (status, faults) == (0, [])
-    assert [entry["seat"] for entry in order] == [1, 2, 3, 4]
+    assert [entry["seat"] for entry in order] == [1]
     couch.plug(UinputDevice("keyboard", **RECEIVER_WITH_AXES | {"keys": frozenset([314, 315])}))
     with (
         open(pad.nodes[-1], "rb") as held,

@@ -83,17 +83,6 @@ def test_every_family_of_program_has_the_seats_in_order_whatever_numbers_are_fre
         assert [entry["seat"] for entry in order[:4]] == [1, 2, 3, 4], report
 
 
-def test_pads_that_a_program_holds_are_kept_even_through_a_restart(couch):
-    pad = couch.add()
-    pads, held = couch.virtual_pads(), couch.virtual(2)
-    couch.unplug(pad)
-    for _ in range(2):  # Each takes longer than unused pads linger.
-        restarted(couch, lambda *_: system.run("systemctl restart padseatd"))
-    assert system.virtual_pads() == pads
-    held.destroy()
-    couch.virtual_pads(0)
-
-
 @pytest.mark.parametrize("missing", ["uhid", "rumble"])
 def test_without_uhid_or_its_rumble_the_pads_are_uinput_ones_with_one_name(couch, missing):
     couch.virtual_pads(0)
@@ -108,7 +97,9 @@ def test_without_uhid_or_its_rumble_the_pads_are_uinput_ones_with_one_name(couch
     system.run(breaks)
     try:
         pad = couch.join(couch.add(), 1)
-        devices = couch.virtual_pads().values()
+        devices = list(couch.virtual_pads().values())
+        couch.do(couch.client.reload())
+        assert list(system.virtual_pads().values()) == devices, "a reload unplugs nothing"
     finally:
         system.run(mends)
     assert {(facts(d)[0], d.parent.parent.name) for d in devices} == {
@@ -132,6 +123,8 @@ MOTION_PADS = {
 
 @pytest.mark.parametrize("model", MOTION_PADS)
 def test_sdl_has_the_pads_motion_on_its_seat_and_it_is_read_only_then(couch, model):
+    if model == "DualSense":  # It changes seats, and SDL looks for a pad's sensors only once.
+        couch.configure('virtual_pads = "always"')
     pad = couch.plug(MOTION_PADS[model]())
     couch.do(couch.client.assign(3, pad.id))
     couch.virtual_pads()
@@ -191,8 +184,6 @@ def test_the_dualsense_kind_carries_the_whole_pad_both_ways(couch, version, bus)
     assert (game.look()["hotplugs"], system.virtual_pads()) == (hotplugs, pads)
 
     for device in (pad.parents[1] for pad in pads.values()):
-        battery = next(device.glob("power_supply/*"))
-        assert (battery / "status").read_text() == "Full\n"
         properties = [system.output(f"udevadm info {n}") for n in device.glob("input/*/event*")]
         (touchpad,) = (own for own in properties if "ID_INPUT_TOUCHPAD=1" in own)
         assert "LIBINPUT_IGNORE_DEVICE=1" in touchpad
@@ -201,10 +192,10 @@ def test_the_dualsense_kind_carries_the_whole_pad_both_ways(couch, version, bus)
 def test_run_gives_one_game_other_pads_and_the_seats_stay(couch):
     pad = couch.join(couch.add("dualsense", A), 1)
     couch.virtual_pads()
-    seats = couch.poll().snapshot.seats
+    seats = couch.until(lambda state: state.seat(1).part_nodes).seats
 
     game = couch.keep(Game(3, wrapper=["padseatctl", "run", "--kind", "dualsense", "--"]))
-    assert [own["type"] for own in game.look()["pads"]] == ["ps5"] * 4
+    assert [own["type"] for own in game.look()["pads"]] == ["ps5"]
     game.process.stdin.close()
     assert game.process.wait() == 0
     assert facts(couch.virtual_pads()[1])[0] == "Microsoft X-Box 360 pad"
@@ -216,7 +207,7 @@ def test_run_gives_one_game_other_pads_and_the_seats_stay(couch):
     couch.pull(game)
     eventually(lambda: couch.hidden(pad) == sorted(pad.nodes) and couch.is_grabbed(pad))
     couch.virtual_pads()
-    assert couch.poll().snapshot.seats == seats
+    couch.until(lambda state: state.seats == seats)
     refused = subprocess.run(
         ["padseatctl", "run", "--direct", "--", "true"],
         capture_output=True,

@@ -169,7 +169,7 @@ def test_11_mirrors_of_our_pads_are_never_seated(couch):
     couch.join(pad, 1)
     assert couch.story() == [("PlayerJoined", 1)]
     assert not any(couch.device(mirror).eligible for mirror in mirrors)
-    assert len(system.virtual_pads()) == 4
+    assert len(system.virtual_pads()) == 1
     assert system.open_nodes() == {pad.node}
 
 
