@@ -17,6 +17,7 @@ COMMANDS = parser.commands_of(parser.build())
 OFFLINE = {
     "notify",
     "run",
+    "simulate",
     "doctor",
     "replay",
     "check-config",

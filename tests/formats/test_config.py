@@ -26,6 +26,7 @@ EVERY_KEY = 'virtual_pad_kind = "dualsense"\n' + re.sub(
     flags=re.M,
 )
 EVERY_KEY += '\n[[pad]]\nmatch = "*"\ndead_zone = 20\n'
+EVERY_KEY += "[desktop]\nkeep_awake = false\n[wireless]\nidle_off = 30\nkeep_out = 5\n"
 
 
 @pytest.fixture
