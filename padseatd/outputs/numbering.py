@@ -65,6 +65,7 @@ class Numbering:
             # Placeholders and a physical pad's parts use input numbers too.
             if len(str(number + 1)) == len(str(number + 3 * MAX_SEATS)):
                 break
+        self._fill_up_to({"event": 10})
         while len(self._fillers) < MAX_FILLERS:
             names = [str(number) for number in _free("event", MAX_SEATS)]
             if names == sorted(names):
@@ -77,6 +78,7 @@ class Numbering:
         if seat in self.placeholders:
             self._fill_up_to(_numbers_of(self.placeholders[seat].nodes))
             self._drop_placeholder(seat)
+            self._fill_up_to(_numbers_of(previous_pad))  # In case the placeholder was below that.
 
     def prepare_sensors(self, last_pad: list[str]) -> None:
         """GLFW lists motion sensors among the pads, so they go after every seat."""
@@ -91,6 +93,9 @@ class Numbering:
             return
         previous = last_pad
         for seat in seats:
+            # A real device may have taken a number in the moment that it was free.
+            if seat in self.placeholders and not follows(self.placeholders[seat].nodes, previous):
+                self._drop_placeholder(seat)
             if seat not in self.placeholders:
                 takes_js = seat <= SEATS_WITH_RESERVED_JS
                 self._fill_up_to(_numbers_of(previous, ["js", "event"] if takes_js else ["event"]))
@@ -114,6 +119,12 @@ class Numbering:
     def _create(self, takes_js: bool) -> Uinput:
         description = PLACEHOLDER if takes_js else _WITHOUT_JS
         return Uinput.create(self._open_node("/dev/uinput"), description)
+
+
+def follows(nodes: list[str], previous: list[str]) -> bool:
+    """Whether a device's numbers are above those of the previous one."""
+    earlier = _numbers_of(previous)
+    return all(number > earlier.get(kind, -1) for kind, number in _numbers_of(nodes).items())
 
 
 def _store_name(seat: int) -> str:

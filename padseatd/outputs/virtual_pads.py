@@ -15,7 +15,7 @@ import structlog
 from padseatd.devices.hardware.backend import Backend
 from padseatd.outputs import store
 from padseatd.outputs.kinds import Kinds, Made
-from padseatd.outputs.numbering import Numbering
+from padseatd.outputs.numbering import Numbering, follows
 from padseatd.outputs.rumble import GameEffects, SeatRumble
 from padseatd.outputs.target import Target
 from padseatd.relay.encoders import ENCODERS, REST
@@ -32,6 +32,7 @@ LINGER = 3.0
 PACE = 1.0
 """A running Wine mixes up pads that come together, and never recovers from two that go together."""
 RETRY_FAILED_PAD = 5.0
+TRIES_FOR_ORDER = 3
 ANNOUNCE_TIMEOUT = 10.0
 
 
@@ -242,14 +243,9 @@ class VirtualPads:
         return False
 
     async def _add_pad(self, wanted: Wanted) -> bool:
-        assert self._kinds
         previous, seat = self.pads[-1] if self.pads else None, len(self.pads) + 1
-        if previous:
-            await self._number(lambda numbering: numbering.prepare_pad(seat, previous.pad.nodes))
-        else:
-            await self._number(lambda numbering: numbering.prepare_first_pad())
         try:
-            made = await self._kinds.create(self._kind, previous, wanted.highest_spare)
+            made = await self._create_in_order(previous, wanted)
         except HelperAway:
             raise
         except OSError as error:
@@ -267,6 +263,21 @@ class VirtualPads:
         # Whether a program is running shows only once it has had time to open the first pad.
         self._pace(seat == 1 or any(own.pad.is_open for own in self.pads))
         return True
+
+    async def _create_in_order(self, previous: Made | None, wanted: Wanted) -> Made:
+        """A device that goes just as the pad is made can leave it too low a number."""
+        assert self._kinds
+        if previous is None:
+            await self._number(lambda numbering: numbering.prepare_first_pad())
+            return await self._kinds.create(self._kind, None, wanted.highest_spare)
+        seat, nodes, tries_left = previous.seat + 1, previous.pad.nodes, TRIES_FOR_ORDER
+        while True:
+            await self._number(lambda numbering: numbering.prepare_pad(seat, nodes))
+            made = await self._kinds.create(self._kind, previous, wanted.highest_spare)
+            tries_left -= 1
+            if follows(made.pad.nodes, nodes) or not tries_left:
+                return made
+            await asyncio.to_thread(made.pad.destroy)
 
     async def _add_sensors(self, owner: Made, target: Target) -> None:
         await self._number(lambda numbering: numbering.prepare_sensors(self.pads[-1].pad.nodes))
@@ -303,8 +314,7 @@ class VirtualPads:
     async def _reserve(self, wanted: Wanted) -> None:
         seats = range(len(self.pads) + 1, wanted.most + 1) if self.pads else range(0)
         last_pad = self.pads[-1].pad.nodes if self.pads else []
-        if self._numbering and self._numbering.placeholders.keys() != set(seats):
-            await self._number(lambda numbering: numbering.reserve(seats, last_pad))
+        await self._number(lambda numbering: numbering.reserve(seats, last_pad))
 
     def _pace(self, watched: bool) -> None:
         """Nobody has to wait for a change that no program is watching."""

@@ -47,11 +47,12 @@ class Row:
         self.kernel, self.pads = kernel, []
         self.numbering = Numbering(lambda path: -1, reserves)
 
-    def grow(self):
+    def grow(self, meanwhile=lambda: None):
         if self.pads:
             self.numbering.prepare_pad(len(self.pads) + 1, self.pads[-1].nodes)
         else:
             self.numbering.prepare_first_pad()
+        meanwhile()
         self.pads.append(Device(self.kernel))
         self._reserve()
 
@@ -114,6 +115,14 @@ def test_the_numbers_rise_whatever_comes_and_goes(kernel, seed, reserves):
             row.shrink()
         row.check_order(as_text=False)
         assert reserves or not row.numbering.placeholders
+
+
+@pytest.mark.parametrize("seat", [2, 3, 4, 5])
+def test_a_real_pad_that_takes_a_seats_numbers_costs_the_later_seats_no_order(kernel, seat):
+    row = Row(kernel)
+    for number in range(1, 9):
+        row.grow(meanwhile=lambda number=number: number == seat and real_pad(kernel))
+    row.check_order()
 
 
 def test_a_pad_that_is_made_again_has_its_old_numbers_and_the_last_leaves_nothing(kernel):

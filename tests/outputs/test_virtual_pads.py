@@ -170,6 +170,19 @@ async def test_changes_are_paced_only_while_a_program_may_be_watching(rig, monke
     )
 
 
+async def test_a_pad_that_got_too_low_a_number_is_made_again(rig, monkeypatch):
+    create, numbers = Target.create, iter([11, 10, 12])
+
+    def create_numbered(target, seat):
+        pad = create(target, seat)
+        pad.nodes = [f"/input{seat}/event{next(numbers)}"]
+        return pad
+
+    monkeypatch.setattr(Target, "create", create_numbered)
+    monkeypatch.setattr(virtual_pads, "ANNOUNCE_TIMEOUT", 0)
+    assert await rig.want(2) == "+xbox1 +xbox2 -xbox2 +xbox2"
+
+
 async def test_sensors_are_made_where_they_have_a_use_and_a_game_keeps_them(rig):
     assert await rig.want(3, motion=[2]) == "+xbox1 +xbox2 +xbox3 +motion2"
     pad = rig.pads.pads[1].pad

@@ -100,11 +100,10 @@ class XboxHid:
 
     def check(self) -> None:
         os.close(self._open_node("/dev/uhid"))
-        if not os.path.isdir(_DRIVER):
-            raise OSError(errno.ENOENT, "hid-microsoft is not loaded")
+        _require_driver()
 
     def create(self, seat: int) -> HidPad:
-        self.check()  # Or games would see a pad without rumble come and go.
+        _require_driver()  # Or games would see a pad without rumble come and go.
         pad = self.adopt(seat, self._open_node("/dev/uhid")).create(self._model)
         # Rumble rests on a private flag of the driver, which sets it up after the nodes.
         effects = glob(f"{pad.syspath}/input/input*/capabilities/ff")
@@ -118,3 +117,8 @@ class XboxHid:
 
     def adopt(self, seat: int, fd: int) -> HidPad:
         return _XboxPad(fd, seat, f"{OWN_PHYS}seat{seat}")
+
+
+def _require_driver() -> None:
+    if not os.path.isdir(_DRIVER):
+        raise OSError(errno.ENOENT, "hid-microsoft is not loaded")
