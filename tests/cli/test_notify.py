@@ -47,6 +47,19 @@ class Viewer(Couch):
         assert self.look(after=30) == []
 
 
+def test_the_screens_gesture_is_named_where_nothing_easier_works():
+    couch = Viewer(seats=1)
+    couch.join(B)
+    couch.settle()
+    couch.plug(SONY)
+    assert couch.look() == ["Every seat is taken. Hold PS and Create to free one"]
+    couch = Viewer(seats=1, gestures=Gestures(screen=0))
+    couch.join(B)
+    couch.settle()
+    couch.plug(SONY)
+    assert couch.look() == ["Every seat is taken"]
+
+
 def test_a_pad_is_invited_joins_is_off_and_is_back():
     couch = Viewer()
     couch.join(B)
@@ -240,9 +253,9 @@ def test_dunst_shows_the_messages_as_plain_text_and_none_is_left_behind(desktop,
     eventually(lambda: desktop.displayed() == "1")
     seated(daemon)
     shows(
-        "summary: 'This pad is not known: run padseatctl map'",
+        "summary: 'This pad is not known. To set it up, player 1 holds Guide and Back'",
         "summary: 'Player 1 joined'",
-        "body: 'This pad is not known: run padseatctl map'",
+        "body: 'This pad is not known. To set it up, player 1 holds Guide and Back'",
         "urgency: CRITICAL",
     )
     assert desktop.displayed() == "1"

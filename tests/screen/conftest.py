@@ -4,6 +4,7 @@ import pytest
 
 from padseatd.testing import SimulatedDaemon
 from tests.screen.onlooker import Onlooker
+from tests.wireless.fake_bluez import FakeBlueZ
 
 
 @pytest.fixture
@@ -17,3 +18,9 @@ def daemon():
 def open_screen(daemon):
     with ExitStack() as stack:
         yield lambda: stack.enter_context(closing(Onlooker(daemon.address)))
+
+
+@pytest.fixture
+def bluez(daemon):
+    with closing(FakeBlueZ(daemon)) as bluez:
+        yield bluez

@@ -179,7 +179,7 @@ def test_under_a_lock_it_says_what_cannot_change_and_a_refused_pad_drives_it(dae
 def test_an_unknown_pad_sets_itself_up_alone_and_then_joins(daemon, open_screen):
     pad = daemon.plug(ODD)
     screen = open_screen()
-    eventually(lambda: tap(pad, 299) or screen.page.instructions, period=1)
+    eventually(lambda: screen.page.instructions or tap(pad, 299), period=1)
     screen.answer_every_question(pad)
     tap(pad, ANSWERS["east"])
     screen.sees("Nothing was saved")

@@ -10,6 +10,7 @@ from contextlib import suppress
 from padseatd import errors
 from padseatd.cli.notify.awake import keep_awake
 from padseatd.cli.notify.board import Board
+from padseatd.cli.notify.opener import Opener, is_screen_open
 from padseatd.cli.notify.screen import OWN_NAME, Screen
 from padseatd.cli.notify.words import Occasion, Present
 from padseatd.client import Client, Event
@@ -24,13 +25,14 @@ _DO_NOT_QUEUE, _PRIMARY_OWNER = 4, 1
 
 
 class Notifier:
-    def __init__(self, client: Client, screen: Screen) -> None:
+    def __init__(self, client: Client, screen: Screen, daemons_bus: str | None) -> None:
         self._client = client
         self._screen = screen
         self._before = client.snapshot
         self._occasions: deque[Occasion] = deque(maxlen=MAX_WAITING)
         self._changed = asyncio.Event()
         self._complaint = ""
+        self._opener = Opener(client, daemons_bus, self._take)
         client.on_event = self._take
 
     async def run(self) -> None:
@@ -50,13 +52,18 @@ class Notifier:
             await self._show([])
 
     def _take(self, event: Event) -> None:
-        self._occasions.append(Occasion(event, self._before))
+        self._opener.take(event)
+        # The controllers screen shows all that happens while it is open.
+        if not is_screen_open(self._client):
+            self._occasions.append(Occasion(event, self._before))
         self._before = self._client.snapshot
         self._changed.set()
 
     async def _present(self) -> Present | None:
         with suppress(errors.PadseatError):
-            while (snapshot := self._client.snapshot).on_screen:
+            while (snapshot := self._client.snapshot).on_screen and not is_screen_open(
+                self._client
+            ):
                 explanations = await self._client.explain()
                 if snapshot is self._client.snapshot:
                     return Present(snapshot, explanations)
@@ -80,7 +87,7 @@ def notify(arguments: Namespace) -> int:
 async def _serve(daemons_bus: str | None) -> None:
     desktop = await Connection.open("session")
     async with Client(daemons_bus, wait=True) as client:
-        notifier = Notifier(client, Screen(desktop))
+        notifier = Notifier(client, Screen(desktop), daemons_bus)
         (granted,) = await desktop.ask_driver("RequestName", "su", OWN_NAME, _DO_NOT_QUEUE)
         if granted != _PRIMARY_OWNER:
             raise errors.Failed("messages are shown already, by another 'padseatctl notify'")

@@ -5,8 +5,9 @@ No message holds a device's or a game's text: some servers read markup without s
 
 from dataclasses import dataclass
 
+from padseatd.cli.notify.opener import SCREEN_FAILED
 from padseatd.client import Advice, Device, Event, Explanation, Seat, Snapshot
-from padseatd.protocol.labels import printed
+from padseatd.protocol.labels import labels_of, printed
 
 _BUS_USB, _BUS_BLUETOOTH = 3, 5
 _REFUSALS = {
@@ -52,6 +53,8 @@ def message(occasion: Occasion, now: Present) -> str:
     if event.event == "PowerOffSoon" and device:
         pad = f"Player {device.seat}'s pad" if device.seat else "A pad"
         return f"{pad} will switch off soon. Press a button to keep it on"
+    if event.event == SCREEN_FAILED:
+        return "The controllers screen has failed: run padseatctl screen to see why"
     if event.seat:
         seats = now.snapshot.seats[event.seat - 1 : event.seat]
         if event.event == "PlayerLeft":
@@ -124,7 +127,10 @@ def _return_of(occasion: Occasion, seat: Seat) -> str:
 def _invitation(device: Device, now: Present) -> str:
     """For a pad that has just come, or that was refused a Join."""
     if device.cause == "unmapped":
-        return "This pad is not known: run padseatctl map"
+        for other in now.snapshot.devices:
+            if other.seat and (chord := _screen_chord(other, now)):
+                return f"This pad is not known. To set it up, player {other.seat} holds {chord}"
+        return "This pad is not known: open Controllers to set it up"
     entry = now.explanation(device.id)
     if entry is None or device.kind == "keyboard":
         return ""
@@ -133,8 +139,10 @@ def _invitation(device: Device, now: Present) -> str:
         lost = [seat.seat for seat in now.snapshot.seats if seat.link == "lost"]
         offers = [ways[seat] for seat in entry.candidates or lost if seat in ways]
         if entry.cause == "ambiguous":
-            return _choice(entry.candidates, offers, device)
+            return _choice(entry.candidates, offers, device, _screen_chord(device, now))
         offers = [] if entry.cause == "half" else offers[:1]
+        if entry.cause == "full" and not offers and (chord := _screen_chord(device, now)):
+            return f"{_REFUSALS['full']}. Hold {chord} to free one"
         return ". ".join([_REFUSALS[entry.cause or "full"], *(_to_be(o, device) for o in offers)])
     if entry.seat not in ways:
         return ""
@@ -157,7 +165,15 @@ def _refusal(event: Event, device: Device, now: Present) -> str:
     ask, answer = _swap_chord(device, theirs, now), _swap_chord(theirs, device, now)
     if ask and answer:
         return f"To swap, keep holding {ask} while player {theirs.seat} holds {answer}"
+    if chord := _screen_chord(device, now):
+        return f"Seat {theirs.seat} is in use. Hold {chord} to change the order"
     return f"Seat {theirs.seat} is in use"
+
+
+def _screen_chord(device: Device, now: Present) -> str:
+    """Nothing unless the pad is known to have its buttons."""
+    buttons, labels = now.snapshot.gestures.screen, labels_of(device.pad_type or "")
+    return _printed(buttons[::-1], device) if all(name in labels for name in buttons) else ""
 
 
 def _swap_chord(asker: Device, asked: Device, now: Present) -> str:
@@ -166,12 +182,14 @@ def _swap_chord(asker: Device, asked: Device, now: Present) -> str:
     return _printed(ways[0].buttons, asker) if ways else ""
 
 
-def _choice(seats: list[int], ways: list[Advice], device: Device) -> str:
+def _choice(seats: list[int], ways: list[Advice], device: Device, screen_chord: str) -> str:
     numbers = f"{', '.join(map(str, seats[:-1]))} and {seats[-1]}"
     waiting = f"Seats {numbers} are {'both' if len(seats) == 2 else 'all'} waiting"
     shared = (
         [name for name in ways[0].buttons if all(name in w.buttons for w in ways)] if ways else []
     )
+    if not ways and screen_chord:
+        return f"{waiting}. Hold {screen_chord} to free one"
     if len(ways) < 2 or any(len(way.buttons) != len(shared) + 1 for way in ways):
         return ". ".join([waiting, *(_to_be(way, device) for way in ways)])
     directions = [
