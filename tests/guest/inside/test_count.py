@@ -150,7 +150,7 @@ def test_the_dualsense_kind_has_the_pads_battery_once_and_a_running_game_lists_i
     system.run("systemctl start upower")
     try:
         games = [couch.keep(Game(version)) for version in (2, 3)]
-        pad = couch.keep(DualSense(A))
+        pad = DualSense(A)
         pad.battery = 3
         pad.report()
         couch.join(couch.plug(pad), 1)
@@ -169,11 +169,13 @@ def test_the_dualsense_kind_has_the_pads_battery_once_and_a_running_game_lists_i
         pad.report()
         eventually(lambda: battery(1) == ["65", "Charging"], lambda: battery(1))
         assert battery(2) == ["100", "Full"]
-        for _ in ("as they came", "as UPower starts"):
-            listed = eventually(lambda: system.output("upower -e | grep controller || true"))
-            assert [line[-17:].replace("o", ":") for line in listed.split()] == [A]
-            system.run("systemctl restart upower")
         for game in games:
             assert ["hidraw" in node for node in game.nodes] == [True, True], game.look()
+        for _ in ("as they came", "as UPower starts"):
+            listed = eventually(lambda: system.output("upower -e | grep controller || true"))
+            assert [line[-17:].replace("o", ":") for line in listed.split()] == [A], [
+                system.output(f"ls -l {pad.parents[1]}/power_supply/*/") for pad in virtual.values()
+            ]
+            system.run("systemctl restart upower")
     finally:
         system.run("systemctl stop upower")
