@@ -57,7 +57,9 @@ _DIRECTORY = {
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         remedy = f"see '{self.prog} --help'"
-        if unknown := re.match(r"argument COMMAND: invalid choice: '(.*)' \(choose", message):
+        # Newer versions of Python add a suggestion of their own.
+        wording = r"argument COMMAND: invalid choice: '(.*?)'(, maybe you meant .*)? \(choose"
+        if unknown := re.match(wording, message):
             message = f"there is no command {excerpt(unknown[1])}"
             remedy = suggestion(unknown[1], commands_of(self))
         self.exit(EXIT_USAGE, f"padseatctl: {escape_controls(message)}; {remedy}\n")

@@ -41,7 +41,8 @@ def add_to_its_pad(ledger: Ledger, new: Device) -> bool:
 def separate(ledger: Ledger, whole: Device, keeper: Device) -> None:
     """Make each link or half a device of its own again. `keeper` gets the seat."""
     for owner in ledger.owners_of(whole):
-        owner.source = Source(keeper.id)
+        assert owner.source
+        owner.source = owner.source._replace(device=keeper.id)
     devices = ledger.state.devices
     for part in [part for part in devices.values() if part.merged_into == whole.id]:
         part.merged_into, part.enabled = "", whole.enabled

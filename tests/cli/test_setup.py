@@ -175,7 +175,7 @@ def test_the_command_pages_hold_every_command_and_option():
 def test_the_config_page_holds_every_line_of_the_example():
     page = rendered("man5/padseatd.conf.5")
     example = (program.shipped("config") / "config.example.toml").read_text()
-    assert tomllib.loads(example)["seats"] == 4
+    assert tomllib.loads(example)["virtual_pads"] == "auto"
     for line in example.partition("\n\n")[2].replace("`", "'").splitlines():
         assert " ".join(line.lstrip("#").split()) in page
 

@@ -65,6 +65,7 @@ def test_importing_the_client_loads_none_of_the_daemons_libraries():
         "import sys; old = {*sys.modules}; import padseatd.client; print(*{*sys.modules} - old)"
     )
     loaded = {name.split(".")[0] for name in python("-c", program).split()}
+    loaded.discard("_missing_stdlib_info")  # Python 3.15 has it, but does not list it.
     assert loaded - sys.stdlib_module_names == {"padseatd", "dbus_next"}
 
 

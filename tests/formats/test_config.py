@@ -137,7 +137,7 @@ def test_every_key_is_read(read):
         on_screen=False,
         keyboard_mode="split",
         keyboard_always=True,
-        gestures=Gestures(Button.EAST, Button.GUIDE | Button.NORTH, 0.5, 0, 3, False, False),
+        gestures=Gestures(Button.EAST, Button.GUIDE | Button.NORTH, 0.5, 0, 3, False, False, 0, 1),
         pins=(Pin(1, serial="a8:c9:fb:ab:65:87"), Pin(6, port="usb-0000:00:14.0-2")),
     )
     assert config.virtual_pads == "on-join"

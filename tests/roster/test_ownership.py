@@ -341,3 +341,13 @@ def test_the_players_of_a_lost_keyboard_leave_with_the_session(split):
     couch.unplug(keyboard)
     couch.run(sessions.close, HOST, False)
     assert list(couch.seats) == [1]
+
+
+def test_the_players_of_a_split_keyboard_keep_their_own_keys_until_it_has_closed():
+    couch = Couch(keyboard_mode="split", keyboard_always=True)
+    keyboard = couch.plug(SPLIT_KEYBOARD)
+    for key_set in SPLIT_KEYBOARD.key_sets:
+        couch.tap(f"{keyboard}:{key_set}")
+    couch.run(presence.redescribe, keyboard, CLOSED_KEYBOARD)
+    first_to_go, _ = couch.all("PlayerLeft")
+    assert [seat["seat"] for seat in first_to_go.changes["seats"]] == [1]

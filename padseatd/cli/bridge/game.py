@@ -25,8 +25,9 @@ class Game:
             pid = _pid_of_game()
             self._stat = os.open(f"/proc/{pid}/stat", os.O_RDONLY)
             cleanup.callback(os.close, self._stat)
-            self._pidfd = os.pidfd_open(pid)
-            cleanup.callback(os.close, self._pidfd)
+            if hasattr(os, "pidfd_open"):  # Builds for old systems lack it, as conda-forge's does.
+                self._pidfd = os.pidfd_open(pid)
+                cleanup.callback(os.close, self._pidfd)
 
     @property
     def has_crashed(self) -> bool:
