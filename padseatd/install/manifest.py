@@ -15,6 +15,7 @@ UNITS = ("padseatd.service", "padseatd-hide.service", "padseatd-restore.service"
 USER_UNIT = "padseatd-notify.service"
 RULES = ("72-padseatd-keys.rules", "72-padseatd.rules", "99-zz-padseatd.rules")
 POLICY = "org.padseatd.seats1.policy"
+SCREEN = "org.padseatd.Controllers"
 
 SYSUSERS = "etc/sysusers.d/padseatd.conf"
 PACKAGED_UNIT = f"usr/lib/systemd/system/{UNITS[0]}"
@@ -43,6 +44,10 @@ def _either(path: str, packaged: str = "lib") -> Place:
     return Place(f"etc/{path}", f"{packaged}/{path}")
 
 
+def _shared(path: str) -> Place:
+    return Place(f"usr/local/share/{path}", f"share/{path}")
+
+
 SHIPPED = {
     **{f"systemd/{unit}": _either(f"systemd/system/{unit}") for unit in UNITS},
     f"systemd/{USER_UNIT}": _either(f"systemd/user/{USER_UNIT}"),
@@ -52,6 +57,10 @@ SHIPPED = {
     f"config/{POLICY}": Place(POLICY_IN_USR, f"share/polkit-1/actions/{POLICY}"),
     "config/padseatd-spares.xml": Place(KODI_MAP_IN_USR, KODI_MAP),
     "config/config.example.toml": _either("padseatd/config.example.toml", "share/doc"),
+    f"config/{SCREEN}.desktop": _shared(f"applications/{SCREEN}.desktop"),
+    f"config/{SCREEN}.svg": _shared(f"icons/hicolor/scalable/apps/{SCREEN}.svg"),
+    # Steam and Kodi cannot show an SVG.
+    f"config/{SCREEN}.png": _shared(f"icons/hicolor/256x256/apps/{SCREEN}.png"),
 }
 ENABLING: Tree = {
     f"etc/systemd/{manager}/{target}.wants/{unit}": Link(f"/etc/systemd/{manager}/{unit}")

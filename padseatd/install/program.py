@@ -106,11 +106,14 @@ def _copy_program(site: Path) -> None:
 
 
 def _files_of(name: str, seen: set[str]) -> Iterator[metadata.PackagePath]:
-    """Those of a distribution, and of all that it requires."""
+    """Those of a distribution, of all that it requires, and of the screen's extra if present."""
     seen.add(name)
     yield from metadata.files(name) or ()
     for requirement in metadata.requires(name) or ():
         needed = re.split(r"[^\w.-]", requirement, maxsplit=1)[0].lower()
-        if "extra ==" not in requirement and needed not in seen:
-            with suppress(metadata.PackageNotFoundError):  # It is for another platform.
+        extra = re.search(r"extra == .(\w+)", requirement)
+        if (not extra or (name, extra[1]) == ("padseatd", "screen")) and needed not in seen:
+            with suppress(
+                metadata.PackageNotFoundError
+            ):  # It is optional, or for another platform.
                 yield from _files_of(needed, seen)

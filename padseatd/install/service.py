@@ -131,7 +131,7 @@ def _tree_for_this_machine(python: Path, manuals: dict[str, str], say: Say) -> T
             tree |= manifest.command_links(folder)
         else:
             tree |= manifest.command_profile(folder)
-            say("/usr/local is read-only, so there are no man pages or completions.")
+            say("/usr/local is read-only, so there are no man pages, completions or menu entry.")
             say(f"The commands are in {folder}, which is on your PATH from the next login.")
 
     if (ROOT / manifest.KEEP_LIST).parent.exists():

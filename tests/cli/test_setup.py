@@ -193,3 +193,8 @@ def test_bash_completes_commands_and_options(ctl, words, offered):
 def test_zsh_and_fish_have_completions(ctl):
     assert ctl("completion", "zsh").out.startswith("#compdef padseatctl")
     assert "complete -c padseatctl" in ctl("completion", "fish").out
+
+
+def test_the_copy_in_opt_takes_the_screens_library_and_no_other_extra():
+    folders = {file.parts[0] for file in program._files_of("padseatd", set())}
+    assert "pygame" in folders and "pytest" not in folders
