@@ -80,3 +80,15 @@ def test_a_games_rumble_follows_the_seat_to_the_returned_pad(couch, kind):
     eventually(lambda: couch.motors(back) == (0xCC, 0x33))
     virtual.rumble(0, 0)
     eventually(lambda: couch.motors(back) == (0, 0))
+
+
+def test_a_fifth_pad_has_a_seat_a_stream_and_a_virtual_pad_until_it_has_left(couch):
+    *_, fifth = (couch.join(couch.add(), seat) for seat in range(1, 6))
+    virtual = couch.virtual(5, of=5)
+    eventually(lambda: 5 in couch.poll().pads and couch.input(5).available)
+    couch.drives(fifth, 5)
+    eventually(lambda: virtual.keys == [(307, 1), (307, 0)], lambda: virtual.keys)
+    couch.unplug(fifth)
+    couch.do(couch.client.leave(5))
+    couch.until(lambda state: len(state.seats) == 4)
+    couch.virtual(4, of=4)
