@@ -1,7 +1,6 @@
 """The figures that need no kernel devices: the real daemon, with simulated pads."""
 
 import socket
-import statistics
 import subprocess
 import sys
 import time
@@ -101,8 +100,11 @@ def motion_of_eight(stack, probe, scale):
     ours = [bench.motion_path() for _ in range(8)]
     pids, theirs = zip(*(c_relay(stack, probe, bench.relay) for _ in ours), strict=True)
     paths = [*ours, *theirs]
-    warm_up = list(chain(*measure.ping(probe, bench.relay, 50, 200, paths, "sense")))
-    gap = max(0, round(4000 / len(paths) - statistics.mean(warm_up)))
+    # A trial shows what each sample takes besides the pause before it.
+    began = time.monotonic()
+    measure.ping(probe, bench.relay, 200, 100, paths, "sense")
+    besides = 1e6 * (time.monotonic() - began) / (200 * len(paths)) - 100
+    gap = max(0, round(4000 / len(paths) - besides))
     began = time.monotonic()
     delays, cpu = with_cpu(
         [bench.pids, pids], lambda: measure.ping(probe, bench.relay, rounds, gap, paths, "sense")
