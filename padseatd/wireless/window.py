@@ -53,9 +53,8 @@ class Window:
         self._off_limits = {
             own.address
             for own in bluez.remotes
-            if own.connected
-            or own.values.get("Blocked")
-            or (own.paired and not own.claims_to_be_pad)
+            if own.values.get("Blocked")
+            or ((own.paired or own.connected) and not own.claims_to_be_pad)
         }
 
     async def run(self, seconds: float) -> PairingProgress:

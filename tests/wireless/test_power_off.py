@@ -14,7 +14,7 @@ def joined(bluez, address, **options):
 
 
 def warnings(daemon):
-    return daemon.log.count("PowerOffSoon")
+    return daemon.log.count("PowerOffSoon: ")
 
 
 def lie_until_warned(daemon):
