@@ -402,6 +402,7 @@ def follow_way_back(couch, seat):
         halves = GRIP if loss.info.port else (LEFT, RIGHT)
         for half in (half for half in halves if half.serial not in here):
             couch.plug(half)
+        source = couch.roster.ledger.whole_of(list(couch.state.devices.values())[-1]).id
     elif hint.startswith(("Switch", "Plug", "Connect")):
         source = str(Source(couch.plug(loss.info), loss.key_set))
     else:

@@ -79,6 +79,8 @@ def test_a_seat_that_no_gesture_reaches_needs_assign():
     pads = couch.join_all(*(pad(f"serial-{number}") for number in range(6)))
     couch.unplug(*pads[4:])
     assert [couch.seat(seat, "returns_by") for seat in (5, 6)] == ["hold", "assign"]
+    couch.run(seating.assign, 6, spare := couch.plug(C))
+    assert couch.seats[6] == spare
 
 
 def test_a_pad_without_the_buttons_sends_its_player_to_another():

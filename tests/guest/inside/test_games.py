@@ -99,7 +99,7 @@ def test_sdl_sees_exactly_the_seats_and_reads_every_control(couch):
             sony.move(axis, 0)
 
 
-def test_9_10_running_games_notice_nothing_while_pads_come_and_go(couch):
+def test_running_games_notice_nothing_while_pads_come_and_go(couch):
     a = couch.join(couch.plug(DualSense(A)), 1)
     b = couch.join(couch.plug(UinputDevice()), 2)
     couch.plug(GenericPad(B))

@@ -46,7 +46,7 @@ def settled_nodes(*devices):
 
 
 @pytest.mark.core
-def test_10_a_newcomer_is_never_open_even_for_an_instant(couch):
+def test_a_newcomer_is_never_open_even_for_an_instant(couch):
     couch.configure('virtual_pads = "always"')
     couch.virtual_pads()
     snoop = couch.keep(Snoop())
@@ -77,7 +77,7 @@ def test_a_change_of_user_or_a_udev_trigger_opens_nothing(couch, alice):
         assert system.can_open("alice", nodes) == []
 
 
-def test_12_what_we_do_not_manage_ends_up_untouched(couch):
+def test_what_we_do_not_manage_ends_up_untouched(couch):
     def plug_all():
         wheel = UinputDevice("snes", name="G29 Driving Force Racing Wheel", vendor=0x46D)
         steam = UinputDevice(name="Steam Deck", vendor=0x28DE, product=0x1205)
@@ -173,7 +173,7 @@ def uninstall():
         pytest.param([fail_for_good, uninstall], id="failure and uninstall"),
     ],
 )
-def test_15_every_node_has_its_former_access_without_a_replug(couch, ends):
+def test_every_node_has_its_former_access_without_a_replug(couch, ends):
     """One pad is there first, one has access that was set by hand, and one is plugged in later."""
     couch.configure("seats = 4")
     stop_service()
@@ -225,7 +225,7 @@ def test_without_uinput_nothing_is_hidden_and_the_bus_works(couch):
     until_hidden(pad.nodes)
 
 
-def test_10_12_doctor_names_who_holds_a_pad_and_warns_of_a_decoy(couch):
+def test_doctor_names_who_holds_a_pad_and_warns_of_a_decoy(couch):
     def doctor(user=None):
         result = system.run("padseatctl doctor --json", user, check=False)
         report = json.loads(result.stdout)

@@ -17,7 +17,7 @@ A, B = "a8:c9:fb:00:00:0a", "a8:c9:fb:00:00:0b"
 
 
 @pytest.mark.core
-def test_1_two_dualsenses_return_in_reverse_order_to_their_own_seats(couch):
+def test_two_dualsenses_return_in_reverse_order_to_their_own_seats(couch):
     cursor = system.journal_cursor()
     a, b = (couch.join(couch.plug(DualSense(s)), seat) for seat, s in enumerate((A, B), 1))
     players, pads = [seat.player for seat in couch.poll().snapshot.seats], couch.virtual_pads()
@@ -61,7 +61,7 @@ def test_a_dualsense_is_one_device_with_all_its_nodes(couch):
     assert system.open_nodes() == {pad.node}, "motion and touchpad nodes are not read"
 
 
-def test_2_a_lone_bluetooth_pad_is_always_seat_1_and_shows_it(couch):
+def test_a_lone_bluetooth_pad_is_always_seat_1_and_shows_it(couch):
     couch.plug(DualSense(B))  # The driver then numbers our pad as its second.
     pad = couch.join(couch.plug(DualSense(A, BLUETOOTH)), 1)
     for _ in range(10):
@@ -72,7 +72,7 @@ def test_2_a_lone_bluetooth_pad_is_always_seat_1_and_shows_it(couch):
     assert couch.story() == [("PlayerJoined", 1), *[("DeviceLost", 1), ("DeviceRegained", 1)] * 10]
 
 
-def test_3_with_follow_serial_a_new_link_takes_over_from_a_lingering_one(couch):
+def test_with_follow_serial_a_new_link_takes_over_from_a_lingering_one(couch):
     old = couch.join(couch.plug(GenericPad(A)), 1)
     new = couch.plug(GenericPad(A))
     couch.until_seated(new, 1)
@@ -82,7 +82,7 @@ def test_3_with_follow_serial_a_new_link_takes_over_from_a_lingering_one(couch):
     assert couch.device(new).trusted_serial
 
 
-def test_3_without_follow_serial_there_is_no_guess_and_explain_names_the_way_out(couch):
+def test_without_follow_serial_there_is_no_guess_and_explain_names_the_way_out(couch):
     couch.configure("[reclaim]\nfollow_serial = false\nlone_seat_yields = false")
     old = couch.join(couch.plug(GenericPad(A)), 1)
     new = couch.plug(GenericPad(A))
@@ -94,7 +94,7 @@ def test_3_without_follow_serial_there_is_no_guess_and_explain_names_the_way_out
 
 
 @pytest.mark.parametrize("serial", ["", "Acme Pad"])
-def test_4_an_empty_serial_or_a_model_name_reclaims_only_by_join(couch, serial):
+def test_an_empty_serial_or_a_model_name_reclaims_only_by_join(couch, serial):
     first, _ = (couch.join(couch.plug(GenericPad(serial)), seat) for seat in (1, 2))
     couch.unplug(first)
     back = couch.plug(GenericPad(serial))
@@ -103,7 +103,7 @@ def test_4_an_empty_serial_or_a_model_name_reclaims_only_by_join(couch, serial):
     assert [event.details["evidence"] for event in couch.events("DeviceRegained")] == ["intent"]
 
 
-def test_5_with_port_pins_seats_follow_ports(couch):
+def test_with_port_pins_seats_follow_ports(couch):
     pins = (f'[[pin]]\nseat = {n + 1}\nport = "usb-dummy_hcd.{n}-1"\n' for n in (0, 1))
     couch.configure("".join(pins))
     second = couch.join(couch.plug(WiredXbox(1, "00000000")), 2)
@@ -125,7 +125,7 @@ def test_a_wired_xbox_pad_is_known_by_its_usb_serial_on_any_port(couch):
     eventually(lambda: pad.motors == (255, 128), lambda: pad.motors)
 
 
-def test_6_pads_of_one_receiver_are_never_guessed(couch):
+def test_pads_of_one_receiver_are_never_guessed(couch):
     receiver = couch.keep(Receiver())
     pads = [couch.join(couch.plug(WirelessXbox(receiver, slot)), slot + 1) for slot in range(3)]
     couch.unplug(pads[1])
@@ -144,7 +144,7 @@ def test_6_pads_of_one_receiver_are_never_guessed(couch):
 
 
 @pytest.mark.parametrize("follow_serial", [True, False])
-def test_7_from_bluetooth_to_a_cable(couch, follow_serial):
+def test_from_bluetooth_to_a_cable(couch, follow_serial):
     if not follow_serial:
         couch.configure("[reclaim]\nfollow_serial = false")
     couch.unplug(couch.join(couch.plug(DualSense(A, BLUETOOTH)), 1))
@@ -156,7 +156,7 @@ def test_7_from_bluetooth_to_a_cable(couch, follow_serial):
     assert couch.story() == [("PlayerJoined", 1), ("DeviceLost", 1), ("DeviceRegained", 1)]
 
 
-def test_11_mirrors_of_our_pads_are_never_seated(couch):
+def test_mirrors_of_our_pads_are_never_seated(couch):
     pad = couch.plug(UinputDevice())
     couch.virtual_pads()
     ids = {"vendor": 0x28DE, "product": 0x11FF, "version": 1}
@@ -173,7 +173,7 @@ def test_11_mirrors_of_our_pads_are_never_seated(couch):
     assert system.open_nodes() == {pad.node}
 
 
-def test_13_everything_is_at_rest_before_device_lost(couch):
+def test_everything_is_at_rest_before_device_lost(couch):
     pad = couch.join(couch.plug(DualSense(A)), 1)
     virtual = couch.keep(Reader(system.event_node(couch.virtual_pads()[1])))
     pad.press(Button.EAST | Button.DPAD_LEFT)
