@@ -22,7 +22,6 @@ from padseatd.tasks import spawn
 OF_THE_CLIENT = """assign unassign swap leave drop_out rejoin set_selection reset rumble set_light
     identify set_enabled describe list_devices explain sync fetch_snapshot intercept override_pads
     reorder pad_kind set_pad_kind power_off power_off_device power_off_all paired_pads forget_pad
-    power_off power_off_device power_off_all paired_pads forget_pad
     save_mapping reload open_session attach_session resume_session""".split()  # noqa: SIM905
 OF_THE_SESSION = """prepare activate release close detach set_options set_mode set_map set_role
     claim_seats heartbeat""".split()  # noqa: SIM905
