@@ -105,7 +105,7 @@ async def test_a_waiting_pad_is_told_what_to_press_and_events_have_reasons(daemo
         await viewer.sees("1 lost", "DeviceLost", "press South or Start to reclaim seat 1")
         pads[1].unplug()
         daemon.plug().tap(Button.SOUTH)
-        await viewer.sees("JoinRefused", "it could be the lost pad of seat 1 or 2", "dpad_right")
+        await viewer.sees("JoinRefused", "it could be the lost pad of seat 1 or 2", "d-pad right")
 
 
 async def test_it_shows_the_selected_seats_spares_and_why_a_pad_is_left_alone(daemon):
