@@ -31,7 +31,7 @@ def test_cards_and_chips_say_what_each_pad_is_and_what_to_do(daemon, open_screen
     assert third.status == "Plug the pad in or switch it on, then press A"
     assert fourth.status == "Press Cross to join"
     assert [chip.reason for chip in page.chips] == [
-        "Press Cross to be player 4",
+        "Press Cross to join",
         "Left to games by the config",
         "Unknown: press any button",
     ]
@@ -190,7 +190,7 @@ def test_an_unknown_pad_sets_itself_up_alone_and_then_joins(daemon, open_screen)
     tap(pad, ANSWERS["south"])
     screen.sees("are saved")
     assert saved(daemon) == f"{GUID},Odd Inc. Pad,a:b2,b:b1,start:b9,platform:Linux,\n"
-    screen.sees("to be player 1")
+    screen.sees("Press the bottom button to join")
     eventually(lambda: tap(pad, ANSWERS["south"]) or players(daemon))
 
 

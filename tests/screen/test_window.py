@@ -1,12 +1,10 @@
 """`padseatctl screen` as a process, in a real window under Xvfb."""
 
-import os
 import shutil
 import signal
-import struct
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 
@@ -14,10 +12,10 @@ from padseatd.cli.screen.drawing import theme
 from padseatd.cli.wizard.questions import QUESTIONS
 from padseatd.client import Button, FrameClient
 from padseatd.testing import PrivateBus
-from tests.cli.running import Running
 from tests.cli.test_map import ODD, saved, tap
 from tests.client.couch import Couch, tapped
 from tests.screen.onlooker import ANSWERS, serial
+from tests.screen.television import Television
 from tests.waiting import eventually
 
 pytestmark = [
@@ -27,52 +25,7 @@ pytestmark = [
     ),
 ]
 
-WIDTH, HEIGHT = 1280, 720
-FIRST_CARDS_EDGE, PROGRESS_BAR = (66, 300), 612
-
-
-class Television:
-    def __init__(self, daemon, folder, stack):
-        self._file, self._stack = folder / "Xvfb_screen0", stack
-        command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-noreset"]
-        server = subprocess.Popen(
-            [*command, "-fbdir", folder],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            text=True,
-        )
-        stack.enter_context(server)
-        stack.callback(server.terminate)
-        foreign = ("WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
-        self.env = {key: value for key, value in os.environ.items() if key not in foreign} | {
-            "DISPLAY": f":{server.stdout.readline().strip()}",
-            "PADSEATD_BUS": daemon.address,
-            "XDG_RUNTIME_DIR": str(folder),
-        }
-
-    def start(self, command="screen", **environment):
-        return self._stack.enter_context(closing(Running(command, env=self.env | environment)))
-
-    def row(self, y):
-        """The colours of one row of pixels. Xvfb keeps them in a file of the XWD format."""
-        with self._file.open("rb") as file:
-            header = struct.unpack(">25I", file.read(100))
-            file.seek(header[0] + 12 * header[19] + y * header[12])
-            data = file.read(4 * WIDTH)
-        return [f"#{value & 0xFFFFFF:06x}" for (value,) in struct.iter_unpack("<I", data)]
-
-    def shows(self, colour, x, y):
-        eventually(lambda: self.row(y)[x] == colour, lambda: self.row(y)[x])
-
-    def hears(self, pad):
-        """Player 1's card lights up while a button is down, and not afterwards."""
-        pad.press(Button.NORTH)
-        self.shows(theme.seat_colour(1), *FIRST_CARDS_EDGE)
-        pad.release(Button.NORTH)
-        self.shows(theme.PANEL, *FIRST_CARDS_EDGE)
-
-    def type(self, *keys):
-        subprocess.run(["xdotool", "mousemove", "9", "9", "key", *keys], env=self.env, check=True)
+PROGRESS_BAR, FOOTER = 612, 667
 
 
 @pytest.fixture
@@ -87,7 +40,7 @@ def devices(daemon):
 
 def taps(pad, *names):
     for name in names:
-        pad.tap(Button[name.upper()] if name != ">" else Button.DPAD_RIGHT)
+        pad.tap(Button[name.upper()])
 
 
 def test_every_job_from_a_pad_while_the_game_hears_nothing(daemon, bluez, television):
@@ -100,18 +53,21 @@ def test_every_job_from_a_pad_while_the_game_hears_nothing(daemon, bluez, televi
         eventually(lambda: devices(daemon) == [second.id, first.id], "the new order")
         television.hears(second)
 
-        taps(second, ">", "south")
-        eventually(lambda: len(daemon.snapshot.devices) == 3, "a pad is paired")
-        television.hears(second)
-        taps(second, ">", "south", "south")
-        eventually(lambda: len(daemon.snapshot.devices) == 2, "it is switched off")
-        eventually(lambda: theme.INK in television.row(550), "the menu is back")
+        def do_the_next_job(*presses):
+            """Each job ends with a green notice, which moving on takes away."""
+            second.tap(Button.DPAD_RIGHT)
+            eventually(lambda: theme.GOOD not in television.row(FOOTER))
+            taps(second, "south", *presses)
+            eventually(lambda: theme.GOOD in television.row(FOOTER), presses)
 
-        taps(second, ">", "south", ">", "south")
-        eventually(lambda: devices(daemon) == [second.id], "player 2 leaves")
-        taps(second, ">", "south", ">", "south")
-        eventually((daemon.directory / "pad-kind").exists, "the kind is stored")
-        eventually(lambda: theme.INK in television.row(550)[860:1000], "the menu is back")
+        do_the_next_job()
+        assert len(daemon.snapshot.devices) == 3
+        do_the_next_job("south")
+        eventually(lambda: len(daemon.snapshot.devices) == 2, "it is switched off")
+        do_the_next_job("dpad_right", "south")
+        assert devices(daemon) == [second.id]
+        do_the_next_job("dpad_right", "south")
+        assert (daemon.directory / "pad-kind").read_text() == "dualsense\n"
 
         second.press(Button.EAST)
         assert screen.finish() == (0, "", "")
@@ -159,6 +115,15 @@ def test_the_game_gets_its_input_back_whatever_befalls_the_screen(daemon, televi
         assert game.edges(1) == tapped(Button.WEST)
     screen.process.send_signal(signal.SIGCONT)
     assert screen.finish().status == (-fate if fate == signal.SIGKILL else 0)
+
+
+def test_it_closes_once_another_window_has_the_focus(daemon, television):
+    pad, screen = daemon.join(), television.start()
+    television.hears(pad)
+    television.xdotool("search", "--class", "org.padseatd.Controllers", "windowfocus", "--sync")
+    television.hears(pad)
+    television.xdotool("search", "--maxdepth", "0", "--name", "", "windowfocus")  # The root.
+    assert screen.finish() == (0, "", "")
 
 
 def test_without_a_display_it_says_so_and_keeps_no_input(daemon, television):

@@ -14,6 +14,7 @@ STEAMS_MIRROR = (0x28DE, 0x11FF)
 LONGEST_HINT = 48
 """Of a longer one, a card has room for the last step only."""
 
+_LINKS = {BUS_USB: "USB", BUS_BLUETOOTH: "Bluetooth"}
 _WELL_KNOWN = {
     "Microsoft X-Box 360 pad": "Xbox 360 pad",
     "Wireless Controller": "DualShock 4",
@@ -120,11 +121,7 @@ class Overview:
             drawing_of(device),
             name_of(device.name),
             self._trouble_of(seat, device),
-            "Cable"
-            if device.bus == BUS_USB
-            else "Bluetooth"
-            if device.bus == BUS_BLUETOOTH
-            else "",
+            _LINKS.get(device.bus, ""),
             seat.battery,
             seat.charging,
             presser=seat.seat if seat.available else device.id if seat.dropped_out else None,
@@ -157,7 +154,8 @@ class Overview:
             return "Hold L and R, or SL and SR"
         seats = entry.candidates or [entry.seat or 0]
         if entry.cause != "half" and (ways := [way for way in entry.advice if way.seat in seats]):
-            return f"{_do(ways[0], pad.pad_type)} to be player {ways[0].seat}"
+            aim = "join" if entry.action == "join" else f"be player {ways[0].seat}"
+            return f"{_do(ways[0], pad.pad_type)} to {aim}"
         return _NO_SEAT.get(entry.cause or "") or _sentence(entry.reason)
 
     def _join_button(self, pad_type: str | None) -> str:

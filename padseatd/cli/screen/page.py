@@ -19,7 +19,7 @@ class Card:
     name: str = ""
     status: str = ""
     """What is wrong with the seat or, for an empty one, how to get it."""
-    link: Literal["", "Cable", "Bluetooth"] = ""
+    link: str = ""
     battery: int | None = None
     charging: bool = False
     presser: Presser | None = None

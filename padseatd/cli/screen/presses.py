@@ -87,8 +87,9 @@ class PadListener:
                         self._on_press(Press(button, seat))
                     if direction and not former:
                         self._on_press(Press(direction, seat, by_stick=True))
+                if _visible_part(state) != _visible_part(earlier):
+                    self._on_motion()
                 earlier = state
-                self._on_motion()
 
     async def _read_raw(self, device: str) -> None:
         with closing(await RawPad.open(self._client, device)) as pad:
@@ -97,6 +98,11 @@ class PadListener:
                 # SDL's names for buttons start with a b. An axis may move by itself.
                 if (pad.listener.take("south", time.monotonic()) or "").startswith("b"):
                     self._on_press(Press(UNKNOWN_BUTTON, device))
+
+
+def _visible_part(state: PadState) -> tuple[object, ...]:
+    """A pad at rest may report its sticks' jitter hundreds of times a second."""
+    return state.buttons, state.left_stick, state.right_stick, state.triggers
 
 
 def _direction_of(state: PadState, former: str) -> str:

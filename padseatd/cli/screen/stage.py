@@ -19,6 +19,7 @@ R = TypeVar("R")
 NOTICE_TIME = 6.0
 CHIP_TURN = 4.0
 MOST_WAITING_PRESSES = 32
+_WHILE_AWAY = "No pad is heard meanwhile. If it does not come back, this screen closes by itself."
 _KEYS = {"south": "Enter", "start": "Enter", "east": "Esc"}
 
 
@@ -42,7 +43,7 @@ class Stage:
     @property
     def page(self) -> Page:
         if not self.client.connected:
-            return Page(self._page.title, headline="Waiting for padseatd…")
+            return Page(self._page.title, headline="Waiting for padseatd…", message=_WHILE_AWAY)
         if self._notice:
             return replace(self._page, message=self._notice[0], tone=self._notice[1])
         return self._page

@@ -101,13 +101,15 @@ class Canvas:
         self, text: str, style: Style, area: Area, align: Align = "centre", from_top: bool = False
     ) -> None:
         """Draw as many lines as the area has room for, by default in the middle of its height."""
-        step = style.size * LINE_SPACING
-        most, room = max(1, int(area.height / step)), area.width * self._scale
-        lines = _wrap(text, self._pixels(style), style.bold, room, most)
+        step, lines = style.size * LINE_SPACING, self._lines(text, style, area)
         x = area.x + area.width * _SHARE_BEFORE[align]
         top = area.y if from_top else area.centre[1] - len(lines) * step / 2
         for number, line in enumerate(lines):
             self.text(line, style, x, top + (number + 0.5) * step, align, area.width)
+
+    def height_of(self, text: str, style: Style, area: Area) -> float:
+        """The height that `paragraph` needs."""
+        return len(self._lines(text, style, area)) * style.size * LINE_SPACING
 
     def paint(self, target: pygame.Surface, earlier: list[Sprite] | None) -> list[pygame.Rect]:
         """Bring a surface that shows `earlier` up to date, and return the areas that changed."""
@@ -124,6 +126,10 @@ class Canvas:
                 target.blit(sprite.surface, (sprite.x, sprite.y))
         target.set_clip(None)
         return patches
+
+    def _lines(self, text: str, style: Style, area: Area) -> tuple[str, ...]:
+        most = max(1, int(area.height / (style.size * LINE_SPACING)))
+        return _wrap(text, self._pixels(style), style.bold, area.width * self._scale, most)
 
     def _pixels(self, style: Style) -> int:
         return max(1, round(style.size * self._scale))

@@ -13,6 +13,8 @@ States = Mapping[Presser, PadState]
 
 RADIUS = 28
 PADDING = 24
+CHIP_MARGINS = 152
+"""What a chip needs besides its text."""
 TALL = 360
 """A card that is higher than this has room for larger art and a line more of text."""
 
@@ -43,7 +45,13 @@ def draw_card(canvas: Canvas, area: Area, card: Card, states: States) -> None:
     side = 36 if is_tall else 112
     art = Area(area.x + side, top, area.width - 2 * side, text.y - top)
     if card.pad_type is None:
-        draw_icon(canvas, "plus", *art.centre, 96 if is_tall else 64, theme.OUTLINE)
+        draw_icon(
+            canvas,
+            "plus",
+            *art.centre,
+            96 if is_tall else 64,
+            theme.INK if card.marked else theme.OUTLINE,
+        )
     else:
         draw_pad(canvas, art, card.pad_type, pose, colour)
     _draw_words(canvas, card, text, is_tall)
@@ -65,7 +73,7 @@ def draw_chip(canvas: Canvas, area: Area, chip: Chip, states: States) -> None:
     else:
         canvas.panel(area, 22, theme.PANEL)
     draw_pad(canvas, Area(area.x + 16, area.y + 8, 104, area.height - 16), chip.pad_type, pose)
-    x, y, room = area.x + 136, area.centre[1], area.width - 152
+    x, y, room = area.x + 136, area.centre[1], area.width - CHIP_MARGINS
     canvas.text(chip.name, Style(bold=True), x, y - 19, room=room)
     canvas.text(chip.reason, _SOFT, x, y + 19, room=room)
 
@@ -74,15 +82,16 @@ def draw_instruction(canvas: Canvas, area: Area, instruction: Instruction) -> No
     canvas.panel(area, RADIUS, theme.PANEL)
     if area.height > TALL:
         art = Area(area.x + 72, area.y + 40, area.width / 2 - 144, area.height - 80)
-        text = Area(area.centre[0], area.centre[1] - 70, area.width / 2 - 72, 280)
+        text = Area(area.centre[0], area.y, area.width / 2 - 72, area.height - 120)
         heading, body = Style(34, theme.SOFT_INK), Style(56, bold=True)
     else:
-        art = Area(area.x + 20, area.y, 196, area.height)
-        text = Area(art.right + 20, area.y + 106, area.right - art.right - 36, area.height - 116)
+        art = Area(area.x + 16, area.y, 220, area.height)
+        text = Area(art.right + 16, area.y, area.right - art.right - 40, area.height - 90)
         heading, body = Style(34, bold=True), _SOFT
     draw_pad(canvas, art, instruction.pad_type, pose_showing(instruction.controls))
-    canvas.text(instruction.heading, heading, text.x, text.y - 34, room=text.width)
-    canvas.paragraph(instruction.text, body, text, "left", from_top=True)
+    top = area.centre[1] - (canvas.height_of(instruction.text, body, text) + 56) / 2
+    canvas.text(instruction.heading, heading, text.x, top + 22, room=text.width)
+    canvas.paragraph(instruction.text, body, text._replace(y=top + 56), "left", from_top=True)
 
 
 def _draw_link_and_battery(
@@ -106,16 +115,19 @@ def _draw_link_and_battery(
 
 def _draw_words(canvas: Canvas, card: Card, area: Area, is_tall: bool) -> None:
     """A low card has room for the name or the status, and a tall one for both."""
-    size, first_line = (32, area._replace(y=area.y + 14, height=44)) if is_tall else (28, area)
-    if card.pad_type is None:
+    size, is_empty = 32 if is_tall else theme.SMALL, card.pad_type is None
+    name = Style(size, theme.SOFT_INK if card.status else theme.INK, bold=True)
+    status = Style(colour=theme.WARNING)
+    if is_tall:
+        area = area._replace(y=area.y + 14, height=area.height - 14)
+    if is_empty:
         ink = Style(size, theme.INK if card.marked else theme.SOFT_INK, bold=card.marked)
-        canvas.paragraph(card.status, ink, area._replace(y=first_line.y), from_top=is_tall)
-    elif not card.status:
-        below = first_line._replace(height=84) if is_tall else area
-        canvas.paragraph(card.name, Style(size, bold=True), below, from_top=is_tall)
-    elif is_tall:
-        canvas.paragraph(card.name, Style(size, theme.SOFT_INK, True), first_line, from_top=True)
-        below = area._replace(y=first_line.bottom + 2, height=area.height - 44)
-        canvas.paragraph(card.status, Style(colour=theme.WARNING), below, from_top=True)
+        canvas.paragraph(card.status, ink, area, from_top=is_tall)
+    elif not is_tall:
+        canvas.paragraph(card.status or card.name, status if card.status else name, area)
     else:
-        canvas.paragraph(card.status, Style(colour=theme.WARNING), area)
+        lines = area._replace(height=44 if card.status else 84)
+        canvas.paragraph(card.name, name, lines, from_top=True)
+        below = area._replace(y=area.y + canvas.height_of(card.name, name, lines) + 4, height=108)
+        ink = status if card.status else _SOFT
+        canvas.paragraph(card.status or card.link, ink, below, from_top=True)

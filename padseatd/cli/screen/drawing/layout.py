@@ -3,8 +3,9 @@
 import math
 
 from padseatd.cli.screen.drawing import theme
-from padseatd.cli.screen.drawing.canvas import WIDTH, Area, Canvas, Style
+from padseatd.cli.screen.drawing.canvas import HEIGHT, WIDTH, Area, Canvas, Style
 from padseatd.cli.screen.drawing.cards import (
+    CHIP_MARGINS,
     States,
     draw_badge,
     draw_card,
@@ -16,13 +17,12 @@ from padseatd.cli.screen.drawing.pads import pose_of
 from padseatd.cli.screen.page import Page, Prompt, Tile
 
 LEFT, RIGHT = 96, WIDTH - 96
-GAP = 20
+GAP, NARROW_GAP = 20, 12
+MOST_EQUAL_TILES = 6
 HEADER_Y, FOOTER_Y = 88, 1000
 BODY = Area(LEFT, 148, RIGHT - LEFT, 636)
 MENU = Area(LEFT, 808, RIGHT - LEFT, 140)
 CHIP_HEIGHT = 96
-BRIEF_TEXT = 410
-"""Three chips fit in a row if none has a wider text than this."""
 TALLEST_CARD = 560
 
 _TONES = {"plain": theme.SOFT_INK, "good": theme.GOOD, "warning": theme.WARNING}
@@ -42,9 +42,7 @@ def draw_page(canvas: Canvas, page: Page, states: States) -> None:
     ):
         draw_instruction(canvas, area, instruction)
 
-    row = MENU.columns(len(page.tiles), GAP if len(page.tiles) < 7 else 12, widest=417)
-    for number, (area, tile) in enumerate(zip(row, page.tiles, strict=True)):
-        _draw_tile(canvas, area, tile, number == page.focus)
+    _draw_tiles(canvas, page)
     _draw_headline(canvas, page)
     _draw_footer(canvas, page)
 
@@ -60,14 +58,26 @@ def _grid(body: Area, count: int, most_in_a_row: int, widest: float = WIDTH) -> 
     return [cell for line in lines for cell in line.columns(in_a_row, GAP, widest)][:count]
 
 
+def _row_for(tiles: tuple[Tile, ...]) -> list[Area]:
+    if len(tiles) <= MOST_EQUAL_TILES:
+        return MENU.columns(len(tiles), GAP, widest=417)
+    # In a crowded row the players' tiles, whose labels are short, give way to the others.
+    shares = [1.0 if tile.seat else 1.6 for tile in tiles]
+    unit = (MENU.width + NARROW_GAP) / sum(shares)
+    return [
+        MENU._replace(x=MENU.x + unit * sum(shares[:number]), width=unit * share - NARROW_GAP)
+        for number, share in enumerate(shares)
+    ]
+
+
 def _draw_chips(canvas: Canvas, page: Page, states: States) -> Area:
     """Return the part of the body that is left above them."""
     if not page.chips:
         return BODY
     strip = Area(LEFT, BODY.bottom - CHIP_HEIGHT, BODY.width, CHIP_HEIGHT)
     chips, texts = page.chips, [text for chip in page.chips for text in (chip.name, chip.reason)]
-    are_brief = max(canvas.width_of(text, Style(bold=True)) for text in texts) < BRIEF_TEXT
-    room = 3 if are_brief and len(chips) == 3 else 2
+    widest = max(canvas.width_of(text, Style(bold=True)) for text in texts) + CHIP_MARGINS
+    room = 3 if len(chips) == 3 and 3 * widest + 2 * GAP <= strip.width else 2
     if (turns := math.ceil(len(chips) / room)) > 1:
         pressed = [
             chip for chip in chips if chip.presser and pose_of(states.get(chip.presser)).pressed
@@ -78,12 +88,20 @@ def _draw_chips(canvas: Canvas, page: Page, states: States) -> Area:
         count = Style(colour=theme.SOFT_INK)
         canvas.text(f"{turn + 1}/{turns}", count, RIGHT - 36, strip.centre[1], "centre")
         strip = strip._replace(width=strip.width - 88)
-    for area, chip in zip(strip.columns(len(chips), GAP, widest=1100), chips, strict=True):
+    for area, chip in zip(strip.columns(len(chips), GAP, widest + 16), chips, strict=True):
         draw_chip(canvas, area, chip, states)
     return BODY._replace(height=BODY.height - CHIP_HEIGHT - GAP)
 
 
-def _draw_tile(canvas: Canvas, area: Area, tile: Tile, has_focus: bool) -> None:
+def _draw_tiles(canvas: Canvas, page: Page) -> None:
+    row, label = list(zip(_row_for(page.tiles), page.tiles, strict=True)), Style(30, bold=True)
+    if any(canvas.width_of(tile.label, label) > area.width - 24 for area, tile in row):
+        label = Style()
+    for number, (area, tile) in enumerate(row):
+        _draw_tile(canvas, area, tile, label, number == page.focus)
+
+
+def _draw_tile(canvas: Canvas, area: Area, tile: Tile, label: Style, has_focus: bool) -> None:
     if has_focus:
         fill, ink = (
             (theme.RAISED, theme.SOFT_INK) if tile.obstacle else (theme.INK, theme.BACKGROUND)
@@ -98,15 +116,14 @@ def _draw_tile(canvas: Canvas, area: Area, tile: Tile, has_focus: bool) -> None:
         draw_badge(canvas, tile.seat, x, y - 22, 54)
     else:
         draw_icon(canvas, tile.icon, x, y - 22, 54, ink)
-    label = Style(30 if area.width > 250 else theme.SMALL, ink, bold=area.width > 250)
-    canvas.text(tile.label, label, x, y + 36, "centre", area.width - 8)
+    canvas.text(tile.label, label._replace(colour=ink), x, y + 36, "centre", area.width - 8)
     if tile.obstacle or tile.current:
         mark = "lock" if tile.obstacle else "good"
         draw_icon(canvas, mark, area.right - 30, area.y + 30, 30, ink)
 
 
 def _draw_headline(canvas: Canvas, page: Page) -> None:
-    x, y = MENU.centre
+    x, y = MENU.centre if page.cards or page.instructions else (WIDTH / 2, HEIGHT / 2)
     if page.progress is not None:
         track = Area(x - 420, y + 34, 840, 14)
         canvas.panel(track, 7, theme.RAISED)

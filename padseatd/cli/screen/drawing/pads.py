@@ -69,7 +69,8 @@ def draw_pad(
             x, y = x + push[0] * STICK_TRAVEL, y + push[1] * STICK_TRAVEL
             art = _stick(colour if is_lit or any(push) else paint.controls, paint, is_lit)
         elif is_lit:
-            art = svg.moved(0, 0, _control(name, colour, svg.stroke(paint.controls, 1.2)), 1.4)
+            art = svg.moved(0, 0, _control(name, colour, svg.stroke(paint.controls, 1.2)), 1.3)
+            art = svg.circle(0, 0, 11, colour, 'opacity="0.35"') + art
         else:
             continue
         canvas.art(art, _AROUND_A_CONTROL, left + x * zoom, top + y * zoom, zoom)

@@ -28,5 +28,5 @@ def seat_colour(seat: int) -> str:
     hue, _, saturation = colorsys.rgb_to_hls(*light)
     # The eye takes blue for much darker than yellow, so blue is made paler.
     brightness = colorsys.rgb_to_yiq(*light)[0]
-    levels = colorsys.hls_to_rgb(hue, 0.76 - 0.18 * brightness, saturation * 0.8)
+    levels = colorsys.hls_to_rgb(hue, 0.76 - 0.18 * brightness * saturation, saturation * 0.8)
     return "#" + bytes(round(level * 255) for level in levels).hex()

@@ -1,6 +1,8 @@
 """The full-screen window, and its keyboard."""
 
+import math
 import os
+import time
 from collections.abc import Iterator
 
 import pygame
@@ -12,14 +14,17 @@ from padseatd.cli.screen.drawing.layout import draw_page
 from padseatd.cli.screen.page import Page
 from padseatd.protocol.names import SCREEN_NAME
 
+FOCUS_PATIENCE = 2.0
+"""Desktops take the focus away for a moment while they put a window in place."""
+
 _UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
 _NEED_REPAINTING = (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED)
 
 
 class Window:
     def __init__(self) -> None:
-        self.is_closed = False
-        """The desktop has asked us to close."""
+        self._close_at = math.inf
+        self._was_closed = False
         self._shown: list[Sprite] | None = None
         self._size = (0, 0)
         try:
@@ -28,6 +33,9 @@ class Window:
             # Without a desktop SDL settles for a window that nobody can see.
             if pygame.display.get_driver() in _UNSEEN_DRIVERS and not os.getenv("SDL_VIDEODRIVER"):
                 raise pygame.error("there is no X11 or Wayland display")
+            if pygame.display.get_driver() == "x11":
+                # Shared memory takes just the changed areas, and needs no OpenGL to be loaded.
+                os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
             pygame.display.set_caption(SCREEN_NAME)
             pygame.display.set_allow_screensaver(True)
             pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
@@ -35,6 +43,11 @@ class Window:
             pygame.key.stop_text_input()  # It would call up an on-screen keyboard.
         except pygame.error as error:
             raise errors.Failed(f"the screen cannot open: {error}; run it on the desktop") from None
+
+    @property
+    def is_closed(self) -> bool:
+        """Behind another window we would go on taking the pads' input unseen, so that counts."""
+        return self._was_closed or time.monotonic() >= self._close_at
 
     @property
     def needs_drawing(self) -> bool:
@@ -46,7 +59,11 @@ class Window:
             if event.type == pygame.KEYDOWN:
                 yield pygame.key.name(event.key)
             elif event.type == pygame.QUIT:
-                self.is_closed = True
+                self._was_closed = True
+            elif event.type == pygame.WINDOWFOCUSLOST:
+                self._close_at = time.monotonic() + FOCUS_PATIENCE
+            elif event.type == pygame.WINDOWFOCUSGAINED:
+                self._close_at = math.inf
             elif event.type in _NEED_REPAINTING:
                 self._shown = None
 
