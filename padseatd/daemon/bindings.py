@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable
 
-from padseatd.config.schema import Keyboard
+from padseatd.config.schema import Config, Keyboard
 from padseatd.config.values import KEY_TARGETS
+from padseatd.devices.layouts import joy_cons
 from padseatd.devices.layouts.layout import Binding, Control, Layout
+from padseatd.devices.layouts.rest import Rests
+from padseatd.devices.layouts.spares import with_spares
+from padseatd.devices.node import Node
 from padseatd.protocol.input_event import EV_KEY
 from padseatd.protocol.pad import ALL_BUTTONS, button_names
-from padseatd.relay.decoder_names import ESCAPE, NO_KEY_SETS
+from padseatd.relay.decoder_names import ESCAPE, NO_KEY_SETS, UPRIGHT
 from padseatd.roster.model import WHOLE
 
 Bindings = dict[str, tuple[Binding, ...]]
@@ -19,11 +23,32 @@ def key_sets_of(bindings: Bindings | None) -> tuple[str, ...]:
 
 
 def buttons_of(bindings: Bindings | None) -> int:
-    """Those that every source has."""
+    """The standard buttons that every source of the device has."""
     buttons = ALL_BUTTONS
     for name in key_sets_of(bindings):
         buttons &= Layout(name, (bindings or {})[name]).buttons
     return buttons
+
+
+def pad_bindings(layout: Layout, node: Node, rests: Rests, config: Config) -> Bindings:
+    """A Joy-Con also gets the bindings for pairing it, and for reading it as half of a pair."""
+    bindings = {WHOLE: fitted(layout, node, rests, config).bindings}
+    if config.devices.pair_joy_cons and (half := joy_cons.half_of(layout)):
+        upright = joy_cons.upright_layout(half, node.description)
+        bindings |= joy_cons.pair_bindings(half)
+        bindings[UPRIGHT] = _tuned(upright, node, config).bindings
+    return bindings
+
+
+def fitted(layout: Layout, node: Node, rests: Rests, config: Config) -> Layout:
+    """The layout as this one pad needs it: at rest when untouched, and losing no control."""
+    return _tuned(with_spares(rests.fit(layout), node.description, rests.is_clear_of), node, config)
+
+
+def _tuned(layout: Layout, node: Node, config: Config) -> Layout:
+    if tuning := config.tuning_for(node):
+        return tuning.apply(layout, node.description.keys, config.gestures.join)
+    return layout
 
 
 def keyboard_bindings(keyboard: Keyboard, key_sets: Iterable[str]) -> Bindings:

@@ -14,25 +14,32 @@ import structlog
 from evdev import ecodes
 
 from padseatd.config.schema import Config
-from padseatd.daemon.bindings import Bindings, buttons_of, key_sets_of, keyboard_bindings
+from padseatd.daemon.bindings import (
+    Bindings,
+    buttons_of,
+    fitted,
+    key_sets_of,
+    keyboard_bindings,
+    pad_bindings,
+)
 from padseatd.daemon.configuration import Configuration
 from padseatd.daemon.dispatcher import Dispatcher
 from padseatd.daemon.grab import Grab
+from padseatd.daemon.indicators import BatteryGauge, Leds
 from padseatd.daemon.part import Part
-from padseatd.devices.hardware.backend import UNREPORTED, Backend, Handle
+from padseatd.devices.hardware.backend import Backend, Battery, Handle
 from padseatd.devices.hardware.dualsense_effects import DualSenseEffects, EffectsWriter
 from padseatd.devices.hardware.motor import Motor
 from padseatd.devices.hardware.slow_device import SlowDevice
 from padseatd.devices.layouts import joy_cons
-from padseatd.devices.layouts.layout import Layout, rules_for, without_unreported_axes
+from padseatd.devices.layouts.layout import rules_for, without_unreported_axes
 from padseatd.devices.layouts.rest import Rests
-from padseatd.devices.layouts.spares import describe_spares, with_spares
+from padseatd.devices.layouts.spares import describe_spares
 from padseatd.devices.node import Description, Node
 from padseatd.devices.recognition import identity
 from padseatd.devices.recognition.capabilities import capabilities_of
 from padseatd.devices.recognition.classify import Classifier, Verdict
 from padseatd.devices.recognition.pad_types import pad_type_of
-from padseatd.protocol.colours import Colour
 from padseatd.protocol.input_event import EV_ABS, RawEvent
 from padseatd.relay import messages
 from padseatd.relay.decoder import Rule
@@ -40,7 +47,6 @@ from padseatd.relay.decoder_names import ESCAPE, RAIL, UPRIGHT
 from padseatd.relay.link import RelayLink
 from padseatd.roster import battery, gestures, presence
 from padseatd.roster.model import WHOLE, Device, DeviceInfo
-from padseatd.system.helper_client import RETRY, HelperAway
 from padseatd.tasks import Reconciler, spawn
 from padseatd.text import escape_controls
 
@@ -48,7 +54,7 @@ log = structlog.get_logger()
 
 LOOK_PERIOD = 1.0
 SERIAL_WAITS = (0.05, 0.1, 0.25, 0.6, 2.0)
-"""Between the attempts to read a serial that comes late."""
+"""The seconds between attempts to read a serial, which the driver xone fills in late."""
 
 
 @dataclass
@@ -89,19 +95,16 @@ class Controller:
         self.failure = ""
         """Why it could not be opened."""
         self.judged = False
-        self.has_battery = False
         self.grab: Grab | None = None
         self.motor: Motor | None = None
         self.update = Reconciler(self._update)
-        self.leds = Reconciler(self._show_seat)
-        self.battery = Reconciler(self._read_battery)
+        self.leds = Leds(node.path, self._leds_shown)
+        self.battery = BatteryGauge(self._battery_read)
         self._context = context
         self._ledger = context.dispatcher.ledger
         self._on_update = on_update
         self._open: SlowDevice | None = None
         self._gone = self._stale = self._overflowed = self._serial_is_new = False
-        self._seat_shown: int | None = None
-        self._light: Colour | None = None
         self._roster_facts = self._read_roster_facts()
         self._rests = Rests()
         self._look = Reconciler(self._look_at_axes)
@@ -167,7 +170,7 @@ class Controller:
 
     def beat(self, read_battery: bool) -> None:
         """Catch up with what drivers do not announce."""
-        if self.has_battery and read_battery:
+        if self.battery.exists and read_battery:
             self.battery.request()
         if self.has_quirk("forget_lights"):
             self.leds.request()
@@ -177,11 +180,6 @@ class Controller:
         self._stale = True
         self._overflowed |= overflowed
         self.update.request()
-
-    def want_seat_shown(self, seat: int | None, light: Colour | None = None) -> None:
-        if (seat, light) != (self._seat_shown, self._light):
-            self._seat_shown, self._light = seat, light
-            self.leds.request()
 
     def remove(self) -> None:
         self._gone = True
@@ -267,29 +265,12 @@ class Controller:
         if self.failure:
             return verdict, None
         if verdict.layout:
-            half = joy_cons.half_of(verdict.layout) if context.config.devices.pair_joy_cons else ""
-            further = joy_cons.pair_bindings(half) if half else {}
-            if half:
-                further[UPRIGHT] = self._tuned(
-                    joy_cons.upright_layout(half, self.node.description)
-                ).bindings
-            return verdict, {WHOLE: self._fitted(verdict.layout).bindings, **further}
+            return verdict, pad_bindings(verdict.layout, self.node, self._rests, context.config)
         if verdict.kind == "keyboard" and self._ledger.wants_keyboards:
             keyboard = context.config.keyboard
             key_sets = device.info.key_sets if device and seated else keyboard.key_sets
             return verdict, keyboard_bindings(keyboard, key_sets)
         return verdict, {} if device and device.captured else None
-
-    def _fitted(self, layout: Layout) -> Layout:
-        """The layout as this one pad needs it: at rest when untouched, and losing no control."""
-        layout = self._rests.fit(layout)
-        return self._tuned(with_spares(layout, self.node.description, self._rests.is_clear_of))
-
-    def _tuned(self, layout: Layout) -> Layout:
-        config = self._context.config
-        if tuning := config.tuning_for(self.node):
-            return tuning.apply(layout, self.node.description.keys, config.gestures.join)
-        return layout
 
     def _read_roster_facts(self) -> tuple[bool, ...]:
         """All that `_wanted` takes from the roster."""
@@ -331,6 +312,7 @@ class Controller:
             cause = "closed"
         # Nodes are removed one by one, which is not worth an event each.
         listed = device.info.nodes if (device := self.device) else ()
+        layout = verdict.layout and fitted(verdict.layout, node, self._rests, self._context.config)
         half = joy_cons.half_of(verdict.layout)
         pad_type = f"joy-con-{half}" if half else pad_type_of(node) if self.is_pad else ""
         return DeviceInfo(
@@ -350,9 +332,7 @@ class Controller:
             key_sets=key_sets_of(self.bindings),
             cause=cause,
             note=note,
-            rule=escape_controls(
-                self._fitted(verdict.layout).rule if verdict.layout else verdict.rule
-            ),
+            rule=escape_controls(layout.rule if layout else verdict.rule),
             guessed=bool(verdict.layout and verdict.layout.evidence == "guess"),
             pad_type="keyboard" if self.is_keyboard else pad_type,
             buttons=buttons_of(self.bindings),
@@ -363,7 +343,7 @@ class Controller:
         )
 
     def _open_node(self) -> tuple[Description, Handle, list[RawEvent]]:
-        """In a thread."""
+        """This blocks, so it runs in a thread."""
         node, handle = self.node, self._context.backend.open(self.node)
         try:
             description = replace(node.description, ranges=tuple(sorted(handle.ranges().items())))
@@ -377,6 +357,8 @@ class Controller:
             return bool(self._context.relay.call(messages.AskAtRest(self.key)))
 
         self._open = SlowDevice(handle)
+        self.leds.use(handle)
+        self.battery.handle = None if self.is_keyboard else handle
         self.grab = Grab(self._open, self.is_keyboard, is_at_rest, self._on_rival)
         if self.node.description.effects & {ecodes.FF_RUMBLE, ecodes.FF_PERIODIC}:
             self.motor = Motor(self._open.call, single=bool(joy_cons.half_of(self.verdict.layout)))
@@ -385,7 +367,8 @@ class Controller:
         if self.grab:
             self.grab.want(False)
         closing, self._open, self.grab, self.motor = self._open, None, None, None
-        self._seat_shown = None
+        self.leds.use(None)
+        self.battery.handle = None
         return closing
 
     def _on_rival(self, rival: bool) -> bool:
@@ -415,23 +398,10 @@ class Controller:
                     self.update.request()
                     return
 
-    # LEDs and the battery are in sysfs, and need not queue behind a slow effect upload.
+    def _leds_shown(self) -> None:
+        if self.effects_writer:  # A game's colour outranks the seat's.
+            self.effects_writer.show(self.effects_writer.wanted, again=True)
 
-    async def _show_seat(self) -> None:
-        if self._open and self._seat_shown is not None:
-            try:
-                await asyncio.to_thread(self._open.handle.show_seat, self._seat_shown, self._light)
-            except HelperAway:
-                self.leds.request_in(RETRY)
-            except OSError as error:
-                log.debug(f"{self.node.path}: the LEDs cannot be set: {error}")
-            if self.effects_writer:  # A game's colour outranks the seat's.
-                self.effects_writer.show(self.effects_writer.wanted, again=True)
-
-    async def _read_battery(self) -> None:
-        if self._open and not self.is_keyboard:
-            with suppress(OSError):  # It has gone.
-                charge = await asyncio.to_thread(self._open.handle.battery)
-                self.has_battery |= charge is not None
-                if charge and charge != UNREPORTED and (device := self.device):
-                    self._context.dispatcher.run(battery.set_battery, device.id, *charge)
+    def _battery_read(self, charge: Battery) -> None:
+        if device := self.device:
+            self._context.dispatcher.run(battery.set_battery, device.id, *charge)

@@ -59,7 +59,7 @@ class Feedback:
                 )
             else:
                 light = self.lights.of(owners[0].id) if owners else None
-                controller.want_seat_shown(min(seats, default=0) if leds else None, light)
+                controller.leds.want(min(seats, default=0) if leds else None, light)
             # With neither a virtual pad nor a session, a grab would only silence the device.
             carried = any(seat <= virtual_pads or ledger.state.session for seat in seats)
             controller.grab.want(allowed and carried and whole.enabled)
@@ -80,7 +80,7 @@ class Feedback:
                 self._cue(event)
             # One that is low already has now somebody to warn.
             for pad in self._pads_at(event.seat) if isinstance(event.what, PlayerJoined) else ():
-                if pad.has_battery:
+                if pad.battery.exists:
                     pad.battery.request()
 
     def identify(self, seat: int) -> None:
