@@ -15,7 +15,7 @@ from padseatd.relay.link import RelayLink
 @pytest.fixture
 async def daemon(tmp_path):
     daemon = Daemon(Paths(tmp_path / "none", tmp_path), Hardware(SimulatedBackend()), RelayLink())
-    await daemon.start()
+    await daemon.start(bus=f"unix:path={tmp_path}/no-bus")
     await daemon.presenter.settled()
     daemon.fan_outs = []
     daemon.publish = daemon.fan_outs.append

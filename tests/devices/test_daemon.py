@@ -33,7 +33,7 @@ UNKNOWN = device("Acme Pad", keys=XBOX_KEYS, axes="0-5")
 async def daemon(tmp_path):
     paths = Paths(tmp_path / "none.toml", tmp_path)
     daemon = Daemon(paths, Hardware(SimulatedBackend()), RelayLink())
-    await daemon.start()
+    await daemon.start(bus=f"unix:path={tmp_path}/no-bus")
     sockets = []
 
     async def plug(node):
