@@ -173,6 +173,11 @@ def test_share_and_the_paddles_have_the_same_spares_on_every_pad():
     assert spares_of(PADS["xbox series, Bluetooth"].node) == "spare1=KEY_RECORD"
 
 
+def test_share_and_the_grips_are_told_by_their_codes_under_any_layout():
+    node = changed(SNES, keys=SNES.description.keys | {167, 548})
+    assert spares_of(node).startswith("spare1=KEY_RECORD spare3=")
+
+
 def test_the_order_is_keys_then_opposites_then_hats_and_axes():
     node = device("Acme Pad", keys="158 288-291 704", axes="0 16")
     line = "03000000341200007856000001000000,Mine,a:b0,dpup:b1,dpdown:b2,dpleft:h0.8"

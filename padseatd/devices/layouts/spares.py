@@ -21,6 +21,12 @@ _OPPOSITES = (
     *(((axis, "-"), (axis, "+")) for axis in ("left_x", "left_y", "right_x", "right_y")),
 )
 _KEYS_THAT_PADS_HAVE = (e.KEY_MENU, e.KEY_BACK, e.KEY_RECORD, e.KEY_HOMEPAGE)
+_EXTRAS_BY_CODE = {
+    "misc1": e.KEY_RECORD,
+    # BTN_GRIPR and its kin, from Linux 6.17.
+    **{"paddle1": 549, "paddle2": 548, "paddle3": 551, "paddle4": 550},
+}
+"""These codes mean the same under every driver, so a layout need not name them."""
 _HATS = range(e.ABS_HAT0X, e.ABS_HAT3Y + 1)
 
 _Effect = tuple[str, Half]
@@ -34,6 +40,7 @@ def with_spares(
     first: int = FIRST_UNNAMED,
 ) -> Layout:
     """A half of an axis in which the untouched pad lies keeps its number, but drives nothing."""
+    layout = _with_extras_by_code(layout, description)
     spares = [Binding(control, spare) for control, spare in _named(layout).items()]
     # Only a pad that the user insists on gets this far with more controls than there are spares.
     for spare, controls in zip(SPARES[first - 1 :], _unnamed(layout, description), strict=False):
@@ -43,6 +50,7 @@ def with_spares(
 
 
 def has_enough_spares(layout: Layout, description: Description) -> bool:
+    layout = _with_extras_by_code(layout, description)
     return len(_unnamed(layout, description)) <= len(SPARES) - len(NAMED_SPARES)
 
 
@@ -54,6 +62,19 @@ def describe_spares(bindings: tuple[Binding, ...]) -> dict[int, str]:
             joint = "+" if own[0].together else "/"
             described[number] = joint.join(_name_of(binding.control) for binding in own)
     return described
+
+
+def _with_extras_by_code(layout: Layout, description: Description) -> Layout:
+    names = {extra.target for extra in layout.extras}
+    controls = {extra.control for extra in layout.extras}
+    found = [
+        Binding(control, name)
+        for name, code in _EXTRAS_BY_CODE.items()
+        if (control := Control(e.EV_KEY, code)).exists_on(description)
+        and name not in names
+        and control not in controls
+    ]
+    return replace(layout, extras=(*layout.extras, *found))
 
 
 def _named(layout: Layout) -> dict[Control, str]:

@@ -15,7 +15,7 @@ from tests.waiting import eventually
 pytestmark = pytest.mark.usefixtures("alice")
 
 XBOX_KEYS = MODELS["xbox360"].description.keys
-SHARE, PADDLES, OTHERS = 167, [708, 710, 709, 711], list(range(712, 739))
+SHARE, PADDLES, OTHERS = 167, [549, 548, 551, 550], list(range(712, 739))
 JSIOCGBUTTONS = 0x80016A12
 
 

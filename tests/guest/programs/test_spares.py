@@ -22,7 +22,6 @@ WITH_BINDING = {
         "select",
     ),
 }
-WITHOUT_BINDING = [name for name in KINDS if name not in WITH_BINDING and "bubblewrap" not in name]
 
 
 def join_with(couch, *keys):
@@ -32,14 +31,12 @@ def join_with(couch, *keys):
 
 
 @pytest.mark.parametrize("name", WITH_BINDING)
-def test_a_spare_can_be_bound_and_the_standard_controls_are_the_same(couch, name):
+def test_a_spare_can_be_bound(couch, name):
     system.run("""echo 'input_player1_select_btn = "16"' >/tmp/coin.cfg""")
     (kind, shown), pad = WITH_BINDING[name], join_with(couch, COIN)
     program = start(couch, kind, pad)
     pad.send([(1, COIN, 1)])
     shows(program, {1: {shown}})
-    pad.send([(1, COIN, 0)])
-    sweep(program, pad, 1)
 
 
 def test_share_reaches_sdl_on_a_pad_without_further_spares(couch):
@@ -49,7 +46,7 @@ def test_share_reaches_sdl_on_a_pad_without_further_spares(couch):
     shows(program, {1: {"button11"}})
 
 
-@pytest.mark.parametrize("name", WITHOUT_BINDING)
+@pytest.mark.parametrize("name", [name for name in KINDS if "bubblewrap" not in name])
 def test_the_standard_controls_are_the_same_while_a_spare_is_held(couch, name):
     pad = join_with(couch, COIN)
     program = start(couch, KINDS[name], pad)
