@@ -4,10 +4,9 @@ import pytest
 
 from padseatd.client import Axis, Button
 from padseatd.devices.hardware.models import MODELS
-from tests.guest.programs.programs import KINDS, PROBES, SDL, Kind, Program
-from tests.guest.programs.test_programs import START_TIME, shows, start, sweep
+from tests.guest.programs.programs import KINDS, PROBES, SDL, Kind
+from tests.guest.programs.test_programs import shows, start, sweep
 from tests.guest.rig import system
-from tests.waiting import eventually
 
 COIN = 712
 """No layout names it, so it is the sixth spare: button 16, if the first is button 0."""
@@ -56,13 +55,8 @@ def test_the_standard_controls_are_the_same_while_a_spare_is_held(couch, name):
 
 @pytest.mark.parametrize("spare", [SHARE, COIN], ids=["its own map", "our map"])
 def test_kodi_has_a_map_for_the_pad(couch, spare):
-    pad, program = join_with(couch, spare), couch.keep(Program(KODI))
-
-    def has_seen_a_press():
-        pad.tap(Button.SOUTH)
-        return [{"south"}] in program.history
-
-    eventually(has_seen_a_press, lambda: program.output[-60:], START_TIME, period=1)
+    pad = join_with(couch, spare)
+    program = start(couch, KODI, pad)
     pad.send([(1, spare, 1)])
     for button in Button:
         pad.press(button)

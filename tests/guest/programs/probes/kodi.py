@@ -26,7 +26,7 @@ for name, text in SETTINGS.items():
     path = Path.home() / ".kodi/userdata" / name
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
-command = ["stdbuf", "-oL", "kodi", "--windowing=x11", "--audio-backend=alsa", "--logging=console"]
+command = ["kodi", "--windowing=x11", "--audio-backend=alsa", "--logging=console"]
 kodi = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, errors="replace")
 held = set()
 for line in kodi.stdout:
