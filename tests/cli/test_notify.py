@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from padseatd.cli.doctor import screen as doctor
+from padseatd.cli.doctor import messages as doctor
 from padseatd.cli.notify.board import Board
 from padseatd.cli.notify.words import Occasion, Present
 from padseatd.client import Button, Event, Explanation, Snapshot

@@ -359,3 +359,12 @@ def test_a_call_that_overtakes_a_release_ends_no_hold(couch):
     couch.run(gestures.press, Source(second), Button.SELECT, 0, False, released_at)
     couch.wait(10)
     assert couch.seats[2] == second
+
+
+@pytest.mark.parametrize("is_locked", [False, True])
+def test_the_screen_gesture_does_nothing_on_a_locked_desktop(couch, is_locked):
+    a = couch.join(A)
+    couch.run(presence.silence_keyboards, is_locked)
+    couch.frame(a, Button.GUIDE | Button.SELECT)
+    couch.wait(2.1)
+    assert ("ScreenRequested" in [event.name for event in couch.events]) != is_locked

@@ -1,5 +1,6 @@
 """`padseatctl screen` as a process, in a real window under Xvfb."""
 
+import asyncio
 import shutil
 import signal
 import subprocess
@@ -8,9 +9,11 @@ from contextlib import ExitStack
 
 import pytest
 
+from padseatd.cli.notify.opener import Opener
+from padseatd.cli.notify.words import Occasion, Present, message
 from padseatd.cli.screen.drawing import theme
 from padseatd.cli.wizard.questions import QUESTIONS
-from padseatd.client import Button, FrameClient
+from padseatd.client import Button, Client, Event, FrameClient
 from padseatd.testing import PrivateBus
 from tests.cli.test_map import ODD, saved, tap
 from tests.client.couch import Couch, tapped
@@ -161,3 +164,33 @@ def test_the_logic_and_the_daemon_load_no_pygame():
     modules = "padseatd.cli.screen.command, padseatd.cli.notify.command, padseatd.process"
     code = f"import sys, {modules}; sys.exit('pygame' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+HANGING = """import time
+from padseatd.cli import main
+from padseatd.cli.screen import command, stage
+command.TIMEOUT = 3
+stage.Stage.take = lambda *_: time.sleep(3600)
+main.main()"""
+
+
+def test_a_screen_that_hangs_takes_its_own_window_away(daemon, television):
+    pad, command = daemon.join(), [sys.executable, "-c", HANGING, "screen"]
+    with subprocess.Popen(command, env=television.env, stderr=subprocess.DEVNULL) as screen:
+        try:
+            television.shows(theme.PANEL, *television.first_cards_edge)
+            eventually(lambda: pad.tap(Button.NORTH) or screen.poll() is not None, period=0.5)
+        finally:
+            screen.kill()
+    assert screen.returncode == 1
+    television.shows("#000000", *television.first_cards_edge)
+
+
+async def test_a_screen_that_cannot_open_is_reported_to_the_players(daemon, monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "none-such")
+    failures = asyncio.Queue()
+    async with Client(daemon.address) as client:
+        opener = Opener(client, daemon.address, failures.put_nowait)
+        opener.take(Event(0, "ScreenRequested", None, None, {}))
+        occasion = Occasion(await failures.get(), client.snapshot)
+        assert "run padseatctl screen" in message(occasion, Present(client.snapshot, []))

@@ -7,7 +7,7 @@ import textwrap
 from argparse import Namespace
 from dataclasses import asdict, dataclass
 
-from padseatd.cli.doctor import bluetooth, installation, order, pads, programs, screen, settings
+from padseatd.cli.doctor import bluetooth, installation, messages, order, pads, programs, settings
 from padseatd.cli.doctor.daemon import DaemonView, ask
 from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.machine import Input, Machine
@@ -63,7 +63,7 @@ def doctor(arguments: Namespace) -> int:
     report = examine(machine, daemon)
     report.findings.extend(asyncio.run(bluetooth.check(daemon.bus)))
     config, _ = settings.read_config(machine)
-    report.findings.append(asyncio.run(screen.check(config.feedback.on_screen)))
+    report.findings.append(asyncio.run(messages.check(config.feedback.on_screen)))
     return show(report, arguments.json)
 
 

@@ -1,1 +1,1 @@
-"""`notify`: short messages over the game. `words` says what, and `screen` shows it."""
+"""`notify`: short messages over the game. `words` says what, and `popup` shows it."""

@@ -11,7 +11,7 @@ from padseatd import errors
 from padseatd.cli.notify.awake import keep_awake
 from padseatd.cli.notify.board import Board
 from padseatd.cli.notify.opener import Opener, is_screen_open
-from padseatd.cli.notify.screen import OWN_NAME, Screen
+from padseatd.cli.notify.popup import OWN_NAME, Popup
 from padseatd.cli.notify.words import Occasion, Present
 from padseatd.client import Client, Event
 from padseatd.text import escape_controls
@@ -25,9 +25,9 @@ _DO_NOT_QUEUE, _PRIMARY_OWNER = 4, 1
 
 
 class Notifier:
-    def __init__(self, client: Client, screen: Screen, daemons_bus: str | None) -> None:
+    def __init__(self, client: Client, popup: Popup, daemons_bus: str | None) -> None:
         self._client = client
-        self._screen = screen
+        self._popup = popup
         self._before = client.snapshot
         self._occasions: deque[Occasion] = deque(maxlen=MAX_WAITING)
         self._changed = asyncio.Event()
@@ -71,7 +71,7 @@ class Notifier:
 
     async def _show(self, lines: list[str]) -> None:
         try:
-            await self._screen.show(lines)
+            await self._popup.show(lines)
         except (BusError, OSError) as error:
             complaint = f"padseatctl: a message was not shown: {escape_controls(str(error))}"
             if lines and complaint != self._complaint:
@@ -87,7 +87,7 @@ def notify(arguments: Namespace) -> int:
 async def _serve(daemons_bus: str | None) -> None:
     desktop = await Connection.open("session")
     async with Client(daemons_bus, wait=True) as client:
-        notifier = Notifier(client, Screen(desktop), daemons_bus)
+        notifier = Notifier(client, Popup(desktop), daemons_bus)
         (granted,) = await desktop.ask_driver("RequestName", "su", OWN_NAME, _DO_NOT_QUEUE)
         if granted != _PRIMARY_OWNER:
             raise errors.Failed("messages are shown already, by another 'padseatctl notify'")

@@ -48,6 +48,10 @@ class Stage:
             return replace(self._page, message=self._notice[0], tone=self._notice[1])
         return self._page
 
+    @property
+    def pad_type_in_use(self) -> str:
+        return self._last_pad_type or self.overview.first_pad_type
+
     def show(self, page: Page) -> None:
         self._page = replace(page, chip_turn=int(time.monotonic() / CHIP_TURN))
         self.needs_drawing.set()
@@ -60,11 +64,10 @@ class Stage:
 
     def prompt(self, button: str, action: str) -> Prompt:
         """Name the button as the pad that was last used prints it."""
-        pad_type = self._last_pad_type or self.overview.first_pad_type
-        if pad_type == "keyboard":
+        if self.pad_type_in_use == "keyboard":
             return Prompt(button, _KEYS[button], action)
         unprinted = "Start" if button == "start" else ""
-        return Prompt(button, labels_of(pad_type).get(button, unprinted), action)
+        return Prompt(button, labels_of(self.pad_type_in_use).get(button, unprinted), action)
 
     def take(self, press: Press) -> None:
         self._last_pad_type = self.overview.pad_type_of(press.presser)

@@ -11,12 +11,10 @@ TITLE = "Change order"
 
 
 def tile(stage: Stage) -> Tile:
-    obstacle = ""
-    if lock := stage.overview.lock:
+    overview, obstacle = stage.overview, ""
+    if lock := overview.lock:
         obstacle = f"{lock}, so the order cannot change until it unlocks them."
-    elif not stage.client.snapshot.players and not any(
-        map(stage.overview.can_join, stage.overview.pads)
-    ):
+    elif not (overview.snapshot.players or any(map(overview.can_join, overview.pads))):
         obstacle = "Nobody has joined yet."
     return Tile(TITLE, "order", "Choose who is player 1, who is player 2, and so on.", obstacle)
 
@@ -75,16 +73,15 @@ def _show(stage: Stage, order: list[str]) -> None:
     ]
     turn = len(cards) + 1
     for number in range(turn, len(overview.snapshot.seats) + 1):
-        cards.append(
-            Card(number, status="Press a button" * (number == turn), marked=number == turn)
-        )
+        is_next = number == turn
+        cards.append(Card(number, status="Press a button" if is_next else "", marked=is_next))
     waiting = [overview.card_of(seat) for player, seat in players.items() if player not in order]
     chips = [
         Chip(card.pad_type or "", card.name, f"Now player {card.seat}", card.presser)
         for card in waiting
     ]
     done = [stage.prompt("start", "Done")] if order else []
-    by_keyboard = stage.prompt("east", "").printed == "Esc"
+    by_keyboard = stage.pad_type_in_use == "keyboard"
     page = Page(
         TITLE,
         cards=tuple(cards),

@@ -22,7 +22,7 @@ async def ask_server(bus: Connection, member: str, *arguments: Any) -> list[Any]
     return await bus.call(SERVER, f"/{SERVER.replace('.', '/')}", SERVER, member, *arguments)
 
 
-class Screen:
+class Popup:
     def __init__(self, bus: Connection) -> None:
         self._bus = bus
         self._id = 0

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from padseatd.cli.doctor.finding import Finding, Level
-from padseatd.cli.notify.screen import OWN_NAME, ask_server
+from padseatd.cli.notify.popup import OWN_NAME, ask_server
 from padseatd.text import escape_controls
 from padseatd.transport.connection import BusError, Connection
 
