@@ -108,7 +108,7 @@ def set_switching_off(ledger: Ledger, device_id: str, cause: OffCause) -> None:
 def warn_of_power_off(ledger: Ledger, device_id: str, seconds: Seconds) -> None:
     device = ledger.require_device(device_id)
     name, owner = device.info.name, next(iter(ledger.owners_of(device)), None)
-    reason = f"{name} will be switched off in {seconds:g} seconds, unless somebody uses it"
+    reason = f"{name} will be switched off in {seconds:g} s, unless somebody uses it"
     ledger.announce(events.PowerOffSoon(device_id, name, seconds), owner, reason)
 
 

@@ -101,10 +101,10 @@ class Window:
 
     async def _attempt(self, remote: Remote) -> bool:
         self._report(_progress("pairing", remote, "was found, and is being paired"))
-        self._agent.welcome = remote.path
         try:
             if remote.paired:
                 return await self._reconnect(remote)
+            self._agent.welcome = remote.path
             await self._pair_on_trial(remote)
             return True
         except Refused as refusal:
@@ -117,16 +117,19 @@ class Window:
             self._agent.welcome = ""
 
     async def _reconnect(self, remote: Remote) -> bool:
-        """A pad that was paired to a console since has lost our keys, and has to start afresh."""
+        """Try the old pairing. A pad that was paired to a console since has lost it.
+
+        That pad is removed, so that the search finds it again as a new one.
+        """
         inspection = self._inspect(remote.address, self._paired_beside(remote))
+        self._notes.withhold_keys(remote.address)
         with suppress(BusError, TimeoutError):
             await self._bluez.call(remote.path, DEVICE, "Connect", timeout=OLD_KEYS_PATIENCE)
         finding = await inspection.finding(OLD_KEYS_PATIENCE) if remote.connected else "nothing"
-        if finding == "nothing":
+        if finding != "pad" or not remote.bonded:
             await self._bluez.remove(remote)
+            self._notes.allow_keys(remote.address)
             return False
-        if finding != "pad":
-            raise Refused("was paired before, and is no plain game pad, so it was left as it is")
         await self._bluez.set(remote.path, DEVICE, "Trusted", True)
         return True
 

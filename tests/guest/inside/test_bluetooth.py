@@ -109,7 +109,7 @@ def test_a_classic_pad_pairs_goes_off_when_idle_and_returns(couch):
 
     couch.configure('[wireless]\nidle_off = "2s"')
     couch.until(lambda state: state.seat(1).link == "lost", "it is switched off")
-    assert couch.story()[-2:] == [("PowerOffSoon", None), ("DeviceLost", 1)]
+    assert couch.story()[-2:] == [("PowerOffSoon", 1), ("DeviceLost", 1)]
     assert couch.events("DeviceLost")[-1].details["cause"] == "idle"
     assert couch.poll().snapshot.seat(1).returns_by == "wake"
     couch.configure("")

@@ -83,9 +83,9 @@ class LowEnergy(Radio):
 
     async def sleep(self):
         self.restless = False
-        await self.device.stop_advertising()
         for link in list(self.device.connections.values()):
             await link.disconnect()
+        await self.device.stop_advertising()
 
     def send(self, report):
         # A bonded host need not subscribe again, but bumble forgets that with the link.
