@@ -1,8 +1,10 @@
 """Sleep, the screen lock, user switches and logouts, with a mock logind."""
 
 import asyncio
+import json
 import select
 import time
+from contextlib import closing
 
 import pytest
 
@@ -11,6 +13,7 @@ from padseatd.protocol.pad import Button
 from padseatd.transport.connection import DRIVER, DRIVER_PATH
 from tests.bus.callers import AVAILABLE, NOBODY, OTHER_USER, read_record, refused, until
 from tests.bus.mocks import LOGIND, LOGIND_PATH, Logind
+from tests.wireless.fake_bluez import FakeBlueZ
 
 pytestmark = pytest.mark.slow
 
@@ -190,3 +193,13 @@ async def test_keyboards_are_silent_while_logind_is_away(daemon, caller, connect
     await until(lambda: not daemon.snapshot.devices[0].eligible)
     await Logind((await connect()).bus).start()
     await until(lambda: daemon.snapshot.devices[0].eligible)
+
+
+async def test_a_pairing_window_ends_when_its_user_goes_inactive(daemon, connect, polkit, logind):
+    await logind.set(OTHER_USER)
+    opener = await connect(OTHER_USER)
+    with closing(FakeBlueZ(daemon)), await opener.manager("OpenPairing", 600.0) as window:
+        assert json.loads(window.recv(4096))["stage"] == "searching"
+        await logind.set(OTHER_USER, Active=False)
+        assert json.loads(window.recv(4096))["stage"] == "failed"
+        assert window.recv(4096) == b""

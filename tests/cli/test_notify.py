@@ -11,7 +11,7 @@ from padseatd.cli.notify.board import Board
 from padseatd.cli.notify.words import Occasion, Present
 from padseatd.client import Button, Event, Explanation, Snapshot
 from padseatd.client.state import from_bus
-from padseatd.roster import battery, seating
+from padseatd.roster import battery, presence, seating
 from padseatd.roster.explain import explain
 from padseatd.roster.settings import Gestures
 from tests.cli import desktop as x11
@@ -74,6 +74,14 @@ def test_a_pad_is_invited_joins_is_off_and_is_back():
     assert couch.look() == ["Player 2 is back"]
     couch.plug(A_ON_CABLE)
     assert couch.look() == ["Player 2 is on a cable"]
+
+
+def test_a_pad_is_warned_before_it_is_switched_off():
+    couch = Viewer()
+    couch.join(SONY)
+    couch.settle()
+    couch.run(presence.warn_of_power_off, couch.mirror.seat(1).device, 30.0)
+    assert couch.look() == ["Player 1's pad will switch off soon. Press a button to keep it on"]
 
 
 @pytest.mark.parametrize(
