@@ -211,6 +211,7 @@ async def test_each_named_error_arrives_and_changes_nothing(daemon, caller, conn
     mapping = "03000000790000001100000010010000,Pad,a:b2,start:b9,platform:Linux,"
     check(("Failed", ROOT, "SaveMapping", f"'{mapping}'"))
     tested_elsewhere = {"NotRunning", "NotAuthorized", "DescriptorsUnsupported"}
+    tested_elsewhere |= {"BluetoothUnavailable", "CannotPowerOff", "PairingBusy"}
     assert seen == set(errors.BY_NAME) - tested_elsewhere
 
 

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 
 OPEN_TO_ALL = {
     *("GetSnapshot", "ListDevices", "Explain", "UnsubscribeInput", "Release", "Detach"),
-    "Heartbeat",
+    *("Heartbeat", "GetPadKind"),
     *("Ping", "Introspect", "GetManagedObjects", "GetAll"),
 }
 NOT_MANAGE = {
@@ -27,7 +27,9 @@ ARGUMENTS = {
     "s": ["x"],
     "b": [True],
     "u": [1],
+    "d": [1.0],
     "au": [[1]],
+    "as": [["x"]],
     "ss": ["x", "x"],
     "uu": [1, 2],
     "uqq": [1, 1, 1],
