@@ -20,7 +20,7 @@ OPEN_TO_ALL = {
 NOT_MANAGE = {
     **dict.fromkeys(["OpenInput", "SubscribeInput", "OpenRecording"], "read-input"),
     **dict.fromkeys(["Describe", "OpenRawInput", "OpenStream", "Intercept"], "read-input"),
-    **dict.fromkeys(["SaveMapping", "Reload"], "configure"),
+    **dict.fromkeys(["SaveMapping", "Reload", "SetPadKind"], "configure"),
 }
 ARGUMENTS = {
     "": [],
