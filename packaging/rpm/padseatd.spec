@@ -13,7 +13,7 @@ AutoReqProv: no
 Requires: python(abi) = @PYTHON_VERSION@, @LIBRARIES@
 Requires: systemd, systemd-udev, polkit, dbus
 Requires(post,preun): python3, systemd, findutils
-Recommends: python3-pygame, fontconfig
+Recommends: python3-pygame, fontconfig, bluez, dbus-daemon
 
 %description
 Press a button and you are player 2. When your pad sleeps, dies or is
