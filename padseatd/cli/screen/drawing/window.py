@@ -39,6 +39,11 @@ class Window:
             pygame.display.set_caption(SCREEN_NAME)
             pygame.display.set_allow_screensaver(True)
             pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
+            # A Wayland compositor may ignore the wish of a window that has no picture yet.
+            pygame.display.flip()
+            pygame.event.pump()
+            if not pygame.display.is_fullscreen():
+                pygame.display.toggle_fullscreen()
             pygame.mouse.set_visible(False)
             pygame.key.stop_text_input()  # It would call up an on-screen keyboard.
         except pygame.error as error:
