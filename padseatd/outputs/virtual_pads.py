@@ -88,8 +88,8 @@ class VirtualPads:
         self._wanted: Wanted | None = None
         self._check_wanted = False
         self._remake_all = False
-        self._last_needs_more = False
-        """A pad that needs more spare buttons than the one before has just taken the last seat."""
+        self._seat_needing_more = 0
+        """The last seat, if a pad has just taken it that needs more spares than the one before."""
         self._linger_until = self._next_change_at = 0.0
         self._without_sensors: set[int] = set()
         """The seats whose sensors could not be made. They are tried again at the next check."""
@@ -133,7 +133,7 @@ class VirtualPads:
 
     def want(self, wanted: Wanted) -> None:
         if wanted != self._wanted:
-            self._last_needs_more |= self._needs_more_at_last_seat(wanted)
+            self._note_needs_of_last_seat(wanted)
             self._wanted = wanted
             self._linger_until = 0.0 if wanted.at_once else _now() + LINGER
             self.work.request()
@@ -150,7 +150,7 @@ class VirtualPads:
                 await self._check()
             while self._wanted and await self._take_a_step(self._wanted):
                 self._on_change()
-            self._last_needs_more = False
+            self._seat_needing_more = 0
             if self._wanted:
                 self._warn_of_missing_spares(self._wanted)
                 await self._reserve(self._wanted)
@@ -196,13 +196,18 @@ class VirtualPads:
             return await self._adjust_sensors(wanted, lingering)
         return True
 
-    def _needs_more_at_last_seat(self, wanted: Wanted) -> bool:
+    def _last_seat(self, wanted: Wanted) -> int:
+        """The seat of the last pad that stays. Any after it only linger."""
+        return min(len(self.pads), wanted.count)
+
+    def _note_needs_of_last_seat(self, wanted: Wanted) -> None:
         """A swap does not count. It only moves the needs about, and must go unnoticed."""
-        earlier, last = self._wanted, len(self.pads)
+        earlier, last = self._wanted, self._last_seat(wanted)
         if earlier is None or not last or wanted.keep_open_pads:
-            return False
+            return
         is_swap = sum(wanted.spares) <= sum(earlier.spares)
-        return not is_swap and wanted.spare_of(last) > earlier.spare_of(last)
+        if not is_swap and wanted.spare_of(last) > earlier.spare_of(last):
+            self._seat_needing_more = last
 
     def _can_mend_spares(self, wanted: Wanted, lingering: bool) -> bool:
         """Whether a pad is to be made again, with all spare buttons or without.
@@ -210,14 +215,15 @@ class VirtualPads:
         The pads after it have to go as well, so that must wait while a program has any of them
         open. A new pad on the last seat does not wait: a game would have seen it arrive anyway.
         """
+        last = self._last_seat(wanted)
+        is_urgent = 0 < last == self._seat_needing_more
+        if is_urgent and self.pads[last - 1].lacks_spare(wanted.spare_of(last)):
+            return True
         for made in reversed(self.pads):
-            lacks = made.lacks_spare(wanted.spare_of(made.seat))
-            if lacks and made is self.pads[-1] and self._last_needs_more:
-                return True
             if made.pad.is_open:
                 return False
             unused = made.has_all_spares and wanted.highest_spare <= made.target.spare_count
-            if lacks or (unused and not lingering):
+            if made.lacks_spare(wanted.spare_of(made.seat)) or (unused and not lingering):
                 return True
         return False
 
@@ -308,7 +314,6 @@ class VirtualPads:
         log.info(f"seat {seat} has no virtual pad any more", seat=seat)
         self._pace(watched)
         self._remake_all &= bool(self.pads)
-        self._last_needs_more = False
         await self._reserve(wanted)
 
     async def _reserve(self, wanted: Wanted) -> None:

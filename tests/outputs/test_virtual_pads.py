@@ -308,6 +308,15 @@ async def test_a_new_pad_gets_its_spares_at_once_only_on_the_last_seat(rig):
     assert await rig.want_spares(6, 6) == "-xbox2 +large2"
 
 
+async def test_a_pad_that_takes_over_a_lost_last_seat_gets_its_spares_at_once(rig):
+    await rig.want_spares(0)
+    rig.pads.want(Wanted(2, spares=(0, 0), highest_spare=6))
+    assert await rig.settle() == "+large2"
+    rig.set_open(True)
+    rig.pads.want(Wanted(1, spares=(6,), highest_spare=6))
+    assert await rig.settle() == "-large2 -xbox1 +large1"
+
+
 async def test_a_program_that_looks_only_once_keeps_even_the_last_pad(rig):
     await rig.want_spares(0)
     rig.set_open(True)
