@@ -162,8 +162,10 @@ class Ledger:
 
     @property
     def _seats_on_offer(self) -> int:
-        if self.settings.seats or self.state.session:
-            return self.settings.seats or USUAL_SEATS
+        if self.settings.seats:
+            return self.settings.seats
+        if self.state.session:  # It adds no seats, but an empty one between players is still there.
+            return max([USUAL_SEATS, *self._kept_seats])
         needed = len(self._kept_seats) + len(self.waiting_pads)
         return max(USUAL_SEATS, min(needed, MAX_SEATS))
 

@@ -43,6 +43,16 @@ def test_a_session_adds_no_seats_and_unseats_nobody():
     assert couch.details("JoinRefused")["cause"] == "full"
 
 
+def test_an_empty_seat_between_players_can_be_joined_under_a_session():
+    couch = Couch(seats=None)
+    couch.join_all(*PADS[:6])
+    couch.open()
+    couch.run(seating.leave, 5)
+    assert couch.snapshot["joinable"]
+    newcomer = couch.join(PADS[6])
+    assert couch.seats[5] == newcomer
+
+
 def test_a_pad_that_returns_for_its_seat_adds_none():
     couch = Couch(seats=None)
     couch.join_all(*PADS[:3])
