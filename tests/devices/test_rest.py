@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from padseatd.devices.layouts.rest import SURE, Rests
+from padseatd.devices.layouts.spares import with_spares
 from padseatd.devices.node import Range
 from padseatd.protocol.input_event import EV_ABS
 from tests.devices.bench import Bench
@@ -56,6 +57,28 @@ def test_a_guess_takes_its_stick_and_its_triggers_from_where_the_axes_rest(stick
     assert pushed[-1] == ["right_x", "right_y", "left_trigger", "right_trigger"]
     assert [len(held) for held in pushed] == [1, 2, 3, 4]
     assert (pushed[0], pushed[2][-1]) == (["right_x"], "left_trigger")
+
+
+@pytest.mark.parametrize("codes", [(0, 1, 2, 3), (0, 1, 3, 5), (2, 3, 4, 5)])
+def test_a_guess_takes_four_axes_that_rest_in_the_middle_for_two_sticks(codes):
+    node = device("Acme Pad", keys=SONY_KEYS, axes=" ".join(map(str, codes)))
+    bench = fitted(node, dict.fromkeys(codes, 128))
+    assert [bench.tap(312), bench.tap(313)] == [{"left_trigger": 32767}, {"right_trigger": 32767}]
+    for code, target in zip(codes, ("left_x", "left_y", "right_x", "right_y"), strict=True):
+        assert [bench.axis(code, 0), bench.axis(code, 128)] == [{target: -32768}, {}]
+
+
+@pytest.mark.parametrize("code", [6, 18])
+@pytest.mark.parametrize(
+    ("rest", "ends"), [(30, [255]), (105, [0, 255]), (150, [0, 255]), (225, [0])]
+)
+def test_an_unused_axis_has_its_spares_wherever_it_rests(code, rest, ends):
+    node = device("Acme Pad", keys=XBOX_KEYS, ranges={f"0-1 {code}": Range(0, 255)})
+    rests = Rests()
+    rests.look({0: 128, 1: 128, code: rest}, node.description)
+    bench = Bench(node, with_spares(judge(node).layout, node.description, rests.is_clear_of))
+    assert bench.axis(code, rest) == {}
+    assert [end for end in (0, 255) if bench.axis(code, end)] == ends
 
 
 def test_a_right_stick_that_rests_in_a_corner_is_none():

@@ -207,7 +207,8 @@ def test_the_halves_of_a_joy_con_pair_share_no_spare():
 
 
 @pytest.mark.parametrize(
-    ("rest", "low", "high"), [(128, ["spare8"], ["spare9"]), (0, [], ["spare9"]), (30, [], [])]
+    ("rest", "low", "high"),
+    [(128, ["spare8"], ["spare9"]), (0, [], ["spare9"]), (30, [], ["spare9"])],
 )
 def test_an_unused_axis_presses_no_spare_where_it_rests(rest, low, high):
     node, rests = changed(SNES, ranges=(*SNES.description.ranges, (2, BYTE))), Rests()

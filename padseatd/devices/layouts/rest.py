@@ -13,9 +13,14 @@ SURE = 30
 """So many more looks at one place than elsewhere end the watch."""
 NEAR = 0.06
 """Of an axis's whole travel."""
+OFF_CENTRE = 0.15
+"""A worn stick rests this far from the middle at most. A spare is pressed from 0.25 on."""
 
 _PLACES = {"start": 0.0, "middle": 0.5, "end": 1.0}
-_AFTER_LEFT_STICK = ("right_x", "right_y", "left_trigger", "right_trigger")
+_PLACES_IN_HALF = {"-": ("start", "low"), "+": ("end", "high")}
+_STICKS = ("left_x", "left_y", "right_x", "right_y")
+_TRIGGERS = ("left_trigger", "right_trigger")
+_AFTER_LEFT_STICK = (*_STICKS[2:], *_TRIGGERS)
 
 
 class Rests:
@@ -33,8 +38,7 @@ class Rests:
         for code, value in positions.items():
             low, high, *_ = description.axes[code]
             if low != high and (code in reported or code in self._seen):
-                share = (value - low) / (high - low)
-                place = next((name for name, at in _PLACES.items() if abs(share - at) <= NEAR), "")
+                place = _place_at((value - low) / (high - low))
                 usual, lead = self._seen.get(code, (place, 0))
                 lead += 1 if place == usual else -1
                 self._seen[code] = (usual, lead) if lead else (place, 1)
@@ -51,8 +55,7 @@ class Rests:
         if control.type != EV_ABS:
             return True
         # An axis that has not reported reads zero, which is its start.
-        place = self._seen.get(control.code, ("start", 0))[0]
-        return place in ("middle", "start" if control.half == "+" else "end")
+        return self._seen.get(control.code, ("start", 0))[0] not in _PLACES_IN_HALF[control.half]
 
     def fit(self, layout: Layout) -> Layout:
         """The layout, changed so that the untouched pad shows nothing."""
@@ -61,6 +64,8 @@ class Rests:
         if layout.evidence != "driver" and (exchanged := self._exchanged(layout)):
             rule = f"{layout.rule}; its axes rest as a stick and triggers do in another order"
             return replace(layout, bindings=exchanged, rule=rule)
+        if layout.evidence == "guess" and (sticks := self._as_two_sticks(layout)):
+            return replace(layout, bindings=sticks, rule=f"{layout.rule}; its axes are two sticks")
         bindings = [self._mended(b, layout) if b in pressed else b for b in layout.bindings]
         names = " and ".join(binding.target for binding in pressed)
         rule = f"{layout.rule}; {names} did not rest at zero"
@@ -82,6 +87,17 @@ class Rests:
             return ()
         others = [binding for binding in layout.bindings if binding not in own]
         return (*others, *map(Binding, stick + triggers, _AFTER_LEFT_STICK))
+
+    def _as_two_sticks(self, layout: Layout) -> tuple[Binding, ...]:
+        """Four axes that all rest in the middle are two sticks, whichever codes they have."""
+        own = [b for b in layout.bindings if b.target in _STICKS + _TRIGGERS]
+        axes = sorted(binding for binding in own if binding.control.type == EV_ABS)
+        has_right_stick = any(binding.target in _STICKS[2:] for binding in axes)
+        if not has_right_stick or [self._place(binding) for binding in axes] != ["middle"] * 4:
+            return ()
+        others = [binding for binding in layout.bindings if binding not in axes]
+        triggers = [b for b in layout.alternatives if b.control.type != EV_ABS]
+        return (*others, *triggers, *map(Binding, (b.control for b in axes), _STICKS))
 
     def _pressed(self, layout: Layout) -> list[Binding]:
         """People do hold one trigger or push a stick, but seldom the same on both sides."""
@@ -114,6 +130,16 @@ class Rests:
         control = binding.control
         place = self._seen.get(control.code, ("", 0))[0] if control.type == EV_ABS else ""
         return {"start": "end", "end": "start"}.get(place, place) if control.inverted else place
+
+
+def _place_at(share: float) -> str:
+    """Names a place on an axis, which goes from 0 to 1."""
+    for name, at in _PLACES.items():
+        if abs(share - at) <= NEAR:
+            return name
+    if abs(share - 0.5) <= OFF_CENTRE:
+        return "off-centre"
+    return "low" if share < 0.5 else "high"
 
 
 def _is_stick(binding: Binding) -> bool:

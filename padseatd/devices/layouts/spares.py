@@ -159,7 +159,7 @@ def _directions(layout: Layout, description: Description) -> Iterator[Control]:
     """Higher axes are sensors and battery levels, as are the odd axes of a driver that we know."""
     axes = description.axes
     hats = [code for code in _HATS if code in axes and axes[code][:2] == (-1, 1)]
-    others = [code for code in range(e.ABS_BRAKE + 1) if code in axes]
+    others = [code for code in range(_HATS.stop) if code in axes and code not in hats]
     for code in hats if layout.evidence == "driver" else hats + others:
         if axes[code].minimum != axes[code].maximum:
             yield from _halves(code)
