@@ -65,7 +65,7 @@ def swap(call: Call, first: int, second: int) -> None:
 
 @interface.method("as players", action=MANAGE)
 def reorder(call: Call, players: list[str]) -> None:
-    call.run(seating.reorder, players)
+    call.run(seating.reorder, seating.seats_of(call.daemon.ledger, players))
 
 
 @interface.method("b force", action=MANAGE)

@@ -72,16 +72,24 @@ def swap(ledger: Ledger, first: int, second: int, gesture: bool = False) -> None
         ledger.emit(events.SeatsSwapped([first, second], gesture or None), moving[0][0], reason)
 
 
-def reorder(ledger: Ledger, player_ids: list[str]) -> None:
-    """Seat these players from seat 1 on, and the others after them in the order that they have."""
-    ledger.require_unlocked("changing the order")
-    others = {player.id: player for player in ledger.players}
-    order = []
+def seats_of(ledger: Ledger, player_ids: list[str]) -> list[int]:
+    unnamed = {player.id: player.seat for player in ledger.players}
+    seats = []
     for player_id in player_ids:
-        if player_id not in others:
+        if player_id not in unnamed:
             raise errors.InvalidArgument(f"{excerpt(player_id)} is no player, or is named twice")
-        order.append(others.pop(player_id))
-    order += others.values()
+        seats.append(unnamed.pop(player_id))
+    return seats
+
+
+def reorder(ledger: Ledger, seats: list[int]) -> None:
+    """Move these seats' players to seat 1 and on, and the others after them in their own order.
+
+    No command names a player by id, because a replay gives its players other ids.
+    """
+    ledger.require_unlocked("changing the order")
+    every_seat = dict.fromkeys([*seats, *(player.seat for player in ledger.players)])
+    order = [ledger.require_player(seat) for seat in every_seat]
     # All is checked first, so that a refusal leaves no half of the order behind.
     for seat, player in enumerate(order, 1):
         known = ledger.device_of(player) or player.loss

@@ -102,6 +102,14 @@ def test_joins_losses_and_calls_replay_alike(studio):
     ]
 
 
+def test_a_new_order_of_players_who_joined_on_record_replays(studio):
+    studio.start()
+    studio.join("dualsense", serial=ANN), studio.join("snes")
+    studio.wait_for_links("connected", "connected")
+    studio.call(studio.client.reorder([studio.daemon.snapshot.seat(2).player]))
+    assert studio.stop()[-1] == ("SeatsSwapped", 1)
+
+
 def test_a_take_over_replays_though_the_recording_ends_on_it(studio):
     studio.daemon.configure(QUICK_HOLDS)
     studio.join(), studio.join("dualsense").unplug()
