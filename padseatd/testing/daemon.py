@@ -50,7 +50,7 @@ class SimulatedDaemon:
 
     def __enter__(self) -> Self:
         try:
-            self.bus.start()
+            self._start_bus()
             self._background.submit(self._client.connect()).result()
             self.start()
         except BaseException:
@@ -74,13 +74,15 @@ class SimulatedDaemon:
 
     def start(self) -> None:
         """Start the daemon again after `kill`. The seats are as they were, with their pads lost."""
-        command = [sys.executable, "-m", "padseatd", *self._flags, "--bus", self.address]
+        # Without -P, a game's own platform.py in the working folder would replace Python's.
+        command = [sys.executable, "-P", "-m", "padseatd", *self._flags, "--bus", self.address]
         own = {k: v for k, v in os.environ.items() if k not in ("NOTIFY_SOCKET", "WATCHDOG_USEC")}
         own |= dict.fromkeys(["RUNTIME_DIRECTORY", "STATE_DIRECTORY"], str(self.directory))
         with (self.directory / "log").open("ab") as log:
             self.process = subprocess.Popen(
                 [*command, "--config", str(self.config_path)], env=own, stderr=log, process_group=0
             )
+        self._end_with_us(self.process)
         self._background.submit(self._wait_until_up(self.process)).result()
 
     def kill(self) -> None:
@@ -94,7 +96,7 @@ class SimulatedDaemon:
         """Replace the bus under the daemon and its clients, and wait until the daemon is back."""
         assert self.process, "the daemon is not running"
         self.bus.stop()
-        self.bus.start()
+        self._start_bus()
         self._background.submit(self._wait_until_up(self.process)).result()
 
     def configure(self, config: str) -> None:
@@ -141,6 +143,18 @@ class SimulatedDaemon:
     def rumble_virtual_pad(self, seat: int, strong: int, weak: int) -> None:
         """Rumble without end, as a game would. Magnitudes are 0 to 65535, and zeros stop it."""
         self._simulator("RumbleVirtualPad", "uqq", seat, strong, weak)
+
+    def _start_bus(self) -> None:
+        self.bus.start()
+        assert self.bus.process
+        self._end_with_us(self.bus.process)
+
+    def _end_with_us(self, leader: subprocess.Popen[bytes]) -> None:
+        """If we are killed, a shell in the leader's process group loses its input and ends it."""
+        command = ["/bin/sh", "-c", "read line; kill -KILL 0"]
+        guard = subprocess.Popen(command, stdin=subprocess.PIPE, process_group=leader.pid)
+        self._cleanup.enter_context(guard)
+        self._cleanup.callback(guard.kill)
 
     def _simulator(self, member: str, *arguments: Any) -> list[Any]:
         call = self._client.call(names.ROOT, names.SIMULATOR, member, *arguments)

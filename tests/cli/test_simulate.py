@@ -1,5 +1,6 @@
 """padseatctl simulate"""
 
+import glob
 import json
 import os
 import signal
@@ -129,6 +130,26 @@ def test_a_signal_ends_the_command_and_the_daemon(start):
     assert running.finish(by=signal.SIGTERM).status == 128 + signal.SIGTERM
     assert not os.path.exists(f"/proc/{game}")
     assert not os.path.exists(address.strip().partition("path=")[2])
+
+
+def test_a_killed_simulation_leaves_no_process_behind(start, tmp_path):
+    running = start("simulate", env=os.environ | {"TMPDIR": str(tmp_path)})
+    running.expect("PADSEATD_BUS")
+
+    def survivors():
+        search = ["grep", "-lsFf", "-", *glob.glob("/proc/[0-9]*/cmdline")]
+        return subprocess.run(search, input=bytes(tmp_path), capture_output=True).stdout.split()
+
+    assert len(survivors()) >= 2
+    running.finish(by=signal.SIGKILL)
+    eventually(lambda: not survivors())
+
+
+def test_a_games_own_modules_do_not_reach_the_daemon(tmp_path):
+    (tmp_path / "platform.py").write_text("raise SystemExit('this is a part of the game')")
+    command = [sys.executable, "-P", *SIMULATE[1:]]
+    done = subprocess.run(command, input=b"join", cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_keys_plug_join_play_unplug_and_drain(start):
