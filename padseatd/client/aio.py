@@ -279,7 +279,7 @@ class Client:
 
     async def open_pairing(self, seconds: float = WINDOW_SECONDS) -> socket.socket:
         """The bare window: each packet is a stage in JSON, and closing it ends the pairing."""
-        return _socket(await self._manager("OpenPairing", "d", float(seconds)))
+        return _socket(await self._manager("OpenPairing", "d", seconds))
 
     async def paired_pads(self) -> list[PairedPad]:
         (pads,) = await self._manager("ListPairedPads")

@@ -197,6 +197,7 @@ LINES = {
     b'{"call": "open_input", "args": {"seat": 1, "motion": 1}}': "InvalidArgument",
     b'{"call": "session.prepare"}': "NoSession",
     b'{"call": "rumble", "args": [1, 1%s, 0, 0]}' % (b"0" * 400): None,
+    b'{"call": "open_pairing", "args": [1%s]}' % (b"0" * 400): "InvalidArgument",
     b'{"call": "close_pairing"}': None,
     b'{"call": "sync"}': None,
 }
