@@ -107,6 +107,46 @@ def test_start_ends_the_order_and_the_absent_come_last(daemon, open_screen):
     assert players(daemon) == [before[2], before[0], before[1]]
 
 
+def test_the_press_that_brings_a_player_back_is_also_their_turn(daemon, open_screen):
+    daemon.configure("drop_out_on_leave = true")
+    first, returning, sitting_out = daemon.join(), daemon.join(), daemon.join()
+    sitting_out.hold(Button.SELECT, 5.1)
+    returning.replug()
+    before, screen = players(daemon), open_screen()
+    screen.choose(first, "Change order")
+    for turn, pad in enumerate((sitting_out, returning, first), 1):
+        screen.sees(f"Who is player {turn}?")
+        pad.tap(Button.SOUTH)
+    screen.sees("Everybody has their new seat")
+    assert players(daemon) == before[::-1]
+
+
+def test_backing_out_of_the_order_does_not_end_an_empty_lobby(daemon, open_screen):
+    first, _ = daemon.plug(), daemon.plug()
+    with FrameClient(daemon.address, seats=()) as game:
+        game.submit(game.client.open_session("Kart")).result()
+        screen = open_screen()
+        screen.choose(None, "Change order")
+        screen.sees("Who is player 1?")
+        first.tap(Button.SOUTH)
+        screen.sees("Who is player 2?")
+        screen.key("escape")
+        screen.until(lambda page: page.tiles)
+        assert daemon.snapshot.session
+
+
+def test_the_daemons_absence_does_not_end_the_order(daemon, open_screen):
+    first, _ = daemon.join(), daemon.join()
+    screen = open_screen()
+    screen.choose(first, "Change order")
+    first.tap(Button.WEST)
+    screen.sees("Who is player 2?")
+    daemon.kill()
+    screen.sees("Waiting for padseatd")
+    daemon.start()
+    screen.sees("Everybody has their new seat")  # A simulated pad ends with its daemon.
+
+
 def test_the_keyboard_changes_the_order_and_closes(daemon, open_screen):
     daemon.join(), daemon.join(), daemon.join()
     before, screen = players(daemon), open_screen()

@@ -22,12 +22,20 @@ def tile(stage: Stage) -> Tile:
 async def run(stage: Stage, starter: Presser | None) -> None:
     earlier = _players(stage)
     order: list[str] = []
+    waiting: list[str] = []
     while not stage.overview.lock:
         players = _players(stage)
-        # The press that makes a pad join is also its turn.
-        order += [player for player in players if player not in (*earlier, *order)]
+        # The press with which a pad joins, or comes back to its seat, is also its turn.
+        order += [
+            player
+            for player, seat in players.items()
+            if player not in order
+            and (player not in earlier or (seat.available and seat.device in waiting))
+        ]
+        waiting = _pads_out_of_play(stage)
         order = [player for player in order if player in players]
-        if order and not _is_anyone_missing(stage, order):
+        # Without the daemon every seat looks lost, and nobody would seem to be missing.
+        if order and stage.client.connected and not _is_anyone_missing(stage, order):
             break
         _show(stage, order)
         press = await stage.next_press() or Press("")
@@ -47,6 +55,12 @@ def _players(stage: Stage) -> dict[str, Seat]:
     return {seat.player: seat for seat in stage.client.snapshot.seats if seat.player}
 
 
+def _pads_out_of_play(stage: Stage) -> list[str]:
+    overview = stage.overview
+    sitting_out = [seat.device for seat in overview.snapshot.players if seat.dropped_out]
+    return [pad.id for pad in overview.pads if overview.can_join(pad) or pad.id in sitting_out]
+
+
 def _is_anyone_missing(stage: Stage, order: list[str]) -> bool:
     overview, players = stage.overview, _players(stage)
     has_to_press = any(seat.device and player not in order for player, seat in players.items())
@@ -60,7 +74,11 @@ def _player_meant(stage: Stage, press: Press) -> str | None:
 
 
 async def _unseat_newcomers(stage: Stage, earlier: dict[str, Seat]) -> None:
-    for player, seat in _players(stage).items():
+    """They stay if a game's session has no other players, because it would end with the last."""
+    players, session = _players(stage), stage.client.snapshot.session
+    if session and not session.options["keep_when_empty"] and players.keys().isdisjoint(earlier):
+        return
+    for player, seat in players.items():
         if player not in earlier:
             await stage.client.leave(seat.seat)
 
