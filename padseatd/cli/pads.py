@@ -16,3 +16,8 @@ def is_unmapped(device: Device) -> bool:
 def any_of(buttons: list[str]) -> str:
     """Such as "South or Start"."""
     return " or ".join(name.replace("_", " ").capitalize() for name in buttons)
+
+
+def power_off_warning(seat: int | None) -> str:
+    pad = f"Player {seat}'s pad" if seat else "A pad"
+    return f"{pad} will switch off soon. Press a button to keep it on"

@@ -194,3 +194,14 @@ async def test_a_screen_that_cannot_open_is_reported_to_the_players(daemon, monk
         opener.take(Event(0, "ScreenRequested", None, None, {}))
         occasion = Occasion(await failures.get(), client.snapshot)
         assert "run padseatctl screen" in message(occasion, Present(client.snapshot, []))
+
+
+async def test_a_screen_that_another_menu_keeps_shut_is_not_said_to_have_failed(daemon):
+    failures = asyncio.Queue()
+    async with Client(daemon.address) as launcher:
+        await launcher.intercept("Shell", all_input=True)
+        snapshot = await launcher.sync()
+        opener = Opener(launcher, daemon.address, failures.put_nowait)
+        opener.take(Event(0, "ScreenRequested", None, None, {}))
+        occasion = Occasion(await failures.get(), snapshot)
+        assert "another menu has the pads" in message(occasion, Present(snapshot, []))

@@ -3,7 +3,7 @@
 import pytest
 
 from padseatd.client import Button
-from tests.screen.onlooker import serial
+from tests.screen.onlooker import named, serial
 from tests.waiting import eventually
 
 pytestmark = pytest.mark.slow
@@ -47,3 +47,22 @@ def test_one_pad_goes_off_then_all_and_the_last_closes_the_screen(daemon, bluez,
     screen.choose(pads[0], "Switch off", "All pads")
     assert screen.has_closed()
     assert (len(daemon.snapshot.players), daemon.snapshot.devices) == (2, ())
+
+
+def test_a_pad_that_is_left_to_games_counts_as_no_pad(daemon, bluez, open_screen):
+    daemon.configure('devices.exempt = "Racer"')
+    daemon.plug(named("xbox360", "Racer"))
+    remote = bluez.in_pairing_mode(serial(1), "dualsense")
+    screen = open_screen()
+    screen.sees("Pad 01 is paired")
+    remote.pads[0].tap(Button.SOUTH)
+    eventually(lambda: screen.states[1].available)
+    screen.choose(remote.pads[0], "Switch off", "Player 1")
+    assert screen.has_closed()
+
+
+def test_it_warns_before_an_idle_pad_goes_off(daemon, bluez, open_screen):
+    bluez.paired(serial(1), "dualsense").pads[0].tap(Button.SOUTH)
+    screen = open_screen()
+    daemon.advance(0), daemon.advance(14.6 * 60)
+    screen.sees("Player 1's pad will switch off soon")

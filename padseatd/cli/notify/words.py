@@ -6,8 +6,10 @@ No message holds a device's or a game's text: some servers read markup without s
 from dataclasses import dataclass
 
 from padseatd.cli.notify.opener import SCREEN_FAILED
+from padseatd.cli.pads import power_off_warning
 from padseatd.client import Advice, Device, Event, Explanation, Seat, Snapshot
 from padseatd.protocol.labels import labels_of, printed
+from padseatd.protocol.names import SCREEN_NAME
 
 _BUS_USB, _BUS_BLUETOOTH = 3, 5
 _REFUSALS = {
@@ -51,9 +53,10 @@ def message(occasion: Occasion, now: Present) -> str:
     """Nothing if the event is of no interest, or no longer true."""
     event, device = occasion.event, now.device(occasion.event.details.get("device"))
     if event.event == "PowerOffSoon" and device:
-        pad = f"Player {device.seat}'s pad" if device.seat else "A pad"
-        return f"{pad} will switch off soon. Press a button to keep it on"
+        return power_off_warning(device.seat)
     if event.event == SCREEN_FAILED:
+        if (held := occasion.before.interception) and held.all_input and held.name != SCREEN_NAME:
+            return "The controllers screen cannot open while another menu has the pads"
         return "The controllers screen has failed: run padseatctl screen to see why"
     if event.seat:
         seats = now.snapshot.seats[event.seat - 1 : event.seat]

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from padseatd import errors
+from padseatd.cli.pads import power_off_warning
 from padseatd.cli.screen.jobs import home
 from padseatd.cli.screen.presses import PadListener, Press
 from padseatd.cli.screen.stage import Stage
@@ -65,6 +66,8 @@ class Controllers:
         if event.event == names.BUTTONS_CHANGED:
             self.pads.buttons_changed(event)
             return
+        if event.event == "PowerOffSoon":  # The desktop shows no messages while we are open.
+            self.stage.tell(power_off_warning(event.seat), "warning")
         held = self._client.snapshot.interception
         had_input, self._has_input = self._has_input, bool(held and held.name == names.SCREEN_NAME)
         # Somebody has taken the input back for the game, so we must get out of its way.

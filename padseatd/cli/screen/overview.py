@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from padseatd.cli.pads import is_pad
+from padseatd.cli.pads import is_pad, is_unmapped
 from padseatd.cli.screen.page import Card, Chip, Presser
 from padseatd.client import Advice, Device, Explanation, Seat, Snapshot
 from padseatd.protocol.labels import printed
@@ -60,6 +60,11 @@ class Overview:
     def pads(self) -> list[Device]:
         pads = filter(is_pad, self.snapshot.devices)
         return [pad for pad in pads if (pad.vendor, pad.product) != STEAMS_MIRROR]
+
+    @property
+    def hears_a_pad(self) -> bool:
+        """One that is left to games, such as a wheel, cannot work the screen."""
+        return any(pad.managed or is_unmapped(pad) for pad in self.pads)
 
     @property
     def first_pad_type(self) -> str:

@@ -25,13 +25,13 @@ async def run(stage: Stage) -> None:
         unknown_pad_chooses=set_up.run,
     )
     # With no pad, nobody could choose this from the menu.
-    job = await menu.choose() if stage.overview.pads else pair.until_a_pad_comes
+    job = await menu.choose() if stage.overview.hears_a_pad else pair.until_a_pad_comes
     while job:
         try:
             await job(stage, menu.chooser)
         except errors.PadseatError as error:
             stage.tell(str(error), "warning")
-        if job is switch_off.run and not stage.overview.pads and menu.chooser:
+        if job is switch_off.run and not stage.overview.hears_a_pad and menu.chooser:
             return  # No pad is left to close the screen with.
         job = await menu.choose()
 

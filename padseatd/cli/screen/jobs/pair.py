@@ -51,7 +51,7 @@ class Search:
         try:
             while not pairing.done():
                 # The pad that is being paired appears before it has been checked and trusted.
-                is_unneeded = self._ends_with_any_pad and self._stage.overview.pads
+                is_unneeded = self._ends_with_any_pad and self._stage.overview.hears_a_pad
                 if is_unneeded and self._progress.stage != "pairing":
                     return
                 self._show()
