@@ -41,13 +41,13 @@ class Call:
 
     @property
     def user(self) -> int:
-        """Known in every method that has an action."""
+        """Return the caller's user id, which is known in every method that polkit guards."""
         assert self.peer.user is not None
         return self.peer.user
 
     @property
     def target(self) -> str:
-        """The last part of the path: a seat's number, or a device's or session's id."""
+        """Return the end of the object's path: a seat's number, or a device's or session's id."""
         return self.path.rpartition("/")[2]
 
     def run(self, command: Command[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -67,14 +67,14 @@ class Call:
         raise errors.DeviceUnavailable(f"{device_id} does not answer")
 
     def require_current(self) -> None:
-        """After any wait, the caller or the object may have gone."""
+        """Raise if the caller or the object has gone, as either may during any wait."""
         if self.peer.gone:
             raise errors.NotAuthorized("the caller has left the bus")
         self.objects.require(self.path)
 
 
 def checked_options(options: dict[str, Any], types: dict[str, type]) -> dict[str, Any]:
-    """A whole number serves where a time is wanted."""
+    """Check the options' names and types. A whole number is accepted where a time is wanted."""
     for key, value in options.items():
         if key not in types:
             raise errors.InvalidArgument(f"unknown option {excerpt(key)}; {suggestion(key, types)}")

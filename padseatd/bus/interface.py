@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 F = TypeVar("F", bound=Callable[..., Any])
 
 Arguments = tuple[tuple[str, str], ...]
-"""The type and name of each."""
+"""Each argument has a D-Bus type and a name."""
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Method:
     takes: Arguments
     returns: Arguments
     action: str | None
-    """The polkit action that guards it. None is open to all."""
+    """This polkit action guards the method. With None, anybody may call it."""
     handler: Callable[..., Any]
 
     @property
@@ -29,7 +29,7 @@ class Method:
 class Interface:
     name: str
     properties: dict[str, str] = field(default_factory=dict)
-    """The type of each, by its key in the snapshot. On the bus the key is in CamelCase."""
+    """This maps a key of the snapshot to its type. On the bus the key is in CamelCase."""
     methods: dict[str, Method] = field(default_factory=dict)
     signals: dict[str, Arguments] = field(default_factory=dict)
 

@@ -29,7 +29,10 @@ class Logins:
         self.active: set[int] = set()
         self.present: set[int] = set()
         self.has_logind = False
-        """It is on the bus, or has been, or is to be started. Otherwise there are no locks."""
+        """logind is on the bus, has been, or can be started.
+
+        Without it, no screen counts as locked.
+        """
         self._dispatcher = daemon.dispatcher
         self._screen_is_private = True
         """Until logind has said otherwise, the screen may be locked."""
@@ -144,7 +147,7 @@ class Logind:
             self._daemon.dispatcher.run(sessions.log_out, user)
 
     async def _session_at(self, path: str) -> list[Any]:
-        """Nothing if it has just ended. Any other error must not pass for a logout."""
+        """Return nothing if the session has just ended. No other error may pass for a logout."""
         try:
             return await self._bus.call(
                 LOGIND, path, PROPERTIES, "GetAll", "s", f"{LOGIND}.Session"

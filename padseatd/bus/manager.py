@@ -19,7 +19,7 @@ from padseatd.roster import explain as explanations
 from padseatd.roster.view import View
 
 OVERRIDE_PATIENCE = 20.0
-"""Less than callers wait for an answer."""
+"""A change of pads is awaited for this long, which is less than callers wait for a reply."""
 
 interface = Interface(
     names.MANAGER,

@@ -18,7 +18,7 @@ USE_KEYBOARD = "org.padseatd.seats1.use-keyboard"
 CONFIGURE = "org.padseatd.seats1.configure"
 
 CHECKS_AT_ONCE = 4
-"""For each user. The bus lets us await few replies, and one user must not use them all up."""
+"""Each user gets this many polkit checks at once, since the bus lets us await few replies."""
 
 _POLKIT = (
     "org.freedesktop.PolicyKit1",
@@ -31,7 +31,7 @@ _POLKIT = (
 class Peer:
     name: str
     user: int | None = None
-    """Known while we watch for its departure."""
+    """The peer's user id is known for as long as we watch for its departure."""
     trusted: bool = False
     """It has been authorised once, and may hold something that has to end with it."""
     gone: bool = False
@@ -41,7 +41,7 @@ class Peer:
 class Peers:
     def __init__(self, bus: Connection, on_vanish: Callable[[str], None]):
         self.epoch = 0
-        """Raised when a user goes inactive. An answer that polkit gave before is then stale."""
+        """This counts up when a user goes inactive, which makes polkit's earlier answers stale."""
         self._bus = bus
         self._owners = {0, os.getuid()}
         """Our own user could open the devices anyway, and a private bus has no polkit."""
@@ -73,7 +73,7 @@ class Peers:
         return peer.user
 
     async def authorise(self, peer: Peer, action: str) -> None:
-        """Raises NotAuthorized, also on any error."""
+        """Raise NotAuthorized if polkit refuses the peer, or if asking it fails."""
         try:
             user = await self.watch(peer)
             allowed = user in self._owners or await self._ask_polkit(peer, user, action)
@@ -92,7 +92,8 @@ class Peers:
             return
         peer = self._peers.get(signal.body[0])
         if peer and peer.calls:
-            # Its last words, such as Close, may have been read just now. They come first.
+            # The peer's last calls, such as Close, may have been read just now. They are served
+            # first.
             asyncio.get_running_loop().call_soon(self._departed, peer)
         elif peer:
             self._departed(peer)
@@ -121,5 +122,5 @@ class Peers:
 
 
 def _departure_of(name: str) -> str:
-    """One rule for each peer, so that other programs' coming and going does not wake us."""
+    """Each peer has a match rule of its own, so that other programs' exits do not wake us."""
     return f"type='signal',sender='{DRIVER}',member='NameOwnerChanged',arg0='{name}'"

@@ -15,7 +15,7 @@ log = structlog.get_logger()
 
 RETRY_DELAYS = (0.1, 0.2, 0.5, 1.0, 2.0)
 PATIENCE = 8.0
-"""The most that a stalled bus may hold up the start, or leave us unheard."""
+"""A stalled bus may hold up the start, or leave us unheard, for this many seconds."""
 PULSE = 2.0
 
 

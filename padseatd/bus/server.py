@@ -51,7 +51,7 @@ class Server:
         bus.on_descriptor_refused = self._descriptor_refused
 
     async def prepare(self, former: tuple[str, str] | None) -> None:
-        """Everything that has to be known before devices are touched.
+        """Learn everything that has to be known before devices are touched.
 
         `former` is the bus id and unique name of our last connection, which the bus may still
         take for alive.
@@ -110,10 +110,13 @@ class Server:
             daemon.streams.forget_connections()
         daemon.restart.bus_id = bus_id
         if (session := daemon.ledger.state.session) and session.host and session.options.liveness:
-            daemon.dispatcher.run(sessions.heartbeat, session.host)  # It could not reach us.
+            # The host could not reach us meanwhile.
+            daemon.dispatcher.run(sessions.heartbeat, session.host)
 
     def _properties(self) -> dict[str, Any]:
-        """`playing` is no part of the roster, so a change of it is no transition."""
+        """`playing` is not in the roster, so it is added here, and no event tells of its
+        changes.
+        """
         return self._daemon.dispatcher.roster.snapshot() | {
             "playing": self._daemon.activity.playing
         }

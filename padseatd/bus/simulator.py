@@ -157,13 +157,13 @@ def _read_devices(call: Call) -> list[SimulatedDevice]:
 
 
 def _parts(call: Call) -> list[Part]:
-    """Those that are read."""
+    """Return the motion sensors and touchpads that the relay is reading."""
     controllers = call.daemon.discovery.controllers.values()
     return [part for own in controllers for part in own.parts.values() if part.wanted]
 
 
 def _poll(device: SimulatedDevice) -> int:
-    """Not zero if it has unread input, or its other end was closed."""
+    """The result is not zero if there is unread input, or if the other end was closed."""
     poller = select.poll()
     poller.register(device.socket, select.POLLIN)
     return sum(ready for _, ready in poller.poll(0))

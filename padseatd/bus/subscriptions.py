@@ -12,7 +12,7 @@ from padseatd.transport.connection import Connection
 
 SIGNATURE = "uuttunnnnqq"
 PERIOD = 0.004
-"""Motion is merged for this long after each batch, since a signal costs ten frames' time."""
+"""After each batch, frames are merged for this long, since a signal costs as much as ten."""
 BUSY_BUS = 64 << 10
 BATCH = 512
 

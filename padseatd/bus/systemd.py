@@ -10,7 +10,7 @@ PATIENCE = 5.0
 
 
 async def is_stopping_for_good() -> bool:
-    """SIGTERM alone does not tell a stop from a restart. False if systemd cannot be asked."""
+    """Tell a stop from a restart, which SIGTERM does not. If asking fails, return False."""
     with suppress(OSError, BusError):
         async with asyncio.timeout(PATIENCE):
             with closing(await Connection.open("system")) as bus:

@@ -13,9 +13,10 @@ _GUESSED = "its layout is a guess; 'padseatctl map' mends a wrong one"
 @with_client
 async def devices(client: Client, arguments: Namespace) -> None:
     listed = [asdict(device) for device in await client.list_devices()]
-    for entry in listed if arguments.identity else ():
-        description = await client.describe(entry["id"])
-        entry |= {key: description[key] or None for key in ("serial", "serial_doubt", "port")}
+    if arguments.identity:
+        for entry in listed:
+            description = await client.describe(entry["id"])
+            entry |= {key: description[key] or None for key in ("serial", "serial_doubt", "port")}
     if arguments.json:
         print_json(listed)
         return

@@ -55,7 +55,7 @@ _FILES = {
 
 
 def files() -> dict[str, str]:
-    """The text of each, by its path under a `share` folder. It is empty if it cannot be made."""
+    """Return each file's text by its path under `share`. A text that cannot be made is empty."""
     import shtab
 
     texts = {

@@ -75,7 +75,10 @@ def paint(text: str, colour: str | None) -> str:
 
 
 def as_json(value: Any) -> dict[str, Any]:
-    """One of the client's dataclasses. Seats gain `expires_in`, as few languages have our clock."""
+    """Convert one of the client's dataclasses.
+
+    Seats gain `expires_in`, as few languages can read the clock of `expires_at`.
+    """
     # These take time to import, and --help and --version do without them.
     from dataclasses import asdict
 

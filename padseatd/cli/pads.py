@@ -14,7 +14,7 @@ def is_unmapped(device: Device) -> bool:
 
 
 def any_of(buttons: list[str]) -> str:
-    """Such as "South or Start"."""
+    """Name the buttons as alternatives, such as "South or Start"."""
     return " or ".join(name.replace("_", " ").capitalize() for name in buttons)
 
 

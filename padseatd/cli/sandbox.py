@@ -17,7 +17,7 @@ def require_bubblewrap() -> None:
 
 
 def command_for(seat: Seat) -> list[str]:
-    """bubblewrap and its options. /dev is made afresh, so pads that come later stay out too."""
+    """Return bubblewrap's command line. /dev is made afresh, so later pads stay out too."""
     if not seat.nodes:
         raise errors.Failed(f"seat {seat.seat} has no virtual pad; 'padseatctl doctor' says why")
     command = ["bwrap", "--dev-bind", "/", "/", "--tmpfs", "/dev"]

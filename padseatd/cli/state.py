@@ -1,4 +1,4 @@
-"""The commands that show what is so."""
+"""The commands that show the daemon's state and events."""
 
 import asyncio
 import math

@@ -62,7 +62,7 @@ class Override:
         return True
 
     def end(self) -> None:
-        """Closing would end it too, but the next program should find the usual pads in place."""
+        """Give the override up and wait, so that the next program finds the usual pads in place."""
         with suppress(errors.PadseatError, TimeoutError):
             self._background.submit(self.client.fetch_snapshot()).result(PATIENCE)
             self._background.submit(self.client.override_pads()).result()
@@ -112,7 +112,7 @@ def run(arguments: Namespace) -> int:
 
 @contextmanager
 def _signals_blocked() -> Iterator[Mask]:
-    """Yields the former mask. Outside this, a signal ends us as it would any program."""
+    """Block signals, and yield the former mask. Elsewhere a signal ends us as any program."""
     former = signal.pthread_sigmask(signal.SIG_BLOCK, {*_PASSED_ON, signal.SIGCHLD})
     try:
         yield former
@@ -141,7 +141,8 @@ def _run_command(
     mask: Mask,
     receiver_of: Callable[[int], int] = int,
 ) -> int:
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # Ignored, it would take the status with it.
+    # If SIGCHLD were ignored, the command's exit status would be lost.
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     try:
         child = os.posix_spawnp(
             command[0], command, environment, setsigmask=mask, setsigdef=_IGNORED_BY_PYTHON

@@ -31,11 +31,11 @@ from padseatd.protocol.wireless import WINDOW_SECONDS, PairedPad, PairingProgres
 from padseatd.text import excerpt
 
 MAX_WAITING_EVENTS = 4096
-PARTING_PATIENCE = 2.0
+RELEASE_PATIENCE = 2.0
 
 
 class EventQueue:
-    """The events since it was made. A reader that falls far behind gets `Resynced` instead."""
+    """Holds the events since it was made. A reader that falls far behind gets `Resynced`."""
 
     def __init__(self) -> None:
         self._events: deque[Event] = deque()
@@ -84,14 +84,16 @@ class Client:
         self.bus = bus or os.environ.get("PADSEATD_BUS") or "system"
         self._mirror = Mirror(self.bus, self._deliver)
         self.on_event: Callable[[Event], None] | None = None
-        """Called with each event at once, while `snapshot` is the state that the event left."""
+        """This is called with each event at once, while `snapshot` is the state that the event
+        left.
+        """
         self.is_alive: Callable[[], bool] = lambda: True
-        """Asked before each heartbeat of a session with `liveness`."""
+        """This is asked before each heartbeat of a session with `liveness`."""
         self.session: Session | None = None
-        """The one that we last opened, attached to or resumed."""
+        """This is the session that we last opened, attached to or resumed."""
         self._interception: tuple[str, dict[str, bool | float]] | None = None
         self._lights: dict[str | None, str] = {}
-        """By player."""
+        """This maps a player's id to the colour that we have given their light."""
         self._mirror.on_return = self._take_our_place
         self._wait = wait
         self._queues: WeakSet[EventQueue] = WeakSet()
@@ -117,16 +119,16 @@ class Client:
 
     async def __aexit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         try:
-            await self.part(error)
+            await self.release_session(error)
         finally:
             self.close()
         await self.wait_closed()
 
-    async def part(self, error: BaseException | None = None) -> None:
+    async def release_session(self, error: BaseException | None = None) -> None:
         """Leave the session to the next game, unless we crash and may want to resume it."""
         if self.session and not isinstance(error, Exception):
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.session.let_go(), PARTING_PATIENCE)
+                await asyncio.wait_for(self.session.let_go(), RELEASE_PATIENCE)
 
     async def wait_closed(self) -> None:
         """After `close`, wait until the client's tasks have ended."""
@@ -171,7 +173,7 @@ class Client:
         return await self._mirror.fetch_snapshot()
 
     async def list_devices(self) -> list[Device]:
-        """Like `snapshot.devices`, after a fresh look for other programs' grabs."""
+        """Return `snapshot.devices`, after a fresh look for other programs' grabs."""
         (devices,) = await self._manager("ListDevices")
         return [from_bus(Device, device) for device in devices]
 
@@ -180,7 +182,10 @@ class Client:
         return [from_bus(Explanation, entry) for entry in entries]
 
     async def open_input(self, seat: int, **options: Unpack[StreamOptions]) -> InputStream:
-        """With any option, even a false one, the records are of version 2."""
+        """Open the seat's input.
+
+        With any option, even a false one, the records are of version 2.
+        """
         opener = partial(self.open_input_socket, seat, **options)
         stream = InputStream(seat, await opener(), partial(self._reopen, opener))
         self._streams.add(stream)
@@ -245,7 +250,10 @@ class Client:
         await self._seat(seat, "Rumble", "qqu", *motors, milliseconds)
 
     async def set_light(self, seat: int, colour: str) -> None:
-        """Such as "#ff8000", or empty for the seat's own. It ends with us, or our session."""
+        """Set the seat's light to a colour such as "#ff8000", or with "" to its own again.
+
+        The colour ends with this client or its session.
+        """
         await self._seat(seat, "SetLight", "s", colour)
         present = {own.player for own in self.snapshot.players}
         self._lights = {player: own for player, own in self._lights.items() if player in present}
@@ -259,7 +267,7 @@ class Client:
         await self._seat(seat, "PowerOff")
 
     async def power_off_device(self, device: str) -> None:
-        """Like `power_off`, for a pad that need not have a seat."""
+        """Switch a pad off as `power_off` does, whether or not it has a seat."""
         await self._device(device, "PowerOff")
 
     async def power_off_all(self) -> None:
@@ -309,8 +317,11 @@ class Client:
 
         `seat` has its virtual pad for that long, even with no pad plugged in.
         """
-        options: dict[str, Any] = {"direct": direct} | ({"kind": kind} if kind else {})
-        options |= {} if seat is None else {"seat": seat_number(seat)}
+        options: dict[str, Any] = {"direct": direct}
+        if kind:
+            options["kind"] = kind
+        if seat is not None:
+            options["seat"] = seat_number(seat)
         await self._manager("OverridePads", "a{sv}", options)
 
     async def pad_kind(self) -> PadKind:
@@ -339,7 +350,7 @@ class Client:
         return self._hold(path, token)
 
     async def call(self, path: str, interface: str, member: str, *arguments: Any) -> list[Any]:
-        """Any method of the daemon. Arguments, if there are any, follow their signature."""
+        """Call any method of the daemon. Arguments, if there are any, follow their signature."""
         return await self._mirror.call(path, interface, member, *arguments)
 
     def _hold(self, path: str, token: str) -> Session:
@@ -356,7 +367,9 @@ class Client:
         if self._interception and held and held.holder == self._mirror.own_name:
             with suppress(errors.InterceptionBusy, errors.NotAuthorized):
                 await self._manager("Intercept", "sa{sv}", *self._interception)
-        for seat in (await self.fetch_snapshot()).players if self._lights else ():
+        if not self._lights:
+            return
+        for seat in (await self.fetch_snapshot()).players:
             if colour := self._lights.get(seat.player):
                 with suppress(errors.SeatEmpty, errors.NotAuthorized):
                     await self._seat(seat.seat, "SetLight", "s", colour)

@@ -26,7 +26,7 @@ class PadFrame:
     """Input was missed, as when the daemon restarts. The edges still lead to `state`."""
     extra_edges: tuple[tuple[ExtraButton, bool], ...] = ()
     motions: tuple[Motion, ...] = ()
-    """Every sample, for a game that adds the turns up."""
+    """This has every sample, for a game that adds the rotations up."""
 
     @property
     def held(self) -> Button:
@@ -79,15 +79,15 @@ class Tracks:
 
     def __init__(self) -> None:
         self._tracks: dict[str | int, Track] = {}
-        """By player. Records that name none are kept by seat."""
+        """Tracks are kept by player, or by seat for records that name no player."""
         self._heard: dict[int, str | int] = {}
-        """Whose each seat's latest record was."""
+        """For each seat, this is the track that its latest record belonged to."""
         self._shown: dict[int, Button] = {}
 
     def take(self, state: PadState) -> Track:
         key = self._heard[state.seat] = state.player or state.seat
         track = self._tracks.get(key) or self._tracks.setdefault(key, Track(state.seat))
-        # From a stream that has fallen behind the one that the player has moved to.
+        # The record is from a seat that the player has left, whose stream has fallen behind.
         is_late = state.seat != track.state.seat and 0 < (state.revision or 0) < (
             track.state.revision or 0
         )
@@ -96,7 +96,10 @@ class Tracks:
         return track
 
     def take_frames(self, snapshot: Snapshot, read: Container[int]) -> dict[int, PadFrame]:
-        """Seats that are not `read` are at rest."""
+        """Return each seat's input since the last call.
+
+        Seats that are not in `read` are at rest.
+        """
         players, frames = {seat.player for seat in snapshot.players}, {}
         for seat in snapshot.seats:
             number = seat.seat

@@ -28,7 +28,7 @@ class Frame:
     """The state after `events`. While the daemon is away, no seat in it is available."""
     events: list[Event]
     pads: dict[int, PadFrame]
-    """For every seat of the snapshot, by number: the input of the player whom it shows there."""
+    """Every seat of the snapshot has an entry, with the input of the player shown there."""
 
 
 class FrameClient:
@@ -54,7 +54,7 @@ class FrameClient:
         for seat in wanted.keys() - range(1, MAX_SEATS + 1):
             raise errors.InvalidSeat(f"there is no seat {seat!r}; seats are 1 to {MAX_SEATS}")
         self.client = Client(bus, wait=wait)
-        """Its coroutines, and those of its sessions, go through `submit`."""
+        """Pass this client's coroutines, and those of its sessions, to `submit`."""
         self.client.is_alive = self._was_polled
         self._tracks = Tracks()
         self._inputs = Inputs(self.client, self._tracks.take)
@@ -70,7 +70,7 @@ class FrameClient:
             raise
 
     def poll(self) -> Frame:
-        """Never blocks. Everything since the last poll is in the result."""
+        """Return everything that has happened since the last poll. This never blocks."""
         with self._inputs.lock:
             self._polled = True
             self._inputs.drain()
@@ -94,7 +94,7 @@ class FrameClient:
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         try:
             with suppress(errors.NotRunning):  # It was closed already.
-                self.submit(self.client.part(error)).result()
+                self.submit(self.client.release_session(error)).result()
         finally:
             self._background.close(self._stop)
 
@@ -119,6 +119,6 @@ class FrameClient:
         self._inputs.changed.set()
 
     def _was_polled(self) -> bool:
-        """Our thread goes on while the game is frozen, so it cannot vouch for it."""
+        """Only a poll shows that the game is alive, since our thread goes on while it is frozen."""
         polled, self._polled = self._polled, False
         return polled

@@ -32,7 +32,7 @@ class Inputs:
         self.lock = threading.RLock()
         self.wanted: dict[int, StreamOptions] = {}
         self.changed = asyncio.Event()
-        """To be set when a stream may be missing."""
+        """Set this when a stream may be missing, so that it is opened."""
         self._client = client
         self._take = take
         self._sockets: dict[int, socket.socket] = {}
@@ -40,7 +40,7 @@ class Inputs:
         self._buffer = ctypes.create_string_buffer(stream_record.FULL_RECORD.size)
 
     async def open(self, seat: int, options: StreamOptions) -> None:
-        """In place of the seat's present stream."""
+        """Open a stream for the seat, in place of the one that it has."""
         # With any option the records are of version 2, which name their player.
         full: StreamOptions = {"motion": False, **options}
         channel = await self._client.open_input_socket(seat, **full)
@@ -50,7 +50,9 @@ class Inputs:
         asyncio.get_running_loop().add_reader(channel, self._readable, seat)
 
     async def open_missing(self) -> None:
-        for seat in self._client.snapshot.seats if self._client.connected else ():
+        if not self._client.connected:
+            return
+        for seat in self._client.snapshot.seats:
             if seat.seat in self.wanted and seat.seat not in self._sockets:
                 await self.open(seat.seat, self.wanted[seat.seat])
 
@@ -92,7 +94,7 @@ class Inputs:
             return list(ended)
 
     def _read(self, seats: list[int], states: list[PadState], ended: set[int]) -> bool:
-        """Whether any seat has another player now."""
+        """Read what waits, and return whether any seat has another player now."""
         moved, buffer = False, self._buffer
         for seat in seats:
             fd = self._sockets[seat].fileno()

@@ -14,7 +14,7 @@ from padseatd.transport.connection import DRIVER, BusError, Connection, Incoming
 
 RETRY = 0.25
 QUIET_CHECK = 1.0
-"""After a burst, the bus may have dropped the last signals. Nothing else would show it."""
+"""The revision is checked this long after a burst, whose last signals the bus may drop."""
 
 _RULES = [
     f"type='signal',sender='{names.NAME}',interface='{names.MANAGER}'",
@@ -31,7 +31,10 @@ class Mirror:
         self.stale = True
         """A snapshot is wanted, or on its way."""
         self.own_name = ""
-        """What the snapshot calls us. A new bus gives the old names to other connections."""
+        """The snapshot knows us by this bus name.
+
+        A new bus gives the old names to other connections.
+        """
         self.on_return: Callable[[], Awaitable[None]] | None = None
         """Runs when the daemon is back, before the snapshot is fetched."""
         self._bus_name = bus
@@ -39,7 +42,7 @@ class Mirror:
         self._bus: Connection | None = None
         self._owner = ""
         self._held: list[Event] | None = None
-        """Events that came while a snapshot was on its way."""
+        """Events are held here while a snapshot is on its way."""
         self._check_due = False
         self._check_timer: asyncio.TimerHandle | None = None
         self._wake = asyncio.Event()

@@ -57,7 +57,7 @@ class Session:
 
     @property
     def state(self) -> SessionState | None:
-        """None once the session has ended."""
+        """Return the session's state, or None once it has ended."""
         state = self._mirror.snapshot.session
         return state if state and state.id == self.id else None
 
@@ -93,7 +93,7 @@ class Session:
         self._start_heart()
 
     async def claim_seats(self, seats: Iterable[int]) -> None:
-        """In place of our earlier claims. Their players leave, or drop out, when we go."""
+        """Claim seats, in place of earlier claims. Their players leave, or drop out, when we go."""
         claims = list(map(seat_number, seats))
         await self._call("ClaimSeats", "au", claims)
         self._claims = claims
@@ -159,7 +159,7 @@ class Session:
         self._heart = spawn(self._beat())
 
     async def _beat(self) -> None:
-        """Until we are not the host who has promised that."""
+        """Send heartbeats for as long as we are the host who has promised them."""
         period = RETRY
         with suppress(errors.NotHost, errors.NoSession):
             while self._attached and self._owes_heartbeats:

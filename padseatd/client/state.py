@@ -38,9 +38,9 @@ class Gestures:
     """What to tell players to press. Buttons are named as in the config; times are in seconds."""
 
     join: list[str]
-    """Any one of these."""
+    """Any one of these buttons joins."""
     take_over: list[str]
-    """All of these, as for `leave`. Empty if the gesture is off."""
+    """All of these buttons are held together, as for `leave`. With none, the gesture is off."""
     take_over_hold: float
     leave: list[str]
     leave_hold: float
@@ -54,7 +54,7 @@ class PadKind:
     """The kind of virtual pad that games are given."""
 
     kind: str | None
-    """None if they get no virtual pads."""
+    """This is None if games get no virtual pads."""
     fixed_by: str | None
     """What keeps the stored choice from counting: "config", or a "program" while it runs."""
 
@@ -65,9 +65,9 @@ class Advice:
 
     seat: int
     buttons: list[str]
-    """All of these together."""
+    """All of these buttons are pressed together."""
     hold: float
-    """For this many seconds. Zero is a press and a release."""
+    """The buttons are held for this many seconds. Zero is a press and a release."""
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,9 @@ class Explanation:
     advice: list[Advice] = field(default_factory=list)
     """The simplest way to each seat that the source can get."""
     swaps: list[Advice] = field(default_factory=list)
-    """What swaps it with a seat, if that seat's player follows their own such advice too."""
+    """Each of these swaps seats, if the other seat's player follows their own such advice too."""
     can_pair: bool = False
-    """It is a single Joy-Con."""
+    """The source is a single Joy-Con."""
     cause: str | None = None
     """Why a Join would be refused, as in `JoinRefused`."""
     candidates: list[int] = field(default_factory=list)
@@ -167,7 +167,7 @@ def _replaced(kind: type[T], earlier: T | None, data: dict[str, Any] | None) -> 
 
 
 def seat_number(seat: int) -> int:
-    """The daemon judges every number that the bus can carry."""
+    """Refuse only a number that the bus cannot carry. The daemon judges all others."""
     if not 0 <= seat < 2**32:
         raise errors.InvalidSeat(f"there is no seat {seat}")
     return seat

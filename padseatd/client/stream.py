@@ -26,14 +26,14 @@ class Motion(NamedTuple):
 
     microseconds: int
     acceleration: tuple[float, float, float]
-    """In m/s², with gravity."""
+    """The acceleration is in m/s², and includes gravity."""
     rotation: tuple[float, float, float]
-    """In rad/s."""
+    """The rotation is in rad/s."""
 
 
 class Finger(NamedTuple):
     touch: int
-    """It stays the same for as long as the finger is down."""
+    """This number stays the same for as long as the finger is down."""
     x: float
     y: float
     """Both are 0 to 1, from the top left."""
@@ -58,7 +58,10 @@ class PadState:
     left_trigger: int = 0
     right_trigger: int = 0
     revision: int | None = None
-    """Since when the seat has had this player and pad. Only version 2 has this and the rest."""
+    """The seat has had this player and pad since this revision.
+
+    Only records of version 2 have this field and the following ones.
+    """
     player: str | None = None
     motion: Motion | None = None
     extra_buttons: ExtraButton = NO_EXTRA_BUTTONS
@@ -66,7 +69,7 @@ class PadState:
 
     @property
     def triggers(self) -> tuple[float, float]:
-        """Left and right, from 0 to 1."""
+        """Return the left and the right trigger, each from 0 to 1."""
         return self.left_trigger / AXIS_MAX, self.right_trigger / AXIS_MAX
 
     @property

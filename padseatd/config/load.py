@@ -127,7 +127,7 @@ def _header(table: str) -> str:
 
 
 def _sections() -> dict[str, list[str]]:
-    """The keys of each table."""
+    """Return the keys that each table of the config has."""
     tables: dict[str, Any] = {"": Config}
     for key in fields(Config):
         for kind in filter(is_dataclass, (key.type, *get_args(key.type))):

@@ -156,7 +156,7 @@ class Pad:
             raise ValueError('match is empty; give it ids such as "054c:0ce6", a serial or a name')
 
     def over(self, earlier: Tuning) -> Tuning:
-        """What this entry does not name stays as earlier ones have it."""
+        """Lay this entry over the tuning of earlier ones, which keeps whatever it does not name."""
         sides = {"left": self.left_dead_zone, "right": self.right_dead_zone}
         zones = {side: self.dead_zone if own is None else own for side, own in sides.items()}
         return Tuning(

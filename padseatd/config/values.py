@@ -218,7 +218,7 @@ IdleTime = Annotated[
 ]
 Switch = Annotated[bool, PlainValidator(_switch)]
 UnsetSwitch = Annotated[bool | None, PlainValidator(_switch)]
-"""Its default depends on another key or entry."""
+"""This switch is None until it is set, since its default depends on another key or entry."""
 Words = Annotated[tuple[str, ...], PlainValidator(_words)]
 Buttons = Annotated[int, PlainValidator(lambda value: sum(_buttons(value)))]
 Keys = Annotated[list[int], PlainValidator(key_codes)]

@@ -43,7 +43,7 @@ def test_every_call_of_the_client_is_a_call_of_the_bridge_and_in_the_manual():
         methods = inspect.getmembers(kind, inspect.iscoroutinefunction)
         return {name for name, _ in methods if not name.startswith("_")}
 
-    plumbing = {"call", "connect", "part", "until", "wait_closed", "open_input_socket"}
+    plumbing = {"call", "connect", "release_session", "until", "wait_closed", "open_input_socket"}
     plumbing.add("pair")  # It is open_pairing, and a wait for the outcome.
     assert calls_of(Client) - plumbing <= set(CALLS)
     of_sessions = calls_of(Session) - {"let_go", "rejoin", "wait_stopped"}

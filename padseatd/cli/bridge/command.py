@@ -37,7 +37,7 @@ class Bridge:
         self.output = Output(client)
         self._client = client
         self._forwarders: dict[str, asyncio.Task[None]] = {}
-        """By what they carry, such as "recording" or "raw_input d3"."""
+        """These tasks are named for what they forward, such as "recording" or "raw_input d3"."""
         # The bridge runs on while the game is frozen, so the game must send heartbeats itself.
         client.is_alive = lambda: False
 
@@ -142,7 +142,7 @@ def bridge(arguments: Namespace) -> int:
         finally:
             # Without a detach the daemon sees the host vanish, and gives it time to resume.
             if not game.has_crashed:
-                await client.part()
+                await client.release_session()
             client.close()
             await client.wait_closed()
 
@@ -155,7 +155,7 @@ async def _serve(client: Client) -> None:
     own, loop = Bridge(client), asyncio.get_running_loop()
 
     def read() -> None:
-        """In a thread, since the loop cannot wait for a plain file."""
+        """This runs in a thread, since the event loop cannot wait for a plain file."""
         failure = None
         try:
             for line in _lines():

@@ -31,7 +31,7 @@ class Game:
 
     @property
     def has_crashed(self) -> bool:
-        """Whether it has ended, and is not known to have done so with status 0."""
+        """Return whether the game has ended, and is not known to have done so with status 0."""
         if self._stat is None:
             return False
         try:

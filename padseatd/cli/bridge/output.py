@@ -21,7 +21,7 @@ class Output:
         self._client = client
         self._tracks = Tracks()
         self._revision: int | None = client.snapshot.revision
-        """That of the last snapshot written. None while the daemon is away."""
+        """This is the revision of the last snapshot written, or None while the daemon is away."""
         self._held: deque[PadState] = deque()
         client.on_event = self._event
         self.write("snapshot", connected=client.connected, snapshot=client.snapshot)

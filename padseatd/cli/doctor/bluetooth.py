@@ -47,10 +47,10 @@ async def check(bus: str, sysfs: Path = Path("/sys")) -> list[Finding]:
 
 
 def _blocks(sysfs: Path) -> set[str]:
-    """Of `hard` and `soft`, those that rfkill has on a Bluetooth radio."""
+    """Return the kinds of block, `hard` or `soft`, that rfkill has on a Bluetooth radio."""
     blocks = set()
     for radio in sysfs.glob("class/rfkill/*"):
-        with suppress(OSError):  # It has gone.
+        with suppress(OSError):  # The radio has gone.
             if (radio / "type").read_text() == "bluetooth\n":
                 blocks |= {kind for kind in ("hard", "soft") if (radio / kind).read_text() == "1\n"}
     return blocks

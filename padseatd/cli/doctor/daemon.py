@@ -15,18 +15,18 @@ PATIENCE = 15.0
 class DaemonView:
     bus: str = "system"
     failure: str = ""
-    """Why it could not be asked."""
+    """This says why the daemon could not be asked."""
     devices: tuple[Device, ...] = ()
     refusal: str = ""
-    """Why it does not let us read input."""
+    """This says why the daemon does not let us read input."""
     drops_streams: bool = False
-    """It answered, but fell off the bus when it sent a stream."""
+    """The daemon answered, but fell off the bus when it sent a stream."""
     kept_by_systemd: int | None = None
-    """How many of its descriptors will outlive a restart, if that is known."""
+    """This many of the daemon's descriptors will outlive a restart, if that is known."""
 
     @property
     def is_service(self) -> bool:
-        """It runs, and is no demo or trial on some other bus."""
+        """Return whether the daemon runs as the service, and is no demo or trial on another bus."""
         return not self.failure and self.bus == "system"
 
 

@@ -54,7 +54,7 @@ def _dropped_stream(machine: Machine) -> Finding:
 
 
 def _find(machine: Machine, directories: tuple[str, ...], name: str) -> str | None:
-    """The file that counts, which may be a mask."""
+    """Return the file that takes precedence, which may be one that masks the others."""
     paths = (f"{directory}/{name}" for directory in directories)
     return next((path for path in paths if os.path.lexists(machine.path(path))), None)
 

@@ -24,7 +24,7 @@ class Input:
     js: str | None
     hidraw: tuple[str, ...]
     is_joystick: bool
-    """In udev's eyes, which are those of most games."""
+    """udev takes the device for a joystick, and most games go by udev."""
 
     @property
     def label(self) -> str:
@@ -51,7 +51,7 @@ class Process:
     name: str
     user: int
     devices: frozenset[str] | None
-    """The nodes that it has open, or None if we may not look."""
+    """The process has these nodes open. None means that we may not look."""
     is_stopped: bool = False
 
 
@@ -68,7 +68,7 @@ class Machine:
         return os.path.exists(self.path(path))
 
     def text(self, path: str | Path) -> str:
-        """Empty if it cannot be read. A `Path` is taken to be under the root already."""
+        """Return the file's text, or "" if it is unreadable. A `Path` is already under the root."""
         with suppress(OSError):
             return (self.path(path) if isinstance(path, str) else path).read_text(errors="replace")
         return ""
@@ -77,7 +77,7 @@ class Machine:
         return self.path(path).stat()
 
     def id_of(self, database: str, name: str) -> int | None:
-        """`database` is passwd or group."""
+        """Look the name up in `database`, which is "passwd" or "group"."""
         entries = (line.split(":") for line in self.text(f"/etc/{database}").splitlines())
         return next((int(e[2]) for e in entries if e[0] == name and e[2:] and e[2].isdigit()), None)
 
@@ -114,10 +114,10 @@ class Machine:
 
     @cached_property
     def usb_devices(self) -> list[Description]:
-        """With or without a driver."""
+        """List the USB devices, whether or not a driver has bound to them."""
         found = []
         for path in sorted(self._list("/sys/bus/usb/devices", "*")):
-            with suppress(ValueError):  # It is an interface.
+            with suppress(ValueError):  # The entry is a USB interface, and no device.
                 vendor, product = (int(self.text(path / f), 16) for f in ("idVendor", "idProduct"))
                 name = self.text(path / "product").strip() or "a pad"
                 found.append(Description(name, vendor=vendor, product=product))
@@ -163,7 +163,7 @@ class Machine:
         except PermissionError:
             return None
         except OSError:
-            pass  # It has ended.
+            pass  # The process has ended.
         return frozenset(target for target in targets if target.startswith("/dev/"))
 
     def _list(self, directory: str, pattern: str) -> list[Path]:

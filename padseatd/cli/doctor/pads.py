@@ -18,11 +18,11 @@ from padseatd.devices.tables import Tables
 class Pad:
     label: str
     handle: str
-    """What to call it in a command."""
+    """A command's DEVICE argument names the pad by this."""
     paths: tuple[str, ...]
-    """The nodes that carry its buttons."""
+    """These nodes carry the pad's buttons."""
     parts: tuple[str, ...]
-    """Those of its motion sensor and its touchpad."""
+    """These are the nodes of the pad's motion sensor and touchpad."""
     managed: bool
     cause: str
     note: str
@@ -30,7 +30,7 @@ class Pad:
 
 
 def find(machine: Machine, daemon: DaemonView, classifier: Classifier) -> list[Pad]:
-    """The daemon's word counts. Without it, the pads are judged as it would judge them."""
+    """List the pads as the daemon sees them or, if it is down, as it would judge them."""
     inputs = {device.node.path: device for device in machine.inputs if not device.is_ours}
     pads, tables = [], classifier.tables
     for device in filter(is_pad, daemon.devices):
@@ -45,7 +45,9 @@ def find(machine: Machine, daemon: DaemonView, classifier: Classifier) -> list[P
         label = f"{device.name} ({device.node})"
         facts = (device.managed, device.cause or "", device.note or "", doubt)
         pads.append(Pad(label, device.id, paths, parts, *facts))
-    for local in inputs.values() if daemon.failure else ():
+    if not daemon.failure:
+        return pads
+    for local in inputs.values():
         node, verdict = local.node, classifier.judge(local.node)
         if verdict.kind in PAD_KINDS:
             family = (i.node for i in inputs.values() if node.parent == (i.node.parent or None))

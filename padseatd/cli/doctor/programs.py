@@ -41,7 +41,7 @@ _RIVALS = {
         "add the whole name of each pad that it remaps to 'exempt' under [devices] in the config",
     ),
 }
-"""By the name of the process."""
+"""Each rival is listed under the name of its process."""
 
 
 def check_holders(machine: Machine, pads: list[Pad], hiding: bool) -> Iterator[Finding]:

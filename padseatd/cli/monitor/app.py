@@ -36,7 +36,7 @@ Request = Callable[[], Awaitable[None]]
 
 
 def columns_for(seats: int, size: Size) -> int:
-    """Wide cards if they leave half of the height to the lists; else as few rows as fit."""
+    """Use wide cards if they leave half the height to the lists, or else as few rows as fit."""
     wide = max(1, min(seats, size.width // (picture.WIDE + 2)))
     fits = ceil(seats / wide) * CARD_HEIGHT <= size.height // 2
     most = wide if fits else max(1, min(seats, size.width // CARD_WIDTH))

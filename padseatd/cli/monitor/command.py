@@ -1,4 +1,4 @@
-"""`monitor`."""
+"""The command `monitor`, which starts the terminal app."""
 
 import asyncio
 import signal

@@ -16,7 +16,7 @@ FRAME = 1 / 30
 MAX_EVENTS = 100
 RETRY = 0.5
 RETRY_REFUSED = 3.0
-"""Nothing announces that our user has become the active one."""
+"""A refused stream is tried again this often, as nothing announces a change of active user."""
 
 
 class Feed:
@@ -24,7 +24,7 @@ class Feed:
         self, client: Client, on_change: Callable[[], None], on_input: Callable[[int], None]
     ) -> None:
         self.events: deque[tuple[str, Event]] = deque(maxlen=MAX_EVENTS)
-        """With the time of day, the newest first."""
+        """Each event has its time of day, and the newest is first."""
         self.explanations: list[Explanation] = []
         self.pads: dict[int, PadState] = {}
         self.may_read_input = True

@@ -1,4 +1,4 @@
-"""The monitor's parts. Each remembers what it shows, and is drawn again only if that changes."""
+"""The monitor's widgets. Each remembers what it shows, and is redrawn only if that changes."""
 
 from typing import ClassVar
 

@@ -46,7 +46,7 @@ def headline(snapshot: Snapshot, connected: bool, may_read_input: bool) -> Text:
 
 
 def spares_of(seat: Seat, snapshot: Snapshot) -> Text:
-    """Empty unless the seat's pad has controls on spare buttons."""
+    """Describe the controls that the seat's pad has on spare buttons, if it has any."""
     spares = [spare for own in snapshot.devices if own.id == seat.device for spare in own.spares]
     if not spares:
         return Text()

@@ -26,7 +26,7 @@ class Board:
 
     @property
     def texts(self) -> list[str]:
-        """The newest first."""
+        """Return the texts of the messages that are up, the newest first."""
         return list(dict.fromkeys(line.text for line in reversed(self._lines.values())))[:MAX_LINES]
 
     @property
@@ -34,7 +34,7 @@ class Board:
         return min((line.until for line in self._lines.values()), default=None)
 
     def update(self, occasions: list[Occasion], present: Present | None, now: float) -> None:
-        """Without a `present`, nothing is known to be true."""
+        """Word the messages afresh. Without a `present`, none is known to be true any longer."""
         for subject, line in list(self._lines.items()):
             line.text = message(line.occasion, present) if present and now < line.until else ""
             if not line.text:

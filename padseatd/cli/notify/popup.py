@@ -6,10 +6,13 @@ from padseatd.transport.connection import Connection, Typed
 
 SERVER = "org.freedesktop.Notifications"
 OWN_NAME = "org.padseatd.Notify"
-"""Held on the session bus, so that there is one `notify`, and `doctor` can find it."""
+"""We hold this name on the session bus, so that only one `notify` runs and `doctor` finds it."""
 
 _LONGEST_MS = 15_000
-"""For when we are killed. We close it ourselves, since desktops keep a critical one for good."""
+"""This limit matters only if we are killed.
+
+Otherwise we close the notification ourselves, since desktops keep a critical one for good.
+"""
 _HINTS = {
     # Desktops hide anything less urgent behind a full-screen game, and show it afterwards.
     "urgency": Typed("y", 2),

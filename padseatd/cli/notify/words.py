@@ -50,7 +50,7 @@ class Present:
 
 
 def message(occasion: Occasion, now: Present) -> str:
-    """Nothing if the event is of no interest, or no longer true."""
+    """Word the event, or return nothing if it is of no interest or no longer true."""
     event, device = occasion.event, now.device(occasion.event.details.get("device"))
     if event.event == "PowerOffSoon" and device:
         return power_off_warning(device.seat)
@@ -94,7 +94,7 @@ def _of_seat(occasion: Occasion, seat: Seat, now: Present) -> str:
             return f"{player} is {link}"
         case "DeviceRegained" | "PlayerRejoined" if not seat.dropped_out:
             news = _return_of(occasion, seat)
-            # A game for one listens to seat 1 only.
+            # A single-player game listens to seat 1 only.
             is_alone = [other for other in now.snapshot.seats if other.device] == [seat]
             ways = [_to_be(way, device) for way in advice if way.seat == 1 and is_alone]
             return ". ".join([news, *ways])
@@ -128,7 +128,7 @@ def _return_of(occasion: Occasion, seat: Seat) -> str:
 
 
 def _invitation(device: Device, now: Present) -> str:
-    """For a pad that has just come, or that was refused a Join."""
+    """Say what to press on a pad that has just come, or that was refused a Join."""
     if device.cause == "unmapped":
         for other in now.snapshot.devices:
             if other.seat and (chord := _screen_chord(other, now)):
@@ -174,7 +174,7 @@ def _refusal(event: Event, device: Device, now: Present) -> str:
 
 
 def _screen_chord(device: Device, now: Present) -> str:
-    """Nothing unless the pad is known to have its buttons."""
+    """Name the screen's gesture, but only if the pad is known to have those buttons."""
     buttons, labels = now.snapshot.gestures.screen, labels_of(device.pad_type or "")
     return _printed(buttons[::-1], device) if all(name in labels for name in buttons) else ""
 

@@ -23,7 +23,7 @@ FRAME_GAP = 1 / 240
 
 _SDL_HINTS = {
     "PYGAME_HIDE_SUPPORT_PROMPT": "1",
-    # Desktops find the icon in our desktop entry by these.
+    # Desktops match the window to our desktop entry, and its icon, by these variables.
     "SDL_VIDEO_X11_WMCLASS": "org.padseatd.Controllers",
     "SDL_VIDEO_WAYLAND_WMCLASS": "org.padseatd.Controllers",
 }
@@ -45,7 +45,7 @@ def screen(arguments: Namespace) -> int:
 
 @contextmanager
 def _only_one() -> Iterator[None]:
-    """Without a runtime folder, it is the daemon that refuses a second screen the input."""
+    """Let only one screen run. Without a runtime folder, the daemon refuses a second the input."""
     folder = os.environ.get("XDG_RUNTIME_DIR")
     if not folder or not os.access(folder, os.W_OK):
         yield

@@ -21,7 +21,7 @@ class Option(NamedTuple, Generic[T]):
     value: T
     tile: Tile
     concerns: tuple[Presser, ...] = ()
-    """The seats and pads to mark while it has the focus."""
+    """These seats and pads are marked while the option has the focus."""
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Menu(Generic[T]):
     stage: Stage
     title: str
     options: Callable[[], list[Option[T]]]
-    """Asked again at every change, since pads come and go while the menu is shown."""
+    """This is called again at every change, since pads come and go while the menu is shown."""
     focused: T | None = None
     way_out: str = "Back"
     subtitle: Callable[[], str] = str
@@ -75,7 +75,7 @@ class Menu(Generic[T]):
 
 
 def options_for(pads: list[Device], icon: str, description: str) -> list[Option[str]]:
-    """One for each pad, the seated ones first. `description` has {} for the pad's name."""
+    """Make an option for each pad, seated ones first. `description` has {} for the pad's name."""
     options = []
     for pad in sorted(pads, key=lambda pad: pad.seat or math.inf):
         name = name_of(pad.name)

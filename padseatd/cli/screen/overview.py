@@ -12,7 +12,7 @@ from padseatd.protocol.labels import printed
 BUS_USB, BUS_BLUETOOTH = 3, 5
 STEAMS_MIRROR = (0x28DE, 0x11FF)
 LONGEST_HINT = 48
-"""Of a longer one, a card has room for the last step only."""
+"""If a hint is longer than this, a card shows only its last step."""
 
 _LINKS = {BUS_USB: "USB", BUS_BLUETOOTH: "Bluetooth"}
 _WELL_KNOWN = {
@@ -34,7 +34,7 @@ _NO_SEAT = {
 
 
 def inert(text: str, longest: int = 80) -> str:
-    """Text from a device or a program, without whatever would steer how it is laid out."""
+    """Remove from a device's or a program's text whatever would steer how it is laid out."""
     kept = (" " if unicodedata.category(letter)[0] in "CZ" else letter for letter in text)
     return " ".join("".join(kept).split())[:longest]
 

@@ -15,7 +15,7 @@ class Card:
 
     seat: int
     pad_type: str | None = None
-    """None for an empty seat."""
+    """An empty seat has no pad type."""
     name: str = ""
     status: str = ""
     """What is wrong with the seat or, for an empty one, how to get it."""
@@ -48,7 +48,7 @@ class Tile:
     icon: str
     description: str
     obstacle: str = ""
-    """Why it cannot be chosen now."""
+    """This says why the entry cannot be chosen now."""
     seat: int | None = None
     """A seat's number and colour stand in for the icon."""
     current: bool = False
@@ -59,9 +59,9 @@ class Prompt:
     """What a button does on this page."""
 
     button: str
-    """Its name in the config."""
+    """The button is named as in the config."""
     printed: str
-    """What is printed on it, if that is known."""
+    """This is what the pad has printed on the button, if that is known."""
     action: str
 
 

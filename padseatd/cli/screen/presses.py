@@ -15,7 +15,7 @@ from padseatd.protocol.pad import button_names
 from padseatd.tasks import spawn
 
 UNKNOWN_BUTTON = "unknown"
-"""Any button of a pad that has no mapping."""
+"""This name stands for any button of a pad that has no mapping."""
 MOST_UNKNOWN_PADS = 3
 """The daemon gives four raw streams, and setting up a pad needs one more."""
 PUSHED, LET_GO = 0.6, 0.3
@@ -24,9 +24,9 @@ PUSHED, LET_GO = 0.6, 0.3
 
 class Press(NamedTuple):
     button: str
-    """Its name in the config. A push of the left stick counts as the d-pad."""
+    """The button is named as in the config. A push of the left stick counts as the d-pad."""
     presser: Presser | None = None
-    """None for the desktop's keyboard."""
+    """A press on the desktop's keyboard has no presser."""
     by_stick: bool = False
 
 

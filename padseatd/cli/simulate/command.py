@@ -31,7 +31,8 @@ def simulate(arguments: Namespace) -> int:
     with ExitStack() as cleanup:
         try:
             daemon = cleanup.enter_context(SimulatedDaemon(config))
-        except errors.NotRunning as error:  # Its usual remedy, to start the service, is none here.
+        # The error's usual remedy, to start the service, does not apply here.
+        except errors.NotRunning as error:
             raise errors.Failed(str(error)) from None
         seats = cleanup.enter_context(FrameClient(daemon.address, seats=()))
         # A command keeps standard output to itself.

@@ -37,11 +37,11 @@ USAGE = {
     "expect": "seat SEAT STATE | session PHASE | output TEXT",
     "quit": "",
 }
-"""Each is a method of `Couch`, which takes the words of the line."""
+"""Each command is a method of `Couch`, which takes the words of the line."""
 
 POLL_PERIOD = 0.05
 TAP_SECONDS = 0.03
-"""Long enough for a game that looks at the held buttons in each frame."""
+"""A tap lasts long enough for a game that looks at the held buttons once a frame."""
 
 _WITH_SERIAL_AND_BATTERY = ("playstation", "nintendo")
 _SEAT_STATES = ("empty", "unassigned", "connected", "disabled", "lost", "dropped_out", "available")
@@ -53,7 +53,7 @@ class Couch:
         self, daemon: SimulatedDaemon, seats: FrameClient, out: TextIO, patience: float
     ) -> None:
         self.pads: dict[int, SimulatedPad] = {}
-        """By number, in the order in which they were first plugged in."""
+        """Pads are numbered in the order in which they were first plugged in."""
         self.game: Game | None = None
         self.has_quit = False
         self._daemon, self._seats, self._out, self._patience = daemon, seats, out, patience

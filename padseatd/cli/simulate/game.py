@@ -30,7 +30,7 @@ class Game:
 
     @property
     def status(self) -> int | None:
-        """None while it runs. An end by a signal is 128 plus its number, as in a shell."""
+        """Return None while the game runs. A signal gives 128 plus its number, as in a shell."""
         status = self._process.poll()
         return 128 - status if status and status < 0 else status
 

@@ -24,7 +24,10 @@ t       show the seats        g         Guide            , .      pull or let go
 :       type a command        ?         this help        q        quit"""
 
 NEW_MODELS = ("dualsense", "xbox360", "switch-pro", "xbox360", "dualshock4")
-"""In turn. Two Xbox pads have no serials to tell them apart, which a game must cope with."""
+"""New pads are of these models in turn.
+
+The two Xbox pads have no serials to tell them apart, which a game must cope with.
+"""
 BATTERY_STEPS = (50, 15, 5, 0)
 
 _BUTTONS = {
@@ -55,7 +58,7 @@ class Keyboard:
         self._hands: defaultdict[int, _Hands] = defaultdict(_Hands)
         self._hold_next = False
         self._typed: str | None = None
-        """The command so far, after a colon."""
+        """This holds what has been typed since a colon began a command."""
 
     def take(self, data: bytes) -> None:
         if not data:  # The terminal has gone.

@@ -132,7 +132,7 @@ class Dialogue:
 async def _open(
     bus: str | None, name: str | None
 ) -> tuple[Device, Description, list[str], socket.socket]:
-    """The pad, its description, the buttons that join, and its raw input."""
+    """Return the pad, its description, the buttons that join, and a socket for its raw input."""
     async with Client(bus) as client:
         devices = client.snapshot.devices
         chosen = resolve(client, name) if name is not None else _only_pad(devices).id

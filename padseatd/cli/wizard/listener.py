@@ -11,7 +11,7 @@ from padseatd.devices.node import Description, Range
 from padseatd.protocol.input_event import EV_ABS, EV_KEY, RawEvent
 
 PUSHED = 0.6
-"""The share of an axis's travel that is a push, and no noise."""
+"""A movement of this share of an axis's travel is a push, and no longer noise."""
 AT_REST = 0.25
 JITTER = 0.1
 SETTLE = 0.4
@@ -24,16 +24,16 @@ TICK = 0.1
 class _Axis:
     span: Range
     names: dict[str, str]
-    """SDL's name for the whole of it, or for each half of a hat."""
+    """SDL has one name for a whole axis, and one for each half of a hat."""
     position: float = 0.0
     rest: float | None = None
-    """Unknown while it may be reading zero only because it has never reported."""
+    """The rest is unknown while the axis may read zero only because it has never reported."""
     zones: list[int] = field(default_factory=list)
-    """Those that it has passed through while its rest is unknown."""
+    """The axis has passed through these zones while its rest was unknown."""
     peak: float | None = None
-    """The farthest that it has been pushed in this movement."""
+    """The axis has been pushed this far in the present movement."""
     stale: bool = False
-    """It was away from rest when the question was asked."""
+    """The axis was away from rest when the question was asked."""
     anchor: float = 0.0
     still_since: float = 0.0
 

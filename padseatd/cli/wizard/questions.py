@@ -13,7 +13,7 @@ class Question(NamedTuple):
     target: str
     request: str
     half: str = "+"
-    """Of a stick. Its other half is asked for only if it is made of buttons."""
+    """This half of a stick is asked for. The other follows only if the stick is made of buttons."""
 
     @property
     def prompt(self) -> str:
@@ -51,9 +51,9 @@ _OPPOSITE_MASK = {"1": "4", "4": "1", "2": "8", "8": "2"}
 class Answer(NamedTuple):
     question: Question
     fields: tuple[str, ...] = ()
-    """None of them if it was skipped."""
+    """The answer adds these fields to the mapping. A skipped question adds none."""
     inputs: tuple[str, ...] = ()
-    """What it uses up. An axis that rests in the middle is two inputs."""
+    """The answer uses these inputs up. An axis that rests in the middle is two inputs."""
 
 
 class Questions:

@@ -68,7 +68,7 @@ class Canvas:
         self._top = (size[1] - HEIGHT * self._scale) / 2
 
     def art(self, elements: str, view: Area, x: float, y: float, zoom: float = 1) -> None:
-        """Draw the part `view` of some SVG elements, with their origin at x and y."""
+        """Draw the area `view` of some SVG elements, with their origin at x and y."""
         surface = _rasterise(elements, view, zoom * self._scale)
         self._add(surface, x + view.x * zoom, y + view.y * zoom)
 
@@ -156,7 +156,7 @@ def _cut(text: str, pixels: int, bold: bool, room: float) -> str:
 
 @lru_cache(512)
 def _wrap(text: str, pixels: int, bold: bool, room: float, most: int) -> tuple[str, ...]:
-    """The last line has all that is left over."""
+    """Break the text into lines. The last line gets all that is left over."""
     lines: list[str] = []
     for word in text.split():
         longer = f"{lines[-1]} {word}" if lines else ""

@@ -14,7 +14,7 @@ States = Mapping[Presser, PadState]
 RADIUS = 28
 PADDING = 24
 CHIP_MARGINS = 152
-"""What a chip needs besides its text."""
+"""A chip needs this much width besides its text."""
 TALL = 360
 """A card that is higher than this has room for larger art and a line more of text."""
 

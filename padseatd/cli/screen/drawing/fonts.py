@@ -59,7 +59,7 @@ def _scripts(text: str) -> list[str]:
 
 @lru_cache(256)
 def _file_for(letter: str, bold: bool) -> str | None:
-    """None stands for pygame's own font, where there is no fontconfig."""
+    """Return the font's file, or None for pygame's own font where there is no fontconfig."""
     weight = "semibold" if bold else "medium"
     command = ["fc-match", "--format=%{file}", f"{FAMILIES}:{weight}:charset={ord(letter):x}"]
     with suppress(OSError, subprocess.SubprocessError):

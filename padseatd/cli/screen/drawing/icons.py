@@ -32,7 +32,7 @@ LOW_BATTERY = 15
 
 
 def draw_icon(canvas: Canvas, name: str, x: float, y: float, size: float, colour: str) -> None:
-    """Its middle is at x and y."""
+    """Draw the icon with its middle at x and y."""
     _draw(canvas, svg.line(_LINES[name], colour, 4), x, y, size)
 
 

@@ -1,4 +1,4 @@
-"""Places the parts of a page. Everything keeps clear of the edges, which a television may cut."""
+"""Lays out a page. Everything keeps clear of the edges, which a television may cut off."""
 
 import math
 
@@ -71,7 +71,7 @@ def _row_for(tiles: tuple[Tile, ...]) -> list[Area]:
 
 
 def _draw_chips(canvas: Canvas, page: Page, states: States) -> Area:
-    """Return the part of the body that is left above them."""
+    """Draw the chips, and return the area of the body that is left above them."""
     if not page.chips:
         return BODY
     strip = Area(LEFT, BODY.bottom - CHIP_HEIGHT, BODY.width, CHIP_HEIGHT)
@@ -145,7 +145,7 @@ def _draw_footer(canvas: Canvas, page: Page) -> None:
 
 
 def _draw_prompt(canvas: Canvas, prompt: Prompt, right: float) -> float:
-    """Return where its left edge is."""
+    """Draw the prompt, and return where its left edge is."""
     action, letters = Style(30, bold=True), Style(colour=theme.BACKGROUND, bold=True)
     canvas.text(prompt.action, action, right, FOOTER_Y, "right")
     right -= canvas.width_of(prompt.action, action) + 14

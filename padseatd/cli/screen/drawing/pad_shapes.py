@@ -14,7 +14,7 @@ class PadShape(NamedTuple):
     "pair" is the pairing button, which is on the edge and so is drawn only when it is lit.
     """
     trim: str = ""
-    """An SVG path for parts in a second colour, such as a touchpad."""
+    """This SVG path is drawn in a second colour, as for a touchpad."""
 
 
 def _symmetric(left_half: str) -> str:

@@ -11,7 +11,7 @@ from padseatd.cli.screen.stage import Stage
 from padseatd.protocol.names import SCREEN_NAME
 
 Job = Callable[[Stage, Presser | None], Awaitable[None]]
-"""It is told who started it."""
+"""A job is given the stage, and the seat or pad that started it."""
 
 
 async def run(stage: Stage) -> None:
