@@ -160,9 +160,10 @@ def test_the_dualsense_kind_has_the_pads_battery_once_and_a_running_game_lists_i
             eventually(lambda game=game: len(game.nodes) >= 2, game.look)
 
         def battery(seat):
-            """The kernel's reading of the reports that games get. Root may read any file."""
+            """The kernel's reading of the reports that games get."""
             (supply,) = virtual[seat].parents[1].glob("power_supply/*")
-            return [(supply / name).read_text().strip() for name in ("capacity", "status")]
+            facts = dict(line.split("=") for line in (supply / "uevent").read_text().splitlines())
+            return [facts[f"POWER_SUPPLY_{name}"] for name in ("CAPACITY", "STATUS")]
 
         eventually(lambda: battery(1) == ["35", "Discharging"], lambda: battery(1))
         pad.battery = 0x16
@@ -173,9 +174,7 @@ def test_the_dualsense_kind_has_the_pads_battery_once_and_a_running_game_lists_i
             assert ["hidraw" in node for node in game.nodes] == [True, True], game.look()
         for _ in ("as they came", "as UPower starts"):
             listed = eventually(lambda: system.output("upower -e | grep controller || true"))
-            assert [line[-17:].replace("o", ":") for line in listed.split()] == [A], [
-                system.output(f"ls -l {pad.parents[1]}/power_supply/*/") for pad in virtual.values()
-            ]
+            assert [line[-17:].replace("o", ":") for line in listed.split()] == [A]
             system.run("systemctl restart upower")
     finally:
         system.run("systemctl stop upower")
