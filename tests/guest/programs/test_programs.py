@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 from itertools import cycle
 
 import pytest
@@ -143,12 +144,25 @@ def test_a_running_program_has_seat_n_as_player_n(couch, name):
         eventually(lambda: len(program.pads) == 2, lambda: program.history[-3:])
     pads = seat_players(couch, 3, pads)
     check_order(program, pads)
-    if name == "Wine XInput":
-        for option in ("--kind classic", "--direct"):
-            system.run(f"padseatctl run {option} -- true", "alice")
-            couch.virtual_pads(3)
-            eventually(lambda: len(program.pads) >= 3, lambda: program.history[-3:])
-            check_order(program, pads)
+
+
+def test_a_running_wine_has_the_seats_again_after_a_game_had_other_pads(couch):
+    """Wine opens seat 2's physical pad during `--direct`, and must let go of it."""
+    pads = seat_players(couch, 2)
+    program = start(couch, KINDS["Wine XInput"], pads[0])
+
+    def until_it_has(count):
+        eventually(lambda: len(program.pads) == count, lambda: list(map(len, program.history)))
+
+    for option, count in (("--kind=dualsense", 0), ("--direct", 1)):
+        command = ["padseatctl", "run", option, "--", "sh", "-c", "echo; read line"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(command, **pipes, **system.as_user("alice")) as game:
+            game.stdout.readline()
+            until_it_has(count)  # Wine gives a DualSense no XInput slot.
+        couch.virtual_pads(2)
+        until_it_has(2)
+        check_order(program, pads)
 
 
 def test_a_running_glfw_gives_a_sensor_a_slot_as_doctor_predicts(couch):
