@@ -10,19 +10,22 @@ from padseatd.roster.model import Device
 PLAYING_FOR = 60.0
 """Play counts as going on for this long after the last use."""
 CLOSER_LOOK = 0.5
-"""A stick that was flicked may be back at rest by the next beat, so a stirring pad is watched."""
+"""A pad that stirs is looked at this often, as a flicked stick may rest again by the next beat."""
 
 
 class Activity:
     def __init__(self, context: Context) -> None:
         self.playing = False
         self.on_change: Callable[[], None] = lambda: None
-        """Told when `playing` has changed. The bus server sets this while it is connected."""
+        """This is called when `playing` has changed.
+
+        The bus server sets it while it is connected.
+        """
         self._context = context
         self._ledger = context.dispatcher.ledger
         self._clock = context.dispatcher.clock
         self._used_at: dict[str, float] = {}
-        """By the key of each pad that has been used."""
+        """This maps the key of each pad that has been used to the time of its last use."""
         self._played_at: float | None = None
         self._closer_look: asyncio.TimerHandle | None = None
 

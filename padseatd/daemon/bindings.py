@@ -15,7 +15,7 @@ from padseatd.relay.decoder_names import ESCAPE, NO_KEY_SETS, UPRIGHT
 from padseatd.roster.model import WHOLE
 
 Bindings = dict[str, tuple[Binding, ...]]
-"""Those of each of the device's decoders, by key set or by one of the `decoder_names`."""
+"""Each decoder of a device has its bindings, under a key set or one of the `decoder_names`."""
 
 
 def key_sets_of(bindings: Bindings | None) -> tuple[str, ...]:
@@ -41,7 +41,7 @@ def pad_bindings(layout: Layout, node: Node, rests: Rests, config: Config) -> Bi
 
 
 def fitted(layout: Layout, node: Node, rests: Rests, config: Config) -> Layout:
-    """The layout as this one pad needs it: at rest when untouched, and losing no control."""
+    """Fit the layout to this pad, so that it is at rest when untouched and loses no control."""
     return _tuned(with_spares(rests.fit(layout), node.description, rests.is_clear_of), node, config)
 
 

@@ -66,7 +66,7 @@ class Context:
     dispatcher: Dispatcher
     configuration: Configuration
     on_read: Callable[["Controller", list[RawEvent]], None]
-    """Told that the relay reads the controller from this state on."""
+    """This is called when the relay begins to read the controller, with its state at that time."""
 
     @property
     def config(self) -> Config:
@@ -84,16 +84,16 @@ class Controller:
         self.node = node
         self.key = node.key
         self.paths = {node.path}
-        """Of all its nodes: event, js, hidraw, motion and touchpad."""
+        """These are the paths of all its nodes: event, js, hidraw, motion and touchpad."""
         self.parts: dict[str, Part] = {}
         """Its motion sensor and touchpad, by kind."""
         self.effects_writer: EffectsWriter | None = None
         self.verdict = context.classifier.judge(node)
         self.bindings: Bindings | None = None
-        """None while the relay is not reading it."""
+        """There are no bindings while the relay is not reading the controller."""
         self.rules: dict[str, list[Rule]] = {}
         self.failure = ""
-        """Why it could not be opened."""
+        """This says why the controller could not be opened."""
         self.judged = False
         self.grab: Grab | None = None
         self.motor: Motor | None = None
@@ -207,7 +207,7 @@ class Controller:
         self._on_update(failure)
 
     async def _fetch_state(self) -> list[RawEvent] | None:
-        """The slow half of an update. Nothing that others look at changes here."""
+        """This is the slow half of an update. It changes nothing that other components look at."""
         stale, self._stale = self._stale, False
         verdict, bindings = self._wanted()
         if self._open:
@@ -233,14 +233,14 @@ class Controller:
         return state
 
     def _apply(self, state: list[RawEvent] | None) -> None:
-        """The half that changes things. It never waits, so nobody sees it half done."""
+        """This half of an update changes things. It never waits, so nobody sees it half done."""
         context, description, earlier = self._context, self.node.description, self.bindings
         self.verdict, self.bindings = self._wanted()
         self.judged = True
         if self.bindings is None:
             context.relay.call(messages.Forget(self.key))
         elif state is not None and self._open:
-            if not self._overflowed:  # If it has, a zero may be a release that we missed.
+            if not self._overflowed:  # After an overflow, a zero may be a release that we missed.
                 state = without_unreported_axes(state, description)
             self._overflowed = False
             if self.bindings == earlier:
@@ -273,7 +273,7 @@ class Controller:
         return verdict, {} if device and device.captured else None
 
     def _read_roster_facts(self) -> tuple[bool, ...]:
-        """All that `_wanted` takes from the roster."""
+        """Return all that `_wanted` takes from the roster."""
         device, keyboards = self.device, self.is_keyboard and self._ledger.wants_keyboards
         return self.is_seated, bool(device and device.captured), keyboards
 
@@ -285,7 +285,8 @@ class Controller:
             device = None
         self._serial_is_new = False
         if rebound:
-            dispatcher.refresh()  # Asked for first, this merges with the arrival below.
+            # This is asked for first, so that it merges with the arrival below.
+            dispatcher.refresh()
         if device is None:
             dispatcher.run(presence.arrive, info)
         elif info != device.info:
@@ -377,12 +378,12 @@ class Controller:
         return rival and self.is_seated
 
     async def _look_at_axes(self) -> None:
-        with suppress(OSError):  # It has gone.
+        with suppress(OSError):  # The device has gone.
             if self._open and self._note_rests(await self._open.call(lambda h: h.positions())):
                 self.update.request()
 
     def _note_rests(self, positions: dict[int, int]) -> bool:
-        """Whether the pad must now be read differently."""
+        """Note where the axes rest, and return whether the pad must now be read differently."""
         self._rests.look(positions, self.node.description)
         verdict, bindings = self._wanted()
         if verdict.layout and self._rests.is_unsure(verdict.layout):
@@ -390,7 +391,7 @@ class Controller:
         return bindings != self.bindings
 
     async def _await_serial(self) -> None:
-        with suppress(OSError):  # It has gone.
+        with suppress(OSError):  # The device has gone.
             for wait in SERIAL_WAITS:
                 await asyncio.sleep(wait)
                 if uniq := (await asyncio.to_thread(self._context.backend.probe, self.key)).uniq:

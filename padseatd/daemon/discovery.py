@@ -42,7 +42,7 @@ class Group:
     dead: set[str] = field(default_factory=set)
     """Nodes that seem to have gone, though udev has yet to say so."""
     ignored: set[str] = field(default_factory=set)
-    """Our own virtual pads, and nodes that could not be handled."""
+    """These nodes are our own virtual pads, or could not be handled."""
     had_pad: bool = False
     """A pad is taken apart one node at a time, and what is left is no controller."""
 
@@ -62,7 +62,7 @@ class Discovery:
         dispatcher, seated = self._context.dispatcher, []
         groups = {file.owner: file.group for file in self._backend.files.values() if file.is_event}
         for device in list(dispatcher.ledger.state.devices.values()):
-            if device.is_pair:  # It goes with a half.
+            if device.is_pair:  # A pair goes when one of its halves does.
                 continue
             if device.info.key not in groups:
                 dispatcher.run(presence.depart, device.id)
@@ -70,7 +70,7 @@ class Discovery:
             dispatcher.run(presence.set_captured, device.id, False)
             if dispatcher.ledger.owners_of(dispatcher.ledger.whole_of(device)):
                 seated.append(groups[device.info.key])
-        # Players are waiting for theirs.
+        # Seated pads go first, since their players are waiting.
         for paths in (seated, [file.group for file in self._backend.files.values()]):
             for path in dict.fromkeys(paths):
                 self.changed(path)
@@ -120,14 +120,14 @@ class Discovery:
         return next(iter(self.all_of(device_id)), None)
 
     def all_of(self, device_id: str) -> list[Controller]:
-        """One for each of the device's links or halves."""
+        """Return a controller for each of the device's links or halves."""
         ledger = self._context.dispatcher.ledger
         device = ledger.state.devices.get(device_id)
         keys = [own.info.key for own in ledger.hardware_of(device)] if device else []
         return [self.controllers[key] for key in keys if key in self.controllers]
 
     def changed(self, path: str) -> None:
-        """A node, LED or battery at or above this group came, went or changed."""
+        """Take note that a node, LED or battery at or above this group came, went or changed."""
         if path not in self._groups and self._files_of(path):
             work = Reconciler(partial(self._probe, path))
             self._groups[path], self._latest = Group(path, work, self._latest), work
@@ -181,7 +181,7 @@ class Discovery:
     async def _probe(self, path: str) -> None:
         if (group := self._groups.get(path)) is None:
             return
-        # A pad must not wait for its parts, which udev tells from it well enough.
+        # A pad must not wait for its sensors and touchpad, which udev identifies well enough.
         probing = self._backend.is_probing(path)
         for file in sorted(self._unprobed(group), key=lambda file: file.is_part):
             if file.is_part and probing:
@@ -209,7 +209,7 @@ class Discovery:
         self._on_change()
 
     def _needs_fresh_start(self, group: Group, file: DeviceFile) -> bool:
-        """Others have taken the node or given it back, or udev has news of one that failed."""
+        """Return whether others took or gave back the node, or udev has news of one that failed."""
         probed = group.probed.get(file.owner, file)
         controller = self.controllers.get(file.owner)
         has_failed = file.owner in group.dead or bool(controller and controller.failure)
@@ -263,7 +263,8 @@ class Discovery:
         if controller := self.controllers.pop(key, None):
             log.debug(f"{controller.node.path}: has gone")
             controller.remove()
-        elif device := dispatcher.ledger.device_with_key(key):  # From before a restart.
+        elif device := dispatcher.ledger.device_with_key(key):
+            # The roster knows the device from before a restart.
             dispatcher.run(presence.depart, device.id)
 
     def _kind_of(self, node: Node) -> str:

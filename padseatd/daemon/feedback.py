@@ -78,10 +78,11 @@ class Feedback:
         for event in events:
             if config.feedback.rumble:
                 self._cue(event)
-            # One that is low already has now somebody to warn.
-            for pad in self._pads_at(event.seat) if isinstance(event.what, PlayerJoined) else ():
-                if pad.battery.exists:
-                    pad.battery.request()
+            # A battery that was low before the pad joined now has a player to warn.
+            if isinstance(event.what, PlayerJoined):
+                for pad in self._pads_at(event.seat):
+                    if pad.battery.exists:
+                        pad.battery.request()
 
     def identify(self, seat: int) -> None:
         """The seat's pad rumbles as many times as its number, and shows it again."""

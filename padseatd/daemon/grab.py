@@ -48,7 +48,7 @@ class Grab:
     async def _reconcile(self) -> None:
         probing, self._probe_wanted = self._probe_wanted, False
         waited = time.monotonic() - self._wanted_since
-        with suppress(OSError):  # It has gone, which the relay reports.
+        with suppress(OSError):  # The device has gone, which the relay reports.
             if self._held and not self._wanted:
                 await self._device.call(lambda handle: handle.ungrab())
                 self._held = False

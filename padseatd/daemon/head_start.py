@@ -27,9 +27,12 @@ PATIENCE = 0.25
 class Note(NamedTuple):
     route: Route
     pads: dict[str, Watch]
-    """By the path of each one's node. Here `state` only lists the controls to ask about."""
+    """Pads are listed by the paths of their nodes.
+
+    Here `state` only names the controls to query.
+    """
     virtual_pads: dict[str, AttachPad]
-    """By their names in systemd's store."""
+    """Virtual pads are listed by their names in systemd's store."""
 
 
 def save(runtime: Path, note: Note) -> None:
@@ -47,7 +50,8 @@ def save(runtime: Path, note: Note) -> None:
 def resume(runtime: Path, relay: RelayLink) -> None:
     with suppress(OSError, EOFError, ValueError, TypeError, LookupError):
         content = (runtime / NAME).read_bytes()
-        (runtime / NAME).unlink()  # If it does harm, it does so once.
+        # The note is used only once, so that a harmful one cannot crash every start.
+        (runtime / NAME).unlink()
         version, route, pads, virtual_pads = marshal.loads(content)
         if version != __version__:
             return

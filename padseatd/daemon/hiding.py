@@ -19,7 +19,7 @@ log = structlog.get_logger()
 
 
 class Hider(Protocol):
-    """Each may block, and may raise OSError."""
+    """Hides and releases nodes. Each method may block, and may raise OSError."""
 
     def decide(self, hide: list[str], release: list[str]) -> None:
         """Take verdicts by sysfs path, and hide newcomers from now on."""
@@ -48,7 +48,7 @@ class Hiding:
             self.work.request()
 
     def start_afresh(self) -> None:
-        """The helper may know nothing of what we told it."""
+        """Send every verdict again, since the helper may know nothing of what we told it."""
         self._told, self._asked = None, {}
         self.work.request()
 

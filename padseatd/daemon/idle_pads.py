@@ -30,7 +30,7 @@ class IdlePads:
         self._activity = activity
         self._switch = switch
         self._spells: dict[str, Spell] = {}
-        """By the id of each pad that may be switched off."""
+        """Each pad that may be switched off has a spell, under its id."""
 
     def beat(self, direct: bool) -> None:
         """With `direct` a game has the physical pads, so we may not see their use."""
@@ -52,7 +52,11 @@ class IdlePads:
                 spawn(self._warn_or_switch_off(pad, spell, notice))
 
     def _may_go_off(self, pad: Device) -> bool:
-        """It is on battery, we would see its use, and it has been used since it last stayed on."""
+        """Return whether the pad may go off for being idle.
+
+        It must be on battery, its use must be visible to us, and it must have been used since it
+        last failed to go off.
+        """
         ledger, stubborn = self._dispatcher.ledger, self._switch.stubborn
         used_at = self._activity.used_at(pad) or -math.inf
         addresses = self._switch.addresses_of(pad)
@@ -76,6 +80,6 @@ class IdlePads:
             else:
                 await self._switch.switch_off(pad, "idle")
         except errors.UnknownDevice:
-            pass  # It has gone by itself meanwhile.
+            pass  # The pad has gone by itself meanwhile.
         except errors.PadseatError as error:
             self._switch.give_up_on(addresses, f"{pad.info.name} cannot be switched off: {error}")

@@ -10,7 +10,7 @@ class Wish(NamedTuple):
     colour: Colour
     caller: str
     in_session: bool
-    """Then it ends as soon as the caller is out of it."""
+    """A colour that was set within a session ends as soon as the caller is out of that session."""
 
 
 class Lights:
@@ -28,7 +28,7 @@ class Lights:
             self._wishes[player.id] = Wish(colour, caller, self._is_in_session(caller))
 
     def prune(self, vanished: str = "") -> bool:
-        """Whether any has ended."""
+        """Drop the colours that have ended, and return whether there were any."""
         earlier, players = self._wishes, {player.id for player in self._ledger.state.players}
         self._wishes = {
             player: wish

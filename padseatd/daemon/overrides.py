@@ -13,7 +13,7 @@ class Overrides:
         self, kinds: dict[str, str], stored: StoredKind, on_change: Callable[[bool], None]
     ) -> None:
         self.kinds = dict(kinds)
-        """The kind that each bus connection wants. The latest wish counts."""
+        """This maps each bus connection to the kind that it wants. The latest wish counts."""
         self._seats: dict[str, int] = {}
         self._stored = stored
         self._on_change = on_change

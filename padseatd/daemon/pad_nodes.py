@@ -8,11 +8,11 @@ from padseatd.roster.model import PadNodes
 
 
 def nodes_of(virtual_pads: VirtualPads, files: dict[str, DeviceFile]) -> dict[int, PadNodes]:
-    """Only those that udev has announced, since nobody can open the others yet."""
+    """List only the nodes that udev has announced, since nobody can open the others yet."""
     nodes = {}
     for seat in (made.seat for made in virtual_pads.pads):
         paths = (node for made in virtual_pads.all if made.seat == seat for node in made.pad.nodes)
-        # By owner, since a js node comes late if joydev was not loaded yet.
+        # Nodes are found by their owner, since a js node comes late if joydev was not loaded yet.
         owners = {os.path.dirname(path) for path in paths}
         if inputs := [file for file in files.values() if file.owner in owners]:
             # A pad is made before its sensors and its touchpad.

@@ -31,7 +31,7 @@ class Part:
         self.work = Reconciler(self._reconcile)
 
     def want(self, wanted: bool, upright: bool = False) -> None:
-        """`upright` is for a Joy-Con in a pair."""
+        """Open or close the part. `upright` says that it belongs to a Joy-Con in a pair."""
         if (wanted, upright) != (self.wanted, self._upright):
             self.wanted, self._upright = wanted, upright
             self.work.request()
@@ -55,6 +55,6 @@ class Part:
             rules = motion_rules(axes, self._pad, self._upright)
         else:
             rules = touch_rules(axes)
-            # A query tells nothing of the fingers.
+            # Querying a touchpad's state does not tell where the fingers are.
             state = [e for e in state if e[0] == EV_KEY or e[1] == ecodes.ABS_MT_SLOT]
         return Watch(self.key, {self._kind: rules}, state)

@@ -20,12 +20,12 @@ class Wishes:
     seat: int = 0
     """The highest seat whose virtual pad a client needs, whether or not anybody holds it."""
     stored_kind: str = DEFAULT_PAD_KIND
-    """It counts unless `kind` or the config names another."""
+    """The kind that was chosen on the screen counts unless `kind` or the config names another."""
 
 
 @dataclass(frozen=True)
 class Health:
-    """Each is None until it is known."""
+    """Says what the daemon is able to do. Each field is None until it is known."""
 
     can_make_pads: bool | None = True
     trusted: bool | None = True

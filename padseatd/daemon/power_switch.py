@@ -45,7 +45,10 @@ class PowerSwitch:
         return [own for own in devices if not own.merged_into and self.addresses_of(own)]
 
     def addresses_of(self, device: Device) -> set[str]:
-        """There are none unless it is a pad, and all its links are over Bluetooth."""
+        """Return the Bluetooth addresses of a pad.
+
+        It has none if any link is not over Bluetooth.
+        """
         links = self._discovery.all_of(device.id)
         if all(own.is_pad and own.node.description.bus == ecodes.BUS_BLUETOOTH for own in links):
             return {own.node.uniq.lower() for own in links}
@@ -100,7 +103,7 @@ class PowerSwitch:
             _raise_failures(await asyncio.gather(*jobs, return_exceptions=True))
         finally:
             for own in hardware:
-                with suppress(errors.UnknownDevice):  # It has gone, as it should.
+                with suppress(errors.UnknownDevice):  # The pad has gone, as it should.
                     self._dispatcher.run(presence.set_switching_off, own.id, "")
 
     async def _end_link(self, bluez: BlueZ, link: Remote) -> None:

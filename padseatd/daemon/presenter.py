@@ -18,7 +18,7 @@ from padseatd.tasks import Reconciler
 log = structlog.get_logger()
 
 PATIENCE = 20.0
-"""Long enough for eight pads to go and come, a second apart."""
+"""This is long enough for eight pads to go and come, a second apart."""
 
 
 class Presenter:

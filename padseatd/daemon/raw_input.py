@@ -22,7 +22,7 @@ class Capture:
     controller: Controller
     user: int
     interceptor: str
-    """Its reader, if that had promised to answer. A reader that hangs must not keep the pad."""
+    """This names the reader, if it has promised to answer, so a hung one cannot keep the pad."""
     started: bool = False
 
 

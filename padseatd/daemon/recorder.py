@@ -116,7 +116,9 @@ class Recorder:
                 self._write(call)
 
     def events(self, events: list[Event]) -> None:
-        for event in events if self._writers else ():
+        if not self._writers:
+            return
+        for event in events:
             self._write(recording.Outcome(self._now(), event.name, event.seat))
 
     def _is_keyboard_join(self, source: Source, buttons: int) -> bool:

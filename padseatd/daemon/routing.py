@@ -37,7 +37,7 @@ class Routing:
     ) -> None:
         self.tell_interceptor: Callable[[str, Player | None, dict[str, Any]], None]
         self.tell_interceptor = lambda signal, player, details: None
-        """Sends one of `names.INPUT_SIGNALS`. The bus server sets this."""
+        """This sends one of `names.INPUT_SIGNALS`. The bus server sets it."""
         self._on_escape = on_escape
         self._virtual_pads = virtual_pads
         self._streams = streams
@@ -99,7 +99,9 @@ class Routing:
             self._relay.call(
                 self.route._replace(hiding_held=hiding, revision=ledger.state.revision)
             )
-        for event in events if pause_on_loss else ():
+        if not pause_on_loss:
+            return
+        for event in events:
             if (
                 isinstance(event.what, DeviceLost)
                 and not event.what.cause
@@ -120,7 +122,8 @@ class Routing:
             whole = ledger.whole_of(device)
             seat = seats.get(whole.id, 0)
             wanted = self._streams.parts_wanted(seat)
-            wanted |= set() if ledger.muted else self._virtual_pads.parts_wanted(seat)
+            if not ledger.muted:
+                wanted |= self._virtual_pads.parts_wanted(seat)
             if whole.is_pair and device.info.half == "left":  # A pair has the right half's sensors.
                 wanted = set()
             for kind, part in controller.parts.items():
@@ -155,7 +158,10 @@ class Routing:
             self.tell_interceptor(names.BUTTONS_CHANGED, owner, details)
 
     def _doubt_grabs(self, heard: Device) -> None:
-        """A device that is heard is no longer grabbed. Of a pair, only one half may have spoken."""
+        """A device that is heard is not grabbed by another program.
+
+        Of a pair, only one half may have sent input.
+        """
         if heard.grabbed_elsewhere:
             self._dispatcher.run(presence.set_grabbed_elsewhere, heard.id, False)
         elif self._dispatcher.ledger.is_grabbed_elsewhere(heard):

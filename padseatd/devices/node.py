@@ -43,7 +43,7 @@ class Description:
 
     @cached_property
     def has_letters(self) -> bool:
-        """It declares all that a keyboard needs for typing."""
+        """Return whether the node declares all the letters that a keyboard needs for typing."""
         return self.keys >= _LETTERS
 
     @cached_property
@@ -52,7 +52,10 @@ class Description:
 
     @cached_property
     def digest(self) -> str:
-        """Equal for two pads of one model. Fuzz and flat are left out: tools tune them."""
+        """The digest is equal for two pads of one model.
+
+        It omits fuzz and flat, which tools tune.
+        """
         facts = (
             (self.name, self.bus, self.vendor, self.product, self.version),
             [sorted(codes) for codes in (self.keys, self.relative, self.properties, self.effects)],
@@ -75,9 +78,9 @@ class Node:
     phys: Text = ""
     driver: Text = ""
     parent: Text = ""
-    """The sysfs path of the HID device that it is part of, if any."""
+    """This is the sysfs path of the HID device that the node belongs to, if any."""
     usb_serial: Text = ""
-    """Only if the node is all that there is of a wired USB device."""
+    """This is set only if the node is all that there is of a wired USB device."""
     on_adapter: bool = False
     """It shares a receiver or an adapter with other pads."""
     withheld: Withheld = ""
@@ -90,7 +93,7 @@ _IDS = ("bus", "vendor", "product", "version")
 
 
 def description_to_dict(description: Description) -> dict[str, Any]:
-    """The form that crosses the bus."""
+    """Convert the description to the form in which it crosses the bus."""
     return {
         **{name: getattr(description, name) for name in ("name", *_IDS)},
         **{name: sorted(getattr(description, name)) for name in _CODE_SETS},

@@ -21,7 +21,7 @@ def table(name: str) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Tables:
-    """As shipped, unless `quirk_files.read_tables` made them."""
+    """The tables are the shipped ones, unless `quirk_files.read_tables` has added to them."""
 
     quirks: dict[str, list[str]] = field(default_factory=lambda: table("quirks"))
     serials: dict[str, list[str]] = field(default_factory=lambda: table("serials"))

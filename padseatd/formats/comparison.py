@@ -26,7 +26,7 @@ class Comparison:
     def __init__(self) -> None:
         self.count = 0
         self.differences: list[str] = []
-        """The first few of them, in words."""
+        """The first few differences are kept here, in words."""
         self._recorded: deque[Mark] = deque()
         self._replayed: deque[Mark] = deque()
 

@@ -192,7 +192,7 @@ def to_json(entry: Entry) -> dict[str, Any]:
 
 
 def call_of(time: Time, command: Callable[..., Any], values: tuple[Any, ...]) -> Call | None:
-    """None for a command that recordings leave out."""
+    """Return the entry for a roster command, or None for a command that recordings leave out."""
     if (name := _NAMES.get(command)) is None:
         return None
     model = _arguments_of(name)
@@ -211,7 +211,7 @@ def command_of(call: Call) -> tuple[Callable[..., Any], list[Any]]:
 
 
 def read(file: IO[bytes]) -> Iterator[tuple[int, Entry]]:
-    """Each entry with its line number. A last line that was cut off is passed over."""
+    """Yield each entry with its line number. A last line that was cut off is passed over."""
     size = number = 0
     while line := file.readline(MAX_LINE_BYTES + 1):
         size, number = size + len(line), number + 1

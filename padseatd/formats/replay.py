@@ -66,7 +66,7 @@ class Replayed:
 
 
 def replay(file: IO[bytes]) -> Replayed:
-    """All of a short recording at once, as a test wants it."""
+    """Replay all of a short recording at once, as a test wants it."""
     events = list(run := Replay(file))
     return Replayed(events, run.snapshot, not run.comparison.count)
 
@@ -145,7 +145,7 @@ class _Player:
 
     def _call(self, call: recording.Call) -> None:
         command, arguments = recording.command_of(call)
-        with suppress(PadseatError):  # It was refused then, too.
+        with suppress(PadseatError):  # The command was refused when it was recorded, too.
             self.roster.run(self.now, command, *arguments)
 
     def _id_of(self, key: str) -> str:

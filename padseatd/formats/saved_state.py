@@ -29,7 +29,7 @@ class SavedState:
     bus_id: Text = ""
     """The session's connection names mean something on this bus only."""
     effects: dict[Integer, GameEffects] = field(default_factory=dict)
-    """By seat."""
+    """This has the effects that games have given to each seat's virtual pad."""
     opened: list[Text] = field(default_factory=list)
     """The virtual pads that a program has open, by their names in systemd's store."""
     overrides: dict[Text, _Kind] = field(default_factory=dict)

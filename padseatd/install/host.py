@@ -60,7 +60,7 @@ def add_user(changes: Changes) -> None:
 def start() -> None:
     reload()
     try:
-        # The helper too, or old code would go on running as root. The pads stay hidden meanwhile.
+        # The helper restarts too, or old code would go on running as root. The pads stay hidden.
         _run("systemctl", "restart", *UNITS[:2])
     except FileError as error:
         raise FileError(f"{error}\n'journalctl -u padseatd' has the cause") from None

@@ -22,7 +22,7 @@ PACKAGED_UNIT = f"usr/lib/systemd/system/{UNITS[0]}"
 POLICY_IN_USR = f"usr/share/polkit-1/actions/{POLICY}"
 POLICY_IN_ETC = f"etc/polkit-1/actions/{POLICY}"
 POLICIES = (POLICY_IN_ETC, f"usr/local/share/polkit-1/actions/{POLICY}", POLICY_IN_USR)
-"""Wherever a release has put it."""
+"""A release may have put the polkit policy in any of these places."""
 KODI_MAP = (
     "share/kodi/addons/peripheral.joystick/resources/buttonmaps/xml/linux/padseatd-spares.xml"
 )
@@ -37,7 +37,7 @@ COMMAND_DIR = "usr/local/bin"
 class Place(NamedTuple):
     local: str
     packaged: str
-    """Under the prefix."""
+    """A package has the file at this path under its prefix."""
 
 
 def _either(path: str, packaged: str = "lib") -> Place:
@@ -93,7 +93,7 @@ def command_links(folder: Path) -> Tree:
 
 
 def command_profile(folder: Path) -> Tree:
-    """For a system where the links cannot be made."""
+    """Put the commands on the PATH, for a system where the links cannot be made."""
     return {PROFILE: File(f'export PATH="$PATH:{folder}"\n'.encode())}
 
 

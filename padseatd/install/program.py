@@ -35,7 +35,9 @@ def shipped(folder: str) -> Path:
 
 
 def is_fit_to_serve(path: Path) -> bool:
-    """Only root can change it, anything in it, or the way to it. Everybody can read it."""
+    """Return whether everybody can read the folder, and only root can change it or the way to
+    it.
+    """
     real = path.resolve()
     if any(real.is_relative_to(place) for place in _OUT_OF_REACH):
         return False
@@ -106,7 +108,7 @@ def _copy_program(site: Path) -> None:
 
 
 def _files_of(name: str, seen: set[str]) -> Iterator[metadata.PackagePath]:
-    """Those of a distribution, of all that it requires, and of the screen's extra if present."""
+    """List the files of a distribution, its requirements, and the screen's extra if installed."""
     seen.add(name)
     yield from metadata.files(name) or ()
     for requirement in metadata.requires(name) or ():

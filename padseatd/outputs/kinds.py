@@ -19,9 +19,9 @@ class Made:
     seat: int
     pad: VirtualPad
     name: str
-    """Its name in systemd's store."""
+    """The pad has this name in systemd's store."""
     has_all_spares: bool = False
-    """It was made by its target's `with_spares`."""
+    """The pad was made by its target's `with_spares`."""
 
     def lacks_spare(self, number: int) -> bool:
         """Whether it would get this spare by being made again."""

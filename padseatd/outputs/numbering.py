@@ -40,7 +40,7 @@ class Numbering:
 
     def __init__(self, open_node: Callable[[str], int], reserves: bool = True) -> None:
         self.placeholders: dict[int, Uinput] = {}
-        """By seat."""
+        """This maps a seat that has no pad yet to its placeholder."""
         self._open_node = open_node
         self._reserves = reserves
         self._fillers: list[Uinput] = []
@@ -132,7 +132,8 @@ def _store_name(seat: int) -> str:
 
 
 def _numbers_of(nodes: list[str], kinds: Iterable[str] = ("js", "event")) -> Numbers:
-    """Those of the first input device, since a DualSense's sensors and touchpad follow it.
+    """Return the numbers of the first input device, since a DualSense's sensors and touchpad
+    follow it.
 
     The js number comes first, because a filler that takes one also takes an event number.
     """

@@ -18,7 +18,7 @@ FULL_GAIN = 0xFFFF
 CALL = -1
 """The id of the effect that the bus call plays. Games' ids start at zero."""
 ENDLESS = 1e11
-"""On the monotonic clock."""
+"""An effect that never ends has this as its end, on the monotonic clock."""
 
 EffectId = Annotated[int, Field(ge=0, le=0x7FFF)]
 
@@ -96,8 +96,9 @@ class SeatRumble:
 
     def erase(self, effect: int) -> None:
         self._ends.pop(effect, None)
-        for motor in self._motors if self._effects.pop(effect, None) else ():
-            motor.erase(self._name(effect))
+        if self._effects.pop(effect, None):
+            for motor in self._motors:
+                motor.erase(self._name(effect))
         self._changed(effect)
 
     def set_gain(self, gain: int) -> None:
@@ -106,7 +107,9 @@ class SeatRumble:
             self.upload(effect, self._effects[effect])
 
     def set_motors(self, strong: int, weak: int) -> None:
-        """For a pad whose driver does the timing, and tells only how the motors should run."""
+        """Set both motors, for a pad whose driver does the timing and tells only how they should
+        run.
+        """
         motors = Rumble(strong, weak, 0)
         if motors != (self._effects[0] if self._ends.get(0) else (0, 0, 0, 0)):
             self.upload(0, motors)

@@ -16,7 +16,7 @@ _SYSTEMD = "org.freedesktop.systemd1"
 
 
 async def count_kept(unit: str) -> int | None:
-    """`unit` is the last part of its object path. None means that systemd cannot be asked."""
+    """Return the count, or None if systemd cannot be asked. `unit` ends the unit's object path."""
     with suppress(OSError, BusError):
         async with asyncio.timeout(PATIENCE):
             with closing(await Connection.open("system")) as bus:

@@ -8,7 +8,7 @@ from padseatd.outputs.rumble import SeatRumble
 
 class VirtualPad(Protocol):
     is_open: bool
-    """A program has it open. True where the kernel does not tell."""
+    """A program has the pad open. This is true where the kernel does not tell."""
 
     @property
     def fd(self) -> int:
@@ -22,12 +22,12 @@ class VirtualPad(Protocol):
         """Begin to pass on what games ask of the pad."""
 
     def beat(self) -> None:
-        """Called every few seconds."""
+        """The daemon calls this every few seconds."""
 
     def stop(self) -> None: ...
 
     def destroy(self) -> None:
-        """After `stop`. This may block."""
+        """Remove the pad, which must have been stopped. This may block."""
 
 
 class Target(Protocol):
@@ -35,11 +35,13 @@ class Target(Protocol):
 
     @property
     def name(self) -> str:
-        """With the seat's number, the pad's name in systemd's store. It must stay as released."""
+        """This and the seat's number name the pad in systemd's store, so it must stay as
+        released.
+        """
 
     @property
     def encoder(self) -> str:
-        """A key of the relay's `ENCODERS`."""
+        """This is the key of the target's encoder in the relay's `ENCODERS`."""
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -61,7 +63,7 @@ class Target(Protocol):
         """Fail if the system lacks something that `create` needs. This may block."""
 
     def create(self, seat: int) -> VirtualPad:
-        """This may block."""
+        """Make the seat's pad. This may block."""
 
     def adopt(self, seat: int, fd: int) -> VirtualPad:
         """Take over a pad from before a restart."""

@@ -31,12 +31,15 @@ class HidModel(NamedTuple):
     product: int
     version: int
     descriptor: bytes
-    last_part: str = "hidraw/*"
-    """What its driver makes last, in sysfs."""
+    made_last: str = "hidraw/*"
+    """The driver has finished once this path exists in sysfs."""
 
 
 def address_of(seat: int) -> str:
-    """Locally administered, so no real pad has it. SDL matches a pad and its sensors by it."""
+    """The address is locally administered, so no real pad has it.
+
+    SDL matches a pad and its sensors by it.
+    """
     return f"02:70:73:00:00:{seat:02x}"
 
 
@@ -81,7 +84,7 @@ class HidPad:
         deadline = time.monotonic() + BIND_TIMEOUT
         try:
             os.write(self.fd, header + model.descriptor)
-            while not glob(f"{self.syspath}/{model.last_part}"):
+            while not glob(f"{self.syspath}/{model.made_last}"):
                 if time.monotonic() > deadline:
                     raise OSError(errno.ETIMEDOUT, f"its driver did not bind to '{model.name}'")
                 select.select([self.fd], [], [], 0.01)

@@ -38,7 +38,7 @@ _BEGIN_ERASE = request(READ | WRITE, "U", 202, ctypes.sizeof(ff.UInputErase))
 _END_ERASE = request(WRITE, "U", 203, ctypes.sizeof(ff.UInputErase))
 
 PLACEHOLDER = Description("padseatd placeholder", e.BUS_VIRTUAL, ranges=((e.ABS_X, Range(0, 1)),))
-"""Takes an event number and a js number, but no program takes it for a pad."""
+"""A placeholder takes an event number and a js number, but no program takes it for a pad."""
 
 
 class Uinput:

@@ -28,7 +28,7 @@ from padseatd.tasks import Reconciler
 log = structlog.get_logger()
 
 LINGER = 3.0
-"""A dongle that enumerates twice should not make every game see its pad go and come."""
+"""A surplus pad stays this long, so that a dongle that enumerates twice unplugs nothing."""
 PACE = 1.0
 """A running Wine mixes up pads that come together, and never recovers from two that go together."""
 RETRY_FAILED_PAD = 5.0
@@ -49,7 +49,10 @@ class Wanted:
     spares: tuple[int, ...] = ()
     """For each seat, the highest spare button that its player's pad drives."""
     highest_spare: int = 0
-    """The highest of any pad. New virtual pads get that, since the pad may come to their seats."""
+    """This is the highest spare of any pad.
+
+    New virtual pads get it, as that pad may move to them.
+    """
     keep_open_pads: bool = False
     """The programs look for pads only once, and would never find one that is made again."""
 
@@ -71,11 +74,11 @@ class VirtualPads:
     ) -> None:
         self.pads: list[Made] = []
         self.sensors: dict[int, Made] = {}
-        """By seat."""
+        """This maps a seat to the motion sensors beside its pad."""
         self.usable: bool | None = None if targets else False
         """Whether pads can be made, once that is known."""
         self.announced = asyncio.Event()
-        """To be set whenever udev announces a node."""
+        """Set this whenever udev announces a node."""
         self.work = Reconciler(self._reconcile)
         self._store_check = Reconciler(self._check_store)
         self._kinds = Kinds(targets) if targets else None

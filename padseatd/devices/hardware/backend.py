@@ -26,7 +26,7 @@ class Battery(NamedTuple):
 
 
 UNREPORTED = Battery(-1, False)
-"""There is a battery, and its level is not known yet."""
+"""This stands for a battery whose level is not known yet."""
 
 
 class Handle(Protocol):
@@ -34,7 +34,7 @@ class Handle(Protocol):
 
     @property
     def fd(self) -> int:
-        """Non-blocking. It yields input events with monotonic timestamps."""
+        """The descriptor is non-blocking, and yields input events with monotonic timestamps."""
 
     def ranges(self) -> dict[int, Range]: ...
 
@@ -69,12 +69,12 @@ class DeviceFile(NamedTuple):
     syspath: str
     path: str
     owner: str
-    """The key of its input device. Empty for hidraw."""
+    """This is the key of the node's input device. A hidraw node has none."""
     group: str
-    """The path of its HID device, or else its owner."""
+    """This is the path of the node's HID device or, if it has none, its owner."""
     hidden: bool
     is_part: bool = False
-    """udev takes it for a motion sensor or a touchpad."""
+    """udev takes the node for a motion sensor or a touchpad."""
     withheld: Withheld = ""
     announcement: int = 0
     """The number of udev's latest event for it."""
@@ -86,7 +86,7 @@ class DeviceFile(NamedTuple):
 
 class Backend(Protocol):
     files: dict[str, DeviceFile]
-    """By sysfs path, oldest first."""
+    """The nodes are listed by sysfs path, oldest first."""
 
     def start(self, on_change: Callable[[str], None]) -> None:
         """Fill `files`. From then on, report each group whose nodes, LEDs or battery change."""
@@ -104,6 +104,6 @@ class Backend(Protocol):
         """This may block, and may raise OSError."""
 
     def open_hidraw(self, syspath: str) -> int:
-        """For writing to a DualSense. This may block, and may raise OSError."""
+        """Open a DualSense's hidraw node for writing. This may block, and may raise OSError."""
 
     def stop(self) -> None: ...

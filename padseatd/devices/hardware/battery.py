@@ -20,7 +20,7 @@ def read_battery(input_device: Path) -> Battery | None:
 
 
 def _attribute(supply: Path, name: str) -> str:
-    """Each driver has only some, and may fail to answer before the pad has reported."""
+    """Read an attribute. Drivers lack some, and may fail to answer before the pad has reported."""
     try:
         return (supply / name).read_text().strip()
     except OSError:

@@ -22,14 +22,14 @@ _Colour = Annotated[str, Field(pattern="^([0-9a-f]{6})?$")]
 
 
 class DualSenseEffects(NamedTuple):
-    """Each in hex, or empty if no game has set it."""
+    """Holds each effect in hex. One that no game has set is empty."""
 
     right_trigger: _Trigger = ""
     left_trigger: _Trigger = ""
     colour: _Colour = ""
 
     def updated(self, block: bytes) -> "DualSenseEffects":
-        """By the 47 bytes that every output report has."""
+        """Return the effects as changed by an output report's 47 common bytes."""
         return DualSenseEffects(
             block[10:21].hex() if block[0] & _RIGHT else self.right_trigger,
             block[21:32].hex() if block[0] & _LEFT else self.left_trigger,

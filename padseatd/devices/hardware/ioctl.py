@@ -18,7 +18,7 @@ _ABSINFO, _KEY_BYTES = struct.Struct("6i"), 96
 
 
 def open_node(key: str, path: str, mode: int) -> int:
-    """Non-blocking, and with monotonic timestamps."""
+    """Open the node so that it does not block, and gives monotonic timestamps."""
     fd = os.open(path, mode | os.O_NONBLOCK)
     try:
         # Event numbers are reused. If the device is still here, what we opened is its own node.
@@ -42,6 +42,6 @@ def keys_down(fd: int) -> int:
 
 
 def axis_of(fd: int, code: int) -> tuple[int, ...]:
-    """Its value, and then its `Range`."""
+    """Return the axis's value, followed by the fields of its `Range`."""
     get_axis = request(READ, "E", 0x40 + code, _ABSINFO.size)
     return _ABSINFO.unpack(ioctl(fd, get_axis, bytes(_ABSINFO.size)))

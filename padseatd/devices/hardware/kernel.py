@@ -80,7 +80,8 @@ class KernelBackend:
         found = {file: device for device in devices if (file := _file_of(device))}
         # One that udev is still working on will be announced, unless udev could not record it.
         ready = [file for file, device in found.items() if device.is_initialized or file.hidden]
-        # A hidden hidraw node with no pad: its driver began before we listened, and may go on.
+        # A hidden hidraw node with no pad has a driver that began before we listened, and may go
+        # on.
         with_input = {file.group for file in ready if file.is_event and not file.is_part}
         for group in {file.group for file in ready if file.hidden and not file.owner} - with_input:
             self._set_probing(group, True)

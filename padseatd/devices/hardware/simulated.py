@@ -40,7 +40,7 @@ class SimulatedDevice:
     node: Node
     socket: socket.socket
     values: dict[tuple[int, int], int] = field(default_factory=dict)
-    """What a query of its state answers. The frames that pass do not change this."""
+    """A query of the device's state gives these values. The frames that pass do not change them."""
     charge: Battery | None = None
     grabbed_elsewhere: bool = False
     is_open: bool = False
@@ -108,13 +108,13 @@ class SimulatedDevice:
 
 
 class SimulatedBackend:
-    """It is its own hider too."""
+    """Supplies simulated devices, and stands in for the helper that hides them."""
 
     def __init__(self) -> None:
         self.files: dict[str, DeviceFile] = {}
         self.devices: dict[str, SimulatedDevice] = {}
         self.parts: dict[str, tuple[SimulatedDevice, socket.socket]] = {}
-        """Each with the socket to write its events to."""
+        """Each simulated part comes with the socket to write its events to."""
         self._nodes: dict[str, Node] = {}
         self._numbers = count()
 

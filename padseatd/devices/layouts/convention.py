@@ -40,7 +40,7 @@ def contradicts_codes(layout: Layout, description: Description) -> bool:
 
 
 def _is_numbered(description: Description) -> bool:
-    """Whether its codes are only numbers. Such a pad has every code up to its last."""
+    """Return whether the pad's codes are mere numbers. Such a pad has every code up to its last."""
     keys = description.keys
     is_pair_of_buttons = max(keys & _PLACES.keys(), default=0) <= e.BTN_EAST
     return e.BTN_C in keys or e.BTN_JOYSTICK in keys or is_pair_of_buttons

@@ -52,7 +52,7 @@ def _is_plausible(layout: Layout, description: Description) -> bool:
 
 
 def _lines(description: Description) -> list[tuple[str, Mapping]]:
-    """The nearest version first: firmware that is far apart may number its axes differently."""
+    """List the lines, nearest version first, since distant firmware may renumber the axes."""
     lines = []
     for row in _rows(sdl_mapping.model_of(sdl_mapping.guid_of(description)).hex()):
         guid, crc, origin, wiring, name = row.split(" ", 4)

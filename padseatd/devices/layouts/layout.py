@@ -55,13 +55,13 @@ class Control(NamedTuple):
 class Binding(NamedTuple):
     control: Control
     target: Text
-    """A key of `TARGETS`."""
+    """The target is a key of `TARGETS`."""
     half: Half = ""
-    """For a stick: drive only that half of it."""
+    """If the target is a stick, the binding drives only this half of it."""
     dead_zone: Annotated[int, Field(ge=0, le=MAX_DEAD_ZONE)] = 0
-    """For a stick: the percentage of its travel, in any direction, that counts as rest."""
+    """If the target is a stick, this percentage of its travel in any direction counts as rest."""
     together: bool = False
-    """For a spare: it is down only while all the controls that are bound to it are."""
+    """The target is a spare that is down only while all the controls that are bound to it are."""
 
     @property
     def is_for_stick(self) -> bool:
@@ -73,7 +73,7 @@ class Layout:
     name: str
     bindings: tuple[Binding, ...]
     extras: tuple[Binding, ...] = ()
-    """Where it has the `EXTRAS`."""
+    """These bindings say which of the pad's controls are the buttons in `EXTRAS`."""
     alternatives: tuple[Binding, ...] = ()
     """Controls that say the same as a trigger or a stick, and can stand in for it."""
     absent: tuple[Control, ...] = ()
@@ -82,7 +82,7 @@ class Layout:
     """Controls that drive the same target are known to be one button, reported twice."""
     evidence: Literal["driver", "mapping", "guess"] = "mapping"
     rule: str = ""
-    """Why it was chosen, for people."""
+    """This tells people why the layout was chosen."""
 
     @property
     def buttons(self) -> int:
@@ -121,7 +121,7 @@ def without_unreported_axes(state: list[RawEvent], description: Description) -> 
 
 
 def _response(control: Control, span: Range, target: int, half: Half) -> tuple[int, int, int, int]:
-    """A rule's centre, gains and offset."""
+    """Return the centre, gains and offset of the binding's rule."""
     low, high = span.minimum, span.maximum
     middle = (low + high + 1) // 2
     whole_stick = isinstance(target, Axis) and not target.is_trigger and not half
@@ -144,7 +144,7 @@ def _ends(low: int, high: int, middle: int) -> list[tuple[int, int]]:
 
 
 def _gain(output: int, distance: int) -> int:
-    """16.16 fixed point, rounded away from zero so that full travel reaches the end."""
+    """Return a gain in 16.16 fixed point, rounded away from zero so that full travel is reached."""
     if distance == 0:
         return 0
     size = -(-abs(output << 16) // abs(distance))

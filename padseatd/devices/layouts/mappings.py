@@ -12,10 +12,10 @@ from padseatd.devices.node import Description
 
 MAX_FILE_BYTES = 4 << 20
 MAX_PROBLEMS = 20
-"""For one file. The wrong kind of file must not fill the journal."""
+"""Only this many faults of a file are reported, so that a wrong file cannot fill the journal."""
 GUID_DIGITS = 32
 DRIVER_BIT = 0x80
-"""In the version's high byte. Sony's and Nintendo's drivers set it when they renumber a pad."""
+"""Sony's and Nintendo's drivers set this bit of the version's high byte as they renumber a pad."""
 
 
 class Mappings:
@@ -68,7 +68,7 @@ class Mappings:
 def usable_layouts(
     lines: Iterable[tuple[str, Mapping]], description: Description
 ) -> Iterator[Layout]:
-    """Of one model's mappings and their origins, best first: the same version, the same name."""
+    """Try one model's mappings on the device, those for its own version and name first."""
     guid, crc = sdl_mapping.guid_of(description), sdl_mapping.name_crc(description.name)
     for origin, mapping in sorted(lines, key=lambda line: (line[1].guid != guid, not line[1].crc)):
         fits = mapping.crc in (0, crc) and not (mapping.guid[13] ^ guid[13]) & DRIVER_BIT

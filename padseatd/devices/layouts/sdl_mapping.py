@@ -51,20 +51,20 @@ class BadMapping(ValueError):
 @dataclass(frozen=True, slots=True)
 class Mapping:
     guid: bytes
-    """With the name's checksum zeroed."""
+    """The checksum of the name is zeroed in this GUID."""
     crc: int
     name: str
     fields: str
-    """Checked, in lower case, and by position: `a:b0,+leftx:h0.2`."""
+    """The fields are checked, in lower case, and name buttons by position: `a:b0,+leftx:h0.2`."""
     misspelt: tuple[str, ...] = ()
     """The fields that were passed over, though they name an input as a control's would."""
 
 
 def parse(line: str) -> Mapping | None:
-    """None for a line that is sound but says nothing about evdev nodes."""
+    """Parse a line. Return None if it is sound but says nothing about evdev nodes."""
     if len(line) > MAX_LINE:
         raise BadMapping(f"the line is longer than {MAX_LINE} characters")
-    line = line.lstrip("\ufeff")  # Files that were joined keep their marks.
+    line = line.lstrip("\ufeff")  # Files that were joined together keep their byte order marks.
     guid_text, *rest = (part.strip() for part in line.split(","))
     if not line.strip() or guid_text.startswith("#"):
         return None
@@ -108,7 +108,7 @@ def model_of(guid: bytes) -> bytes:
 
 
 def name_crc(name: str) -> int:
-    """CRC-16/ARC."""
+    """Return the name's CRC-16/ARC, which SDL puts into a GUID."""
     crc = 0
     for byte in name.encode():
         crc ^= byte
@@ -135,7 +135,7 @@ def inputs_of(description: Description) -> dict[str, Control]:
 
 
 def layout_of(mapping: Mapping, description: Description, origin: str) -> Layout | None:
-    """None if the mapping gives the standard pad a control that the device lacks."""
+    """Return the mapping's layout, or None if it needs a control that the device lacks."""
     inputs, bindings, extras = inputs_of(description), [], []
     for field in mapping.fields.split(","):
         output, _, text = field.partition(":")

@@ -15,7 +15,7 @@ Moves = dict[str | Control, tuple[str, Half] | None]
 @dataclass(frozen=True)
 class Tuning:
     dead_zones: dict[str, int] = field(default_factory=dict)
-    """By side."""
+    """The left and the right stick each have their own dead zone."""
     inverted: tuple[str, ...] = ()
     nintendo_letters: bool = False
     moves: Moves = field(default_factory=dict)

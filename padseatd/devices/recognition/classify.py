@@ -21,7 +21,7 @@ OWN_PHYS = "padseatd/"
 
 _JOYSTICK_BUTTONS = frozenset(range(e.BTN_JOYSTICK, e.BTN_GAMEPAD))
 _GAMEPAD_BUTTONS = frozenset([*range(e.BTN_GAMEPAD, e.BTN_SELECT), e.BTN_DPAD_UP])
-"""Without Select and Start, which keyboards' system-control nodes have as well."""
+"""Select and Start are left out, since keyboards' system-control nodes have them as well."""
 _EXTRA_BUTTONS = frozenset(range(e.BTN_TRIGGER_HAPPY1, e.BTN_TRIGGER_HAPPY40 + 1))
 _PEN_BUTTONS = frozenset([e.BTN_TOOL_PEN, e.BTN_STYLUS])
 _WHEEL_EFFECTS = frozenset([e.FF_SPRING, e.FF_DAMPER, e.FF_AUTOCENTER])
@@ -50,11 +50,11 @@ _GUESS = {
 class Verdict:
     kind: Kind
     layout: Layout | None = None
-    """Present exactly if we manage the device as a pad."""
+    """There is a layout exactly if we manage the device as a pad."""
     cause: UnmanagedCause = "not-a-pad"
     note: str = ""
     rule: str = "its capabilities"
-    """What decided it, for people to look up."""
+    """This names the rule that decided, for people to look up."""
     untouchable: bool = True
     """No mapping could change the verdict, so there is no need even to open the node."""
 

@@ -32,7 +32,7 @@ def plain(text: str) -> str:
 
 
 def pattern_for(node: Node, patterns: tuple[str, ...]) -> str:
-    """The first that names the node by its vendor:product pair, serial or name, with wildcards."""
+    """Return the first pattern that matches the node's vendor:product pair, serial or name."""
     description = node.description
     facts = [description.ids, description.name, node.uniq or node.usb_serial]
     for pattern in patterns:
@@ -72,7 +72,7 @@ def serial_doubt(node: Node, tables: Tables | None = None) -> str:
 
 
 def may_get_serial(node: Node) -> bool:
-    """xone asks the pad for it once the node is there, and announces no answer."""
+    """The driver xone asks a pad for its serial once the node is there, and announces no answer."""
     return node.driver.startswith("xone") and not node.uniq
 
 

@@ -15,7 +15,10 @@ _SEAT_OF_HIDDEN_NODES = "seat-padseatd"
 
 _HANDHELD_DAEMON_PHYS = ("phys-hhd-", "UhidDevice/")
 _HANDHELD_DAEMON_ADDRESS = re.compile(r"35:53:..:d6:e7:74")
-"""Its DualSense's. No hardware has it, since an odd first byte makes it a group address."""
+"""Handheld Daemon's DualSense has this address.
+
+No hardware does, since an odd first byte makes it a group address.
+"""
 
 _INPUTPLUMBER_XBOX_PADS = {
     ("045e:028e", "Microsoft X-Box 360 pad"),

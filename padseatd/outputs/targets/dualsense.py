@@ -20,10 +20,10 @@ _MODEL = HidModel(
         "0600ff 8531 0931 954d 8102 093b 9102"  # The full report, in and out.
         "8505 0933 9528 b102 8509 0924 9513 b102 8520 0926 953f b102 c0"  # Features.
     ),
-    last_part="leds/*player-5",
+    made_last="leds/*player-5",
 )
 _CALIBRATION = struct.pack("<17h", 0, 0, 0, *(8640, -8640) * 3, 540, 540, *(8192, -8192) * 3)
-"""No bias, 16 for 1 degree a second, and 8192 for 1 g: the units of the relay's motion."""
+"""With no bias, 16 for 1 degree a second and 8192 for 1 g, these are the relay's own units."""
 _FIRMWARE = bytes(43) + struct.pack("<H", 0x0630)
 """SDL halves the rumble of a pad with older firmware."""
 

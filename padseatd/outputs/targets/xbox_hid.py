@@ -103,7 +103,7 @@ class XboxHid:
         _require_driver()
 
     def create(self, seat: int) -> HidPad:
-        _require_driver()  # Or games would see a pad without rumble come and go.
+        _require_driver()  # Without this check, games would see a pad without rumble come and go.
         pad = self.adopt(seat, self._open_node("/dev/uhid")).create(self._model)
         # Rumble rests on a private flag of the driver, which sets it up after the nodes.
         effects = glob(f"{pad.syspath}/input/input*/capabilities/ff")

@@ -21,7 +21,10 @@ XBOX_NAME, XBOX_IDS = "Microsoft X-Box 360 pad", (e.BUS_USB, 0x045E, 0x028E, 0x0
 
 
 def xbox_pad(name: str, spare_count: int) -> Description:
-    """A wired Xbox 360 pad, which every game knows. Without fuzz, or it would apply twice."""
+    """Describe a wired Xbox 360 pad, which every game knows.
+
+    It has no fuzz, as that would apply twice.
+    """
     stick, trigger = Range(AXIS_MIN, AXIS_MAX, 0, 128), Range(0, 255)
     ranges = [(XBOX_AXES[axis], trigger if axis.is_trigger else stick) for axis in Axis]
     return Description(
