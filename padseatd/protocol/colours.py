@@ -15,11 +15,14 @@ SEAT_LIGHTS: list[Colour] = [
     (96, 96, 0),
     (96, 96, 96),
 ]
-"""For a pad that waits for a seat, and then for seats 1 to 8. They are dim, to spare batteries."""
+"""The first colour is for a pad that waits, and then come seats 1 to 8.
+
+They are dim, to spare batteries.
+"""
 
 
 @cache
 def colour_of(seat: int) -> str:
-    """At full brightness, for a screen."""
+    """Return the seat's colour at full brightness, for a screen."""
     light = SEAT_LIGHTS[seat]
     return "#" + bytes(level * 255 // max(light) for level in light).hex()

@@ -5,7 +5,7 @@ from struct import Struct
 EV_SYN, EV_KEY, EV_ABS = 0, 1, 3
 
 EVENT = Struct("llHHi")
-"""Seconds, microseconds, type, code, value."""
+"""An event holds seconds, microseconds, type, code and value."""
 
 WORDS = EVENT.size // 4
 """Seen as 32-bit words, an event ends with its key and its value."""
@@ -20,7 +20,7 @@ def event_key(kind: int, code: int) -> int:
 
 
 def microseconds_at(words: memoryview, word: int) -> int:
-    """The time of the event that this word is part of."""
+    """Return the time of the event that this word belongs to."""
     seconds, microseconds, *_ = EVENT.unpack_from(words, word // WORDS * EVENT.size)
     return int(seconds * 1_000_000 + microseconds)
 
@@ -28,10 +28,10 @@ def microseconds_at(words: memoryview, word: int) -> int:
 SYN_DROPPED = event_key(EV_SYN, 3)
 
 RawEvent = tuple[int, int, int]
-"""Type, code, value."""
+"""A raw event is a type, a code and a value."""
 
 RAW_EVENT = Struct("<HHi")
-"""The same, as `OpenRawInput` sends it."""
+"""`OpenRawInput` sends each `RawEvent` in this form."""
 
 
 def pack_frame(events: list[RawEvent], microseconds: int = 0) -> bytes:

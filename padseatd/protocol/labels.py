@@ -14,7 +14,7 @@ _PRINTED = {
     "dualsense": "Cross Circle Square Triangle L1 R1 Create Options PS",
     "switch-pro": "B A Y X L R Minus Plus Home",
     "joy-con-pair": "B A Y X L R Minus Plus Home",
-    # Held sideways.
+    # A single Joy-Con's buttons are named as they lie when it is held sideways.
     "joy-con-left": "Down Right Left Up SL SR Capture Minus",
     "joy-con-right": "A X B Y SL SR Home Plus",
 }
@@ -29,9 +29,9 @@ _UNPRINTED = {
 }
 
 
-@cache  # Every transition asks.
+@cache  # Every change of the roster asks for these.
 def labels_of(pad_type: str) -> dict[str, str]:
-    """By the button's name in the config. Empty if we do not know what is printed."""
+    """Return what is printed on each button, by its name in the config, or nothing if unknown."""
     return dict(zip(_POSITIONS, _PRINTED.get(pad_type, "").split(), strict=False))
 
 

@@ -27,7 +27,7 @@ class Button(IntFlag):
 
 
 class ExtraButton(IntFlag):
-    """Those that only some pads have. The values are the bits of a version 2 record."""
+    """Buttons that only some pads have. The values are the bits of a version 2 record."""
 
     CAPTURE = 1 << 0
     RIGHT_PADDLE_1 = 1 << 1

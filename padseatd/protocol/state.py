@@ -34,12 +34,14 @@ class Seat:
     nodes: list[str] = field(default_factory=list, hash=False)
     """The virtual pad's event and js nodes."""
     part_nodes: list[str] = field(default_factory=list, hash=False)
-    """Those of its sensors and touchpad, and its hidraw node."""
+    """These are the nodes of the virtual pad's sensors and touchpad, and its hidraw node."""
     claimed_by: str | None = None
     returns_by: Literal["wake", "press", "hold", "assign"] | None = None
     """The easiest way in which a lost seat comes back."""
     return_hint: str | None = None
-    """The same as a sentence for the player, with the names that their pad gives its buttons."""
+    """This says `returns_by` in a sentence for the player, with their pad's names for its
+    buttons.
+    """
     expires_at: float | None = None
     """When a lost seat is freed, in seconds on `CLOCK_BOOTTIME`."""
 

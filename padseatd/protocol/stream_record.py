@@ -11,17 +11,19 @@ FULL_VERSION = 2
 
 # A record of version 2 is one of version 1, and then these.
 OWNER = Struct("<Q16s")
-"""Revision and player."""
+"""This piece holds the revision and the player's id."""
 MOTION = Struct("<Q6f")
-"""Microseconds, acceleration and rotation."""
+"""This piece holds the microseconds, the acceleration and the rotation."""
 EXTRA_BUTTONS = Struct("<H")
 TOUCH = Struct("<HI2fI2f4x")
-"""The click, which goes on from the extra buttons' bits. Then each finger's touch, x and y."""
+"""This piece holds the click, whose bit follows the extra buttons', then each finger's touch, x
+and y.
+"""
 
 FULL_RECORD = Struct(f"{RECORD.format}Q16sQ6fII2fI2f4x")
 
 PART_OPTIONS = {"motion": "motion", "touch": "touchpad"}
-"""The options of a stream of version 2 that need a part of the pad, and that part."""
+"""Each of these options of a version 2 stream needs this part of the pad."""
 OPTIONS = (*PART_OPTIONS, "extra_buttons")
 
 AVAILABLE = 1 << 0

@@ -25,7 +25,7 @@ class PairingProgress:
 
     stage: Stage
     reason: str
-    """A sentence for people."""
+    """This is a sentence for people."""
     name: str = ""
     """What the device calls itself, with control characters spelled out."""
     address: str = ""

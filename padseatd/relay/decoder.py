@@ -24,7 +24,7 @@ class Rule(NamedTuple):
     code: int
     is_button: bool
     target: int
-    """A button's bit, or an axis's index."""
+    """The target is a button's bit, or an axis's index."""
     centre: int
     above: int
     below: int
@@ -47,7 +47,7 @@ PRESSED = 16384
 DRIFT = 12000
 """An axis that is nearer to rest than this does not count as input during a gesture."""
 AT_REST = 6000
-"""Within the dead zone that games give an Xbox pad's sticks."""
+"""An axis is at rest within this distance, the dead zone that games give an Xbox pad's sticks."""
 
 _PLAIN, _STICK, _TRIGGER, _BUTTON, _SHARED, _ZONED, _DROPPED = range(7)
 _FIRST_KEY, _BACK_TO_VALUE = WORDS - 2, 1 - WORDS
@@ -91,7 +91,7 @@ class Decoder:
         self._by_key: dict[int, list[Rule]] = {}
         self._raw_axes = [0] * len(Axis)
         self._radii: dict[int, int] = {}
-        """By the x axis of each stick that has a dead zone."""
+        """This maps the x axis of each stick that has a dead zone to that zone's radius."""
         self._chords = {rule.target for rule in rules if rule.together}
         for rule in rules:
             if rule.dead_zone:
@@ -130,14 +130,15 @@ class Decoder:
         """Take the device's true state, as one frame."""
         changed_at = self.changed_at
         self.consume(pack_frame(state, monotonic_ns() // 1000))
-        self.changed_at = changed_at  # We asked; the device did not speak.
+        self.changed_at = changed_at  # A state that we asked for is no input from the device.
 
     def consume(self, data: bytes) -> bool:
         """Decode whole frames. False means that the kernel dropped events: `load` the state."""
         return self.decode(as_words(data), len(data) // 4)
 
     def decode(self, words: memoryview, end: int) -> bool:
-        """`consume`, in place. Indexing words is much cheaper than unpacking events.
+        """Do what `consume` does, on a buffer in place. Indexing words is much cheaper than
+        unpacking events.
 
         A frame finds the CPU's caches cold, so this uses as few kinds of bytecode as it can.
         """

@@ -10,7 +10,7 @@ from padseatd.relay.decoder import ALL_AXES, Sink
 
 INPUT, OUTPUT, FEATURE = (crc32(bytes([prefix])) for prefix in (0xA1, 0xA2, 0xA3))
 UHID_INPUT = Struct("<IH")
-"""The event's type, which is 12, and the size of the report that follows."""
+"""A uhid input event begins with its type, which is 12, and the size of the report."""
 REPORT_PERIOD_MS = 8
 """SDL waits 16 ms for a DualSense's first report."""
 
@@ -76,7 +76,10 @@ class DualSenseReports:
         self._has_written = False
 
     def set_battery(self, battery: tuple[int, bool] | None) -> None:
-        """The next report has it. A seat with no known battery shows as a pad on a cable."""
+        """Set the battery for the next report.
+
+        A seat with no known battery shows as a pad on a cable.
+        """
         percent, charging = battery or (100, True)
         status = percent // 10 | (_CHARGING if charging else 0)
         self._report[_BATTERY_AT] = _FULL_AND_ON_A_CABLE if charging and percent == 100 else status
@@ -113,7 +116,7 @@ class DualSenseReports:
         self._send()
 
     def _send(self) -> None:
-        """The clock is the sensors', so a frame of the controls leaves it alone."""
+        """The report's clock belongs to the sensors, so a frame of the controls leaves it alone."""
         now = monotonic_ns()
         self._report_due_at = now + _PERIOD_NS
         _WORD.pack_into(self._report, _CLOCK_AT, now * 3 // 1000 & 0xFFFFFFFF)

@@ -16,7 +16,7 @@ REST = [0] * len(Axis)
 XBOX_KEYS = {
     Button.SOUTH: 304,
     Button.EAST: 305,
-    Button.WEST: 307,  # The Xbox driver's order, which is not the kernel's convention.
+    Button.WEST: 307,  # This is the Xbox driver's order, not the kernel's convention.
     Button.NORTH: 308,
     Button.LEFT_SHOULDER: 310,
     Button.RIGHT_SHOULDER: 311,
@@ -45,13 +45,13 @@ _KEY_EVENTS = [
 class Encoder(Protocol):
     @property
     def parts(self) -> dict[str, Sink]:
-        """Where it takes a physical pad's motion and touch, if it does.
+        """Return the sinks for a physical pad's motion and touch, if the encoder takes them.
 
         An encoder that stored its own methods would be a cycle, which the relay never collects.
         """
 
     def write(self, buttons: int, axes: list[int], moved: int, words: memoryview, at: int) -> None:
-        """A decoder's `Sink`."""
+        """Write one frame. This method is a decoder's `Sink`."""
 
     def overwrite(self, buttons: int, axes: list[int]) -> None:
         """Write every control, whatever the pad is thought to show."""
@@ -151,7 +151,7 @@ class XboxReports:
 
 
 class MotionReports:
-    """For the sensors beside an Xbox pad. They are no pad, and so take no buttons."""
+    """Encodes the sensors beside an Xbox pad. They are no pad, and so take no buttons."""
 
     _REPORT, _HEADER = Struct("<6s6h"), UHID_INPUT.pack(12, 12)
 

@@ -18,13 +18,13 @@ class Gate:
         self.decoder = decoder
         self._reserved = 0
         self._held_over = 0
-        """Hidden until they are let go."""
+        """These buttons stay hidden from games until they are let go."""
         self._games = _all_of([])
         self._others: list[Sink] = []
 
     @property
     def state(self) -> State:
-        """As games see it."""
+        """Return the pad's state as games see it."""
         return self._seen(self.decoder.buttons, self.decoder.axes)
 
     def hide_held(self, buttons: int = -1) -> None:

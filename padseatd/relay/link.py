@@ -68,7 +68,7 @@ class RelayLink:
         return False
 
     def take_reports(self) -> int:
-        """Return how many there were."""
+        """Handle the reports that wait, and return how many there were."""
         for count in range(_REPORTS_AT_ONCE):
             try:
                 data = self.reports.recv(messages.MAX_BYTES)

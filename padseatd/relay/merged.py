@@ -6,7 +6,10 @@ from padseatd.relay.decoder import ALL_AXES, Decoder, GestureSink
 
 
 class Merged(Decoder):
-    """Halves add up. Of links, the one that spoke last counts, and at the start the first."""
+    """A pair's halves add up.
+
+    Of a pad's links, the one that last sent input counts, or else the first.
+    """
 
     def __init__(self, members: list[Decoder], halves: bool, on_gesture: GestureSink) -> None:
         super().__init__([], on_gesture)

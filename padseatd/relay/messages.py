@@ -60,7 +60,7 @@ class Route(NamedTuple):
     """Replace all routes in one step."""
 
     sources: dict[int, SourceKey]
-    """By seat. Any other seat is at rest."""
+    """This maps each seat to the source that drives it. Any other seat is at rest."""
     muted: bool
     interests: dict[SourceKey, int]
     """The buttons around which each source sends `Gesture`."""
@@ -72,13 +72,13 @@ class Route(NamedTuple):
     """Sources that are made of others: each one's name, members, and whether those are halves."""
     players: dict[int, str] = {}  # noqa: RUF012
     revision: int = 0
-    """The roster's, when these routes came about."""
+    """This is the roster's revision at the time when these routes came about."""
     reserved: int = 0
     """Buttons that games do not see."""
     intercepted: bool = False
     """Games see every seat at rest."""
     interceptors: tuple[int, ...] = ()
-    """The streams that see everything all the same."""
+    """These streams see all input, even what is kept from games."""
     batteries: dict[int, tuple[int, bool]] = {}  # noqa: RUF012
     """By seat, the level of its pad's battery in percent, and whether it is charging."""
 
@@ -99,7 +99,7 @@ class DetachPad(NamedTuple):
 
 
 class PressStart(NamedTuple):
-    """On the virtual pad alone."""
+    """Press or release Start on the seat's virtual pad, and not in its streams."""
 
     seat: int
     down: bool
@@ -166,7 +166,7 @@ _BY_NAME = {kind.__name__: kind for kind in get_args(Request | Report)}
 
 
 def encode(message: Request | Report) -> bytes:
-    """marshal takes plain tuples only, so rules cross as those."""
+    """marshal takes plain tuples only, so each rule is sent as one."""
     values: list[Any] = list(message)
     if isinstance(message, Watch):
         values[1] = {name: list(map(tuple, rules)) for name, rules in message.rules.items()}

@@ -1,4 +1,4 @@
-"""The relay's loop: it reads devices, and answers the daemon's calls in between."""
+"""The relay's loop: it reads devices, and answers the daemon's requests in between."""
 
 import gc
 import marshal
@@ -41,7 +41,7 @@ class Feed:
         self.sources = sources
         self.decoders = list(sources.values())
         self.buffer = bytearray(READ_SIZE)
-        """The latest read. Reading in place spares an allocation for each frame."""
+        """This holds the latest read. Reading in place spares an allocation for each frame."""
         self.words = as_words(self.buffer)
         self.read_into = FileIO(fd, closefd=False).readinto
         self.raw = False
@@ -68,9 +68,11 @@ class Relay:
         self._merged: dict[m.SourceKey, Merged] = {}
         self._seats: dict[int, Seat] = {}
         self._pads: dict[tuple[int, str], tuple[int, Encoder]] = {}
-        """By seat and encoder."""
+        """The virtual pads are listed by seat and by the name of their encoder."""
         self._dualsenses: dict[int, DualSenseReports] = {}
-        """By seat. They must report even while nothing moves, so the wait has a time limit."""
+        """Each seat's DualSense must report even while nothing moves, so the wait has a time
+        limit.
+        """
         self._route = m.NO_ROUTE
         self._gates = Gates()
         self._streams: dict[int, tuple[int, Seat, Stream]] = {}
@@ -135,7 +137,7 @@ class Relay:
                 stream.flush()
         if self._reports.fd in ready:
             self._reports.flush()
-        # Last, because a call can close a descriptor and reuse its number.
+        # The daemon's request comes last, because it can close a descriptor and reuse its number.
         if self._calls.fileno() in ready:
             message, fds, _, _ = socket.recv_fds(self._calls, m.MAX_BYTES, 1)
             if not message:
@@ -293,7 +295,8 @@ class Relay:
         if feed.fd >= 0:
             os.close(feed.fd)
         for decoder in feed.decoders:
-            decoder.sink = None  # It may be part of a cycle, and nothing collects those.
+            # The decoder may be in a reference cycle, and nothing collects those.
+            decoder.sink = None
         for use in feed.uses:
             use.close()
         feed.fd, feed.sources, feed.decoders, feed.uses = -1, {}, [], []

@@ -26,13 +26,13 @@ class Seat:
         self._inputs: dict[str, list[Decoder]] = {}
         """The pad and its parts, by kind. A pad with two links has each part twice."""
         self._source: Decoder | None = None
-        """The pad, unless it is kept from games."""
+        """This is the pad that games see, or None while it is kept from them."""
         self._flags = 0
         self._owner = stream_record.OWNER.pack(0, b"")
         self._first_sequence = 0
-        """A record's sequence number is this and the source's count of frames."""
+        """A record's sequence number is this plus the source's count of frames."""
         self._streams: list[Stream] = []
-        """Those that share the seat's records of version 1."""
+        """These streams share the seat's records of version 1."""
         self._records: list[Records] = []
         self._pad: Encoder | None = None
         self._live_pad: Encoder | None = None
@@ -181,5 +181,5 @@ class Seat:
                     continue
                 try:
                     write(stream.fd, data)
-                except OSError:  # Full, or closed; the loop hears of a close by itself.
+                except OSError:  # The socket is full, or closed, which the loop learns by itself.
                     stream.queue(data)

@@ -17,15 +17,15 @@ MAX_BACKLOG = 256
 """Records that wait for a slow reader, beyond those in its socket."""
 
 PAD = "pad"
-"""Beside the kinds of part: the standard pad itself."""
+"""A stream reads the standard pad itself under this name, and its parts under their kinds."""
 
 State = tuple[int, list[int]]
-"""Buttons and axes."""
+"""A state is the buttons' bits and the axes."""
 
 _ACCELERATION, _ROTATION = 9.80665 / PER_G, math.radians(1) / PER_DEGREE_A_SECOND
 _HEADER, _CONTROLS = Struct("<HHI"), Struct("<I4h2H")
 _SEQUENCE, _TIME = 1, 2
-"""In 64-bit words."""
+"""These are places in a record, counted in 64-bit words."""
 _CONTROLS_AT, _OWNER_AT, _MOTION_AT, _EXTRA_AT, _TOUCH_AT = 24, 40, 64, 96, 98
 _pack_motion, _time_of = stream_record.MOTION.pack_into, Struct("ll").unpack_from
 
@@ -84,7 +84,7 @@ class Records:
             "touchpad": _put_touch,
         }
         self.intercepts = False
-        """It hears what is kept from games."""
+        """The stream hears what is kept from games."""
         self._data = bytearray(stream_record.FULL_RECORD.size)
         self._words = memoryview(self._data).cast("Q")
         self._words[_SEQUENCE] = sequence
@@ -146,7 +146,7 @@ class Records:
             return
         try:
             write(stream.fd, self._sent)
-        except OSError:  # Full, or closed; the loop hears of a close by itself.
+        except OSError:  # The socket is full, or closed, which the loop learns by itself.
             stream.queue(bytes(self._sent))
 
 

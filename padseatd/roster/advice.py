@@ -84,7 +84,7 @@ def _take_overs(ledger: Ledger, seated: bool) -> list[tuple[int | None, int]]:
 
 
 def _chord_naming(ledger: Ledger, seat: int) -> int:
-    """Zero if no gesture names the seat."""
+    """Return the buttons that name the seat, or zero if no gesture does."""
     plain = ledger.settings.gestures.take_over
     direction = next((bit for bit, named in SEAT_BY_DIRECTION.items() if named == seat), 0)
     return plain | direction if plain and direction and not plain & direction else 0

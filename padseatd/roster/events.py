@@ -38,7 +38,7 @@ class DeviceLost(NamedTuple):
     device: str
     device_name: str
     cause: str | None = None
-    """Why we switched the pad off, if we did."""
+    """This says why we switched the pad off, if we did."""
 
 
 class PowerOffSoon(NamedTuple):
@@ -148,7 +148,7 @@ class Event:
     player: str
     reason: str
     changes: dict[str, Any] | None
-    """The patch to the snapshot. None for an event that is no transition."""
+    """This is the patch to the snapshot. An event that changes no state has None."""
 
     @property
     def name(self) -> str:

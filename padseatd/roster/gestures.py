@@ -99,7 +99,7 @@ def interrupt(ledger: Ledger, source: Source) -> None:
 
 
 def join(ledger: Ledger, source: Source) -> None:
-    """A completed Join. A recording has this in place of a keyboard's keys."""
+    """Act on a completed Join. A recording has this command in place of a keyboard's keys."""
     device = ledger.require_device(source.device)
     if source in device.sources and not ledger.why_ineligible(device):
         seating.carry_out(ledger, source, matching.on_join(ledger, source), pressed=True)

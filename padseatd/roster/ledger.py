@@ -47,9 +47,9 @@ class Hold:
 @dataclass(frozen=True)
 class Sleep:
     began: float
-    """On the total clock."""
+    """The sleep began at this time, on the total clock."""
     ended: float
-    """On the awake clock."""
+    """The sleep ended at this time, on the awake clock."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,10 @@ class Ledger:
         self.last_sleep: Sleep | None = None
         self.keyboards_silenced = False
         self.host_heard_at: float | None = None
-        """Of a host that has promised heartbeats. Our own absence must not count against it."""
+        """A host that has promised heartbeats was last heard then.
+
+        Our own absence must not count against it.
+        """
         self.interceptor_heard_at = now.awake
         self.events: list[Event] = []
         self._view_of = view_of
@@ -184,7 +187,7 @@ class Ledger:
 
     @property
     def is_full(self) -> bool:
-        """The session has as many players as it wants."""
+        """Return whether the session has as many players as it wants."""
         session = self.state.session
         return session is not None and 0 < session.options.max_players <= len(self.state.players)
 
@@ -237,9 +240,9 @@ class Ledger:
 
     def hardware_of(self, device: Device) -> list[Device]:
         """A pair's halves, or else the device and its other links. The newest is first."""
-        parts = [part for part in self.state.devices.values() if part.merged_into == device.id]
-        parts.sort(key=lambda part: -part.arrival)
-        return parts if device.is_pair else [device, *parts]
+        merged = [other for other in self.state.devices.values() if other.merged_into == device.id]
+        merged.sort(key=lambda other: -other.arrival)
+        return merged if device.is_pair else [device, *merged]
 
     def last_heard(self, device: Device) -> float:
         return max(own.heard_at or own.arrived_at for own in self.hardware_of(device))
@@ -254,7 +257,7 @@ class Ledger:
         return (all if device.is_pair else any)(charging)
 
     def is_grabbed_elsewhere(self, device: Device) -> bool:
-        """Another program has the device to itself, or one half of it."""
+        """Return whether another program has the device, or one half of it, to itself."""
         needed = self.hardware_of(device) if device.is_pair else []
         return any(own.grabbed_elsewhere for own in (device, *needed))
 

@@ -44,10 +44,11 @@ def separate(ledger: Ledger, whole: Device, keeper: Device) -> None:
         assert owner.source
         owner.source = owner.source._replace(device=keeper.id)
     devices = ledger.state.devices
-    for part in [part for part in devices.values() if part.merged_into == whole.id]:
-        part.merged_into, part.enabled = "", whole.enabled
-        ledger.forget_holds(part)
-        devices[part.id] = devices.pop(part.id)  # Last, where clients put what is newly listed.
+    for merged in [other for other in devices.values() if other.merged_into == whole.id]:
+        merged.merged_into, merged.enabled = "", whole.enabled
+        ledger.forget_holds(merged)
+        # It goes last, where clients put what is newly listed.
+        devices[merged.id] = devices.pop(merged.id)
     ledger.forget_holds(whole)
     if whole.is_pair:
         del devices[whole.id]

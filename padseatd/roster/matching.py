@@ -21,7 +21,9 @@ class Decision:
     seat: int = 0
     evidence: Evidence = ""
     cause: str = ""
-    """For a refusal: ambiguous, full, locked, keyboard, taken, session or half."""
+    """A refusal has one of these causes: ambiguous, full, locked, keyboard, taken, session,
+    half.
+    """
     candidates: tuple[int, ...] = ()
 
 

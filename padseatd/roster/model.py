@@ -58,13 +58,16 @@ class DeviceInfo:
     """What the device layer found out about a device."""
 
     key: Text
-    """Names this one appearance. The kernel does not reuse it before a reboot."""
+    """The key names this one appearance. The kernel does not reuse it before a reboot."""
     name: Text
     kind: Kind
     description: Text = ""
     """A digest of name, ids, capabilities and ranges. Empty if they are not known."""
     serial: Text = ""
-    """In canonical form. Empty if it is missing, a placeholder or a receiver's."""
+    """The serial is in canonical form.
+
+    It is empty if it is missing, a placeholder or a receiver's.
+    """
     port: Text = ""
     bus: Word = 0
     vendor: Word = 0
@@ -74,7 +77,9 @@ class DeviceInfo:
     nodes: tuple[Text, ...] = ()
     layout: Text = ""
     key_sets: tuple[Text, ...] = ()
-    """One for each source that the device offers. Empty for a device that we leave alone."""
+    """There is one key set for each source that the device offers, and none if we leave it
+    alone.
+    """
     cause: UnmanagedCause = "not-a-pad"
     note: Text = ""
     """Why it is left alone, in a word for programs and in a sentence for people."""
@@ -84,14 +89,14 @@ class DeviceInfo:
     """Its layout is only a convention that it fits."""
     pad_type: Text = ""
     buttons: Word = ALL_BUTTONS
-    """Those that it has."""
+    """These are the standard buttons that the device has."""
     capabilities: tuple[Text, ...] = ()
     half: Half = ""
-    """For a Joy-Con that may pair, and for a pair."""
+    """This is set for a Joy-Con that may pair, and for a pair."""
     spares: tuple[tuple[Word, Text], ...] = ()
     """The number of each spare button that it drives, and the controls behind that."""
     spares_in_pair: tuple[tuple[Word, Text], ...] = ()
-    """Those that a Joy-Con drives as half of a pair."""
+    """These are the spares that a Joy-Con drives as half of a pair."""
 
 
 @dataclass
@@ -161,7 +166,7 @@ class SessionOptions:
     max_players: Word = 0
     """Zero is no limit."""
     reclaim_policy: Literal["", ReclaimPolicy] = ""
-    """It counts if it is stricter than the config's."""
+    """This policy counts only if it is stricter than the config's."""
     liveness: bool = False
     """The host has promised heartbeats."""
 
@@ -173,10 +178,10 @@ class Session:
     token: Text
     user: UserId
     host: Text
-    """A bus name. Empty while the host is away."""
+    """This is the host's bus name. It is empty while the host is away."""
     options: SessionOptions
     members: list[Text] = field(default_factory=list)
-    """Longest-attached first. The host is not among them."""
+    """The member that has been attached longest is first. The host is not among them."""
     host_deadline: Seconds | None = None
     phase: Phase = "setup"
     run_id: Text = ""
@@ -184,7 +189,7 @@ class Session:
     map: Text = ""
     had_player: bool = False
     selections: dict[Integer, Text] = field(default_factory=dict)
-    """By empty seat, for its next player."""
+    """Each of these selections waits in an empty seat for its next player."""
     claims: dict[Integer, Text] = field(default_factory=dict)
     """The bus name that each seat's player goes with. It is empty for a host that is away."""
 
@@ -199,7 +204,7 @@ class Interception:
     unseated_pads: bool = False
     """The holder is told of the buttons of pads that drive no seat."""
     timeout: Seconds = 0.0
-    """It ends unless the holder asks again within this time. Zero is never."""
+    """The interception ends unless its holder asks again within this time. Zero means never."""
 
 
 @dataclass
@@ -215,6 +220,6 @@ class State:
     """Serials that two live devices were seen to have at once."""
     interception: Interception | None = None
     virtual_pads: dict[Integer, PadNodes] = field(default_factory=dict)
-    """By seat."""
+    """This maps each seat to the device files of its virtual pad."""
     clock_skipped: Annotated[Seconds, Field(ge=0)] = 0.0
     """How far a simulation has put the roster's clocks ahead of the system's."""

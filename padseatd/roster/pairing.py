@@ -1,4 +1,4 @@
-"""Two Joy-Cons become one pad: a new device, which both are part of."""
+"""Two Joy-Cons become one pad: a new device, which both are merged into."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ SL_AND_SR = Button.LEFT_SHOULDER | Button.RIGHT_SHOULDER
 
 
 def interest_of(ledger: Ledger, half: Device) -> int:
-    """Those that a seated player presses in a game are left out."""
+    """Return the pairing buttons to watch, except those that a seated player presses in a game."""
     if half.merged_into:
         return int(SL_AND_SR)
     return int(SHOULDER if ledger.owners_of(half) else SHOULDER | SL_AND_SR)
@@ -39,7 +39,7 @@ def press(ledger: Ledger, device_id: str, before: Word, buttons: Word) -> None:
 
 
 def pair_unasked(ledger: Ledger, half: Device) -> bool:
-    """With the other half of a charging grip, or of a pair whose seat is lost."""
+    """Pair a Joy-Con with the other half in its charging grip, or of a pair whose seat is lost."""
     lost = {player.loss.info.serial for player in ledger.players if player.loss} - {""}
     for mate in _free_mates(ledger, half):
         in_grip = bool(half.info.port) and half.info.port == mate.info.port

@@ -101,7 +101,7 @@ def set_captured(ledger: Ledger, device_id: str, captured: bool) -> None:
 
 
 def set_switching_off(ledger: Ledger, device_id: str, cause: OffCause) -> None:
-    """If the device departs now, that is no fault."""
+    """Note that we are switching the device off, so that its departure counts as no fault."""
     ledger.require_device(device_id).switching_off = cause
 
 
@@ -146,7 +146,7 @@ def _set_flag(ledger: Ledger, device_id: str, flag: str, value: bool, what: str)
 
 
 def _are_two_pads(ledger: Ledger, older: Device, newer: Device) -> bool:
-    """They have one serial, and both have spoken while both were here."""
+    """Return whether two devices have one serial, and both sent input while both were here."""
     if older.info.serial != ledger.trusted_serial(newer.info):
         return False
     if older.info.bus != newer.info.bus and links.is_one_pad(ledger, older.info, newer.info):

@@ -65,7 +65,8 @@ def swap(ledger: Ledger, first: int, second: int, gesture: bool = False) -> None
         if gesture and player.source:
             del ledger.holds[player.source]
     if moving:
-        if session := ledger.state.session:  # What waited in an empty one still has to.
+        # A selection that waited in an empty seat goes on waiting.
+        if session := ledger.state.session:
             other = {first: second, second: first}
             session.selections = {other.get(n, n): own for n, own in session.selections.items()}
         reason = f"seats {first} and {second} were swapped by {'gesture' if gesture else 'request'}"

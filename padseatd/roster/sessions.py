@@ -15,7 +15,7 @@ MAX_MEMBERS = 32
 SHORTEST_PATIENCE = 0.5
 
 SomeOptions = dict[str, Any]
-"""Fields of `SessionOptions`, by name."""
+"""This holds some of the fields of `SessionOptions`, by name."""
 
 
 def open_session(

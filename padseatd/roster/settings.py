@@ -1,4 +1,4 @@
-"""The part of the config that the roster obeys. Times are in seconds.
+"""The settings of the config that the roster obeys. Times are in seconds.
 
 Recordings hold these classes, as they do those of `model`.
 """

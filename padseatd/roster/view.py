@@ -104,7 +104,7 @@ def _device_view(ledger: Ledger, device: Device, seat: int) -> View:
     }
 
 
-@lru_cache(1)  # Every transition asks, and only a reload changes it.
+@lru_cache(1)  # Every transition asks for this, and only a reload changes it.
 def _gestures_view(gestures: Gestures) -> View:
     return {
         "join": button_names(gestures.join),

@@ -74,7 +74,7 @@ def serve(peer: socket.socket) -> None:
 
 
 def failure_of(error: Exception) -> dict[str, Any]:
-    """The reply to a request that has raised this."""
+    """Return the reply to a request that has raised this error."""
     if isinstance(error, OSError):
         return {"errno": error.errno or errno.EIO, "message": error.strerror or str(error)}
     return {"errno": errno.EINVAL, "message": "the helper does not understand the request"}

@@ -41,7 +41,9 @@ def activate() -> None:
 def hide(syspaths: list[str]) -> None:
     group = grp.getgrnam(GROUP).gr_gid
     _forget_departed()
-    for syspath in syspaths if ACTIVE.exists() else ():
+    if not ACTIVE.exists():
+        return
+    for syspath in syspaths:
         with node_of(syspath) as node:
             if node is None or _is_closed(node):
                 continue
@@ -59,7 +61,10 @@ def hide(syspaths: list[str]) -> None:
 
 
 def withdraw(syspaths: list[str]) -> None:
-    """A program closes a node on a `remove` event, and then cannot open it on the `add` event."""
+    """Make running programs drop the nodes.
+
+    They close one on `remove`, and cannot open it on `add`.
+    """
     group = grp.getgrnam(GROUP).gr_gid
     for syspath in syspaths:
         with node_of(syspath) as node:
@@ -158,7 +163,9 @@ def _access_of(node: str) -> tuple[int, int, int, str]:
 
 
 def _usual_access(syspath: str) -> tuple[int, int, int, str]:
-    """What udev's own rules give. They will, but only if udev has room to work."""
+    """Work out the access that udev's own rules give, since udev cannot give it while /run is
+    full.
+    """
     name = Path(syspath).name
     if name.startswith("hidraw"):
         return 0, 0, 0o600, ""

@@ -27,7 +27,7 @@ def reloading() -> None:
 
 
 def watchdog_time() -> float:
-    """In seconds. Zero if there is no watchdog."""
+    """Return the watchdog's time in seconds, or zero if there is no watchdog."""
     return int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6
 
 

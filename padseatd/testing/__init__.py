@@ -1,6 +1,6 @@
 """Test a game against the real daemon, with simulated pads. It needs dbus-daemon, but no root.
 
-Under pytest, the fixture `padseatd_daemon` is a running `SimulatedDaemon`. See docs/games.md.
+Under pytest, the fixture `padseatd_daemon` is a running `SimulatedDaemon`. See docs/testing.md.
 """
 
 from padseatd.devices.hardware.models import MODELS

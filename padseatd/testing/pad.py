@@ -29,7 +29,7 @@ class SimulatedPad(Controls):
     id: str
     """The daemon's id for the device. Each time that it is plugged in, it gets a new one."""
     socket: socket.socket
-    """Takes kernel input events, one frame to a packet."""
+    """This socket takes kernel input events, one frame to a packet."""
 
     def __init__(
         self, simulator: Callable[..., list[Any]], node: Node, held: Button, **conditions: Any
@@ -96,7 +96,10 @@ class SimulatedPad(Controls):
         _write(self.socket, events)
 
     def feel(self, acceleration: Sequence[float], rotation: Sequence[float]) -> None:
-        """In m/s² and rad/s, as a game gets them. For a DualSense with the part "motion"."""
+        """Move the part "motion" of a DualSense.
+
+        Values are in m/s² and rad/s, as a game gets them.
+        """
         values = [a / 9.80665 * 8192 for a in acceleration] + [
             math.degrees(r) * 1024 for r in rotation
         ]

@@ -100,7 +100,7 @@ class Channel:
         self._on_close()
 
     def send(self, data: bytes, fds: list[int], expendable: bool) -> None:
-        """The descriptors are ours from here on."""
+        """Queue a message. The channel owns its descriptors from here on."""
         if not self._open:
             close_all(fds)
             return
@@ -185,7 +185,7 @@ class Channel:
     def _measure(self) -> None:
         header, body = wire.measure(self._inbox)
         self._too_large = body > self._body_limit(self._inbox[1])
-        if header > MAX_HEADER_BYTES:  # The sender's name is in there, so it gets no answer.
+        if header > MAX_HEADER_BYTES:  # The sender's name is in the header, so it gets no answer.
             self._inbox.clear()
             self._skip = header + body
         elif self._too_large:

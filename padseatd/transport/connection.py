@@ -52,13 +52,13 @@ class Incoming:
     serial: int = 0
     wants_reply: bool = False
     too_large: bool = False
-    """Its body was not read."""
+    """The message was too large, so its body was not read."""
     destination: str = ""
-    """Empty for a broadcast."""
+    """A broadcast has no destination."""
 
     @cached_property
     def body(self) -> list[Any]:
-        """Decoded on first use, so that what is refused or ignored costs little."""
+        """The body is decoded on first use, so that what is refused or ignored costs little."""
         return wire.decode_body(self.data, self.signature)
 
 
@@ -68,9 +68,11 @@ class Connection:
         self.on_call: Callable[[Incoming], None] = self._refuse
         self.on_signal: Callable[[Incoming], None] = lambda signal: None
         self.on_send: Callable[[], None] = lambda: None
-        """Told of each reply and signal."""
+        """This is called for each reply and signal that is sent."""
         self.on_descriptor_refused: Callable[[Incoming], None] = lambda call: None
-        """Told of a call whose reply the bus will not deliver, since it holds a descriptor."""
+        """This is called with a call whose reply the bus will not deliver, as it holds a
+        descriptor.
+        """
         self._handed: deque[tuple[int, Incoming]] = deque(maxlen=REMEMBERED_REPLIES)
         self.closed = asyncio.Event()
         self._serial = 0

@@ -96,7 +96,7 @@ class BlueZ:
     def __init__(self, bus: Connection) -> None:
         self.bus = bus
         self.owner = ""
-        """bluetoothd's unique name. A call to that never starts the service."""
+        """This is bluetoothd's unique name on the bus. A call to that never starts the service."""
         self._objects: dict[str, dict[str, dict[str, Any]]] = {ADAPTER: {}, DEVICE: {}}
         self._changed = asyncio.Event()
 
@@ -121,7 +121,7 @@ class BlueZ:
         return [Remote(path, values) for path, values in self._objects[DEVICE].items()]
 
     def require_adapters(self) -> list[str]:
-        """The paths of those that are switched on. There is at least one."""
+        """Return the paths of the adapters that are switched on, or raise if there are none."""
         if not self.owner or self.bus.closed.is_set():
             raise errors.BluetoothUnavailable("bluetooth.service has stopped")
         if not self.adapters:

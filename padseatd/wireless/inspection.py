@@ -14,7 +14,10 @@ from padseatd.devices.recognition.classify import OWN_PHYS, Classifier
 
 LOOK_PERIOD = 0.2
 STEADY_LOOKS = 8
-"""A device's nodes come one by one, and those of a link with stale keys go again at once."""
+"""The nodes must stay the same for this many looks.
+
+They come one by one, and those of a link with stale keys go again at once.
+"""
 
 Finding = Literal["pad", "keyboard", "other", "nothing"]
 
@@ -70,10 +73,10 @@ class Inspection:
         return "pad" if pads else "other"
 
     async def _nodes(self) -> list[Node]:
-        """There are none while a driver is still making them."""
+        """Return the device's nodes, or none while a driver is still making them."""
         groups = self._groups()
         for key in groups.keys() - self._probed.keys():
-            with suppress(OSError):  # It has gone.
+            with suppress(OSError):  # The node has gone.
                 self._probed[key] = await asyncio.to_thread(self._backend.probe, key)
         nodes = [node for key, node in self._probed.items() if key in groups and self._owns(node)]
         return [] if any(self._backend.is_probing(groups[node.key]) for node in nodes) else nodes

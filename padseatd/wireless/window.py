@@ -87,7 +87,7 @@ class Window:
         return remote
 
     def _candidate(self) -> Remote | None:
-        """A pad that we know, or else the nearest. Raises BluetoothUnavailable."""
+        """Choose a pad that we know, or else the nearest one. Raises BluetoothUnavailable."""
         self._bluez.require_adapters()
         candidates = [
             own
