@@ -21,8 +21,11 @@ def has_system_keys(node: Node, layout: Layout, tables: Tables) -> bool:
 
 
 def _is_external(node: Node, layout: Layout, tables: Tables) -> bool:
-    """Built-in pads claim USB and a known pad's ids too, but no driver stands behind that."""
+    """Built-in pads claim USB and a known pad's ids too, but no USB driver stands behind that."""
     description = node.description
     if description.bus == e.BUS_BLUETOOTH or tables.quirk(description, "pads_with_volume_keys"):
         return True
+    # A small board's USB ports are platform devices as well.
+    if "/devices/platform/" in node.key and not node.phys.startswith("usb-"):
+        return False
     return description.bus == e.BUS_USB and bool(node.driver) and layout.evidence != "guess"
