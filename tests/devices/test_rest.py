@@ -81,6 +81,17 @@ def test_an_unused_axis_has_its_spares_wherever_it_rests(code, rest, ends):
     assert [end for end in (0, 255) if bench.axis(code, end)] == ends
 
 
+@pytest.mark.parametrize("codes", [(2, 5), (3, 4)])
+@pytest.mark.parametrize("span", [Range(0, 255), Range(-32767, 32767)])
+def test_a_guess_takes_a_right_stick_that_rests_at_its_start_for_the_triggers(codes, span):
+    node = device("Acme Pad", keys=SONY_KEYS, ranges={"0-1 {} {}".format(*codes): span})
+    middle = (span.minimum + span.maximum + 1) // 2
+    bench = fitted(node, {0: middle, 1: middle} | dict.fromkeys(codes, span.minimum))
+    for code, target in zip(codes, ("left_trigger", "right_trigger"), strict=True):
+        assert bench.axis(code, span.maximum) == {target: 32767}
+        assert bench.axis(code, span.minimum) == {}
+
+
 def test_a_right_stick_that_rests_in_a_corner_is_none():
     assert fitted(UNKNOWN, CENTRED | {2: 0, 5: 0, 3: 255, 4: 255}).axis(3, 0) == {}
 

@@ -262,3 +262,18 @@ def test_arrow_keys_are_the_d_pad_of_a_pad_that_has_no_other():
 
 def test_placeholder_ids_give_no_line_to_a_pad_whose_codes_are_only_numbers():
     assert judge(device("Handheld", "19:1:1:100", "304-319", "0-3 16-17")).layout is None
+
+
+def test_a_further_hat_is_not_taken_for_a_second_report_of_the_triggers():
+    node = device("Acme Pad", keys="304 305", ranges={"0-5": BYTE, "20-21": HAT})
+    assert spares_of(node).count("ABS_HAT2") == 4
+
+
+@pytest.mark.parametrize(
+    ("path", "phys", "is_managed"),
+    [("joypad", "joypad/input0", False), ("xhci/usb1/1-1/1-1:1.0", "usb-xhci-1/input0", True)],
+)
+def test_a_pad_with_volume_keys_is_built_in_if_a_board_has_it_on_no_port(path, phys, is_managed):
+    node = changed(XBOX, keys=XBOX.description.keys | {114, 115})
+    node = replace(node, key=f"/sys/devices/platform/{path}/input/input3", phys=phys, driver="pad")
+    assert bool(judge(node).layout) == is_managed

@@ -5,6 +5,8 @@ One look cannot tell an odd axis from a finger, so the axis is watched until it 
 
 from dataclasses import replace
 
+from evdev.ecodes import ABS_X, ABS_Y
+
 from padseatd.devices.layouts.layout import Binding, Control, Layout, without_unreported_axes
 from padseatd.devices.node import Description
 from padseatd.protocol.input_event import EV_ABS
@@ -35,10 +37,16 @@ class Rests:
     def look(self, positions: dict[int, int], description: Description) -> None:
         state = [(EV_ABS, code, value) for code, value in positions.items()]
         reported = {code for _, code, _ in without_unreported_axes(state, description)}
-        for code, value in positions.items():
-            low, high, *_ = description.axes[code]
-            if low != high and (code in reported or code in self._seen):
-                place = _place_at((value - low) / (high - low))
+        places = {
+            code: _place_at((value - span.minimum) / (span.maximum - span.minimum))
+            for code, value in positions.items()
+            if (span := description.axes[code]).minimum != span.maximum
+        }
+        # Once the left stick has reported its middle, a zero on another axis is a report too.
+        if all(positions.get(code) and places.get(code) == "middle" for code in (ABS_X, ABS_Y)):
+            reported = {*positions}
+        for code, place in places.items():
+            if code in reported or code in self._seen:
                 usual, lead = self._seen.get(code, (place, 0))
                 lead += 1 if place == usual else -1
                 self._seen[code] = (usual, lead) if lead else (place, 1)
@@ -66,6 +74,9 @@ class Rests:
             return replace(layout, bindings=exchanged, rule=rule)
         if layout.evidence == "guess" and (sticks := self._as_two_sticks(layout)):
             return replace(layout, bindings=sticks, rule=f"{layout.rule}; its axes are two sticks")
+        if layout.evidence == "guess" and (triggers := self._as_triggers(layout)):
+            rule = f"{layout.rule}; the right stick's axes rest as triggers do"
+            return replace(layout, bindings=triggers, rule=rule)
         bindings = [self._mended(b, layout) if b in pressed else b for b in layout.bindings]
         names = " and ".join(binding.target for binding in pressed)
         rule = f"{layout.rule}; {names} did not rest at zero"
@@ -98,6 +109,15 @@ class Rests:
         others = [binding for binding in layout.bindings if binding not in axes]
         triggers = [b for b in layout.alternatives if b.control.type != EV_ABS]
         return (*others, *triggers, *map(Binding, (b.control for b in axes), _STICKS))
+
+    def _as_triggers(self, layout: Layout) -> tuple[Binding, ...]:
+        """If the only two axes after the left stick rest at their starts, they are the triggers."""
+        own = [b for b in layout.bindings if b.target in _AFTER_LEFT_STICK]
+        axes = sorted(binding for binding in own if binding.control.type == EV_ABS)
+        if [self._place(binding) for binding in axes] != ["start"] * 2:
+            return ()
+        others = [binding for binding in layout.bindings if binding not in own]
+        return (*others, *map(Binding, (b.control for b in axes), _TRIGGERS))
 
     def _pressed(self, layout: Layout) -> list[Binding]:
         """People do hold one trigger or push a stick, but seldom the same on both sides."""

@@ -93,6 +93,7 @@ def _unnamed(layout: Layout, description: Description) -> list[tuple[Control, ..
     placed = {control for control, own in effects.items() if not own or layout.has_repeats}
     placed |= {*distinct.values(), *_named(layout), *layout.absent}
     repeats = _repeats(layout) - {control[:2] for control in effects}
+    repeats -= {(e.EV_ABS, code) for code in _digital_hats(description)}  # A hat is no trigger.
     keys, directions = (
         [(control,) for control in controls if control not in placed and control[:2] not in repeats]
         for controls in (_keys(description), _directions(layout, description))
@@ -157,12 +158,16 @@ def _keys(description: Description) -> list[Control]:
 
 def _directions(layout: Layout, description: Description) -> Iterator[Control]:
     """Higher axes are sensors and battery levels, as are the odd axes of a driver that we know."""
-    axes = description.axes
-    hats = [code for code in _HATS if code in axes and axes[code][:2] == (-1, 1)]
+    axes, hats = description.axes, _digital_hats(description)
     others = [code for code in range(_HATS.stop) if code in axes and code not in hats]
     for code in hats if layout.evidence == "driver" else hats + others:
         if axes[code].minimum != axes[code].maximum:
             yield from _halves(code)
+
+
+def _digital_hats(description: Description) -> list[int]:
+    axes = description.axes
+    return [code for code in _HATS if code in axes and axes[code][:2] == (-1, 1)]
 
 
 def _halves(code: int) -> tuple[Control, Control]:
