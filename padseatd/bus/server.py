@@ -114,9 +114,7 @@ class Server:
             daemon.dispatcher.run(sessions.heartbeat, session.host)
 
     def _properties(self) -> dict[str, Any]:
-        """`playing` is not in the roster, so it is added here, and no event tells of its
-        changes.
-        """
+        """`playing` is added here, since it is not in the roster and no event tells of it."""
         return self._daemon.dispatcher.roster.snapshot() | {
             "playing": self._daemon.activity.playing
         }

@@ -7,7 +7,7 @@ from padseatd.files import DEFAULT_CONFIG
 
 EXAMPLES = """examples:
   padseatd --demo                 watch a short story with simulated pads
-  padseatd --demo --stay          keep it running, to develop a game against
+  padseatd --demo --stay          keep it running, for padseatctl to look at
   padseatd --bus session          run on the real pads without installing the service"""
 
 

@@ -51,6 +51,7 @@ _FILES = {
         "Your additions to the built-in tables of devices."
     ),
     "/var/lib/padseatd/mappings.txt": "What 'padseatctl map' saved. It wins over the others.",
+    "/var/lib/padseatd/pad-kind": "The kind of pad that was chosen on the controllers screen.",
 }
 
 

@@ -28,6 +28,8 @@ _MONITOR = """Select a seat with 1 to 8 or the arrow keys. Then s swaps it, a as
 i identifies it, d drops it out or rejoins it, and f frees it. q quits."""
 _SCREEN = """From any pad it changes the order of the players, pairs and switches off pads, and sets
 up their buttons. Games hear no pad while it is open. The right face button or Esc closes it."""
+_NOTIFY = """It also keeps the display on during play, and opens the controllers screen when its
+gesture is held. The user service padseatd-notify runs it in each graphical session."""
 _RUN = """The change lasts for as long as the command does. Signals and the exit status are passed
 on. If padseatd is not running, the command just runs, unless it asks for a seat."""
 _BRIDGE = """It takes calls on standard input, and writes the state, events, input and answers to
@@ -121,11 +123,12 @@ def build() -> argparse.ArgumentParser:
     add = command("events", "state.events", "print events as they happen", "--json", json=True)
     summary = "begin with the state, and tell when the daemon goes and returns"
     add("--snapshot", action="store_true", help=summary)
-    add = command("bridge", "bridge.command.bridge", "speak JSON lines for a game", more=_BRIDGE)
+    add = command("bridge", "bridge.command.bridge", "serve a game in JSON lines", more=_BRIDGE)
     add("--wait", action="store_true", help="if padseatd is not running, wait for it")
-    command("explain", "state.explain", "say what Join would do on each pad, and why", json=True)
+    command("explain", "state.explain", "say what a press on each pad would do", json=True)
     command("monitor", "monitor.command.monitor", "watch and change the seats, live", more=_MONITOR)
-    command("notify", "notify.command.notify", "show messages about the seats over the game")
+    summary = "show messages about the seats over the game"
+    command("notify", "notify.command.notify", summary, more=_NOTIFY)
     command("screen", "screen.command.screen", "open the controllers screen", more=_SCREEN)
     summary = "look for faults, and give the remedy for each"
     command("doctor", "doctor.command.doctor", summary, json=True, more=_DOCTOR)
@@ -145,7 +148,8 @@ def build() -> argparse.ArgumentParser:
     }.items():
         command(name, f"seats.{name.replace('-', '_')}", summary, "2")("seat", **seat)
     add = command("reset", "seats.reset", "free every seat", "--force")
-    add("--force", action="store_true", help="end a game's session, even a locked one")
+    summary = "also end a game's session, even a locked one, and a launcher's hold on the input"
+    add("--force", action="store_true", help=summary)
     command("disable", "seats.disable", "ignore a device's input", "d7")("device", **device)
     command("enable", "seats.enable", "hear a disabled device again", "d7")("device", **device)
 
@@ -164,8 +168,8 @@ def build() -> argparse.ArgumentParser:
     add = command("run", "wrapper.run", summary, "--kind dualsense -- my-game", more=_RUN)
     either = commands.choices["run"].add_mutually_exclusive_group().add_argument
     either("--kind", choices=PAD_KINDS, type=str.lower, help="the kind of every seat's virtual pad")
-    either("--direct", action="store_true", help="no virtual pads, and the physical ones open")
-    add("--seat", **seat | {"help": "it sees only this seat's pad (needs bubblewrap)"})
+    either("--direct", action="store_true", help="give games the physical pads instead")
+    add("--seat", **seat | {"help": "show the game only this seat's pad (needs bubblewrap)"})
     add("command", nargs="+", metavar="COMMAND", help="the game and its arguments, after --")
 
     summary = "run a private daemon with simulated pads, to try a game with"
@@ -184,7 +188,7 @@ def build() -> argparse.ArgumentParser:
     add("file", **file, nargs="?", help="a new file (default: standard output)").complete = _FILE
     add("--seconds", type=seconds, help="stop after this long")
     add = command(
-        "replay", "recordings.replay", "run a recording through the roster", "bug.jsonl", json=True
+        "replay", "recordings.replay", "run a recording through the rules", "bug.jsonl", json=True
     )
     add("file", **file, help="a recording").complete = _FILE
     add("--check", action="store_true", help="fail if the events differ from the recorded ones")

@@ -112,7 +112,7 @@ def run(arguments: Namespace) -> int:
 
 @contextmanager
 def _signals_blocked() -> Iterator[Mask]:
-    """Block signals, and yield the former mask. Elsewhere a signal ends us as any program."""
+    """Block signals, and yield the former mask. Outside this, a signal simply ends us."""
     former = signal.pthread_sigmask(signal.SIG_BLOCK, {*_PASSED_ON, signal.SIGCHLD})
     try:
         yield former
@@ -139,7 +139,7 @@ def _run_command(
     command: list[str],
     environment: dict[str, str],
     mask: Mask,
-    receiver_of: Callable[[int], int] = int,
+    receiver_of: Callable[[int], int] = lambda child: child,
 ) -> int:
     # If SIGCHLD were ignored, the command's exit status would be lost.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)

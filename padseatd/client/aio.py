@@ -84,9 +84,7 @@ class Client:
         self.bus = bus or os.environ.get("PADSEATD_BUS") or "system"
         self._mirror = Mirror(self.bus, self._deliver)
         self.on_event: Callable[[Event], None] | None = None
-        """This is called with each event at once, while `snapshot` is the state that the event
-        left.
-        """
+        """This is called at once with each event, while `snapshot` is the state that it left."""
         self.is_alive: Callable[[], bool] = lambda: True
         """This is asked before each heartbeat of a session with `liveness`."""
         self.session: Session | None = None

@@ -35,9 +35,7 @@ def shipped(folder: str) -> Path:
 
 
 def is_fit_to_serve(path: Path) -> bool:
-    """Return whether everybody can read the folder, and only root can change it or the way to
-    it.
-    """
+    """Return whether all can read the folder, and only root can change it or the way to it."""
     real = path.resolve()
     if any(real.is_relative_to(place) for place in _OUT_OF_REACH):
         return False

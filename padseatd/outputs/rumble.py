@@ -107,9 +107,7 @@ class SeatRumble:
             self.upload(effect, self._effects[effect])
 
     def set_motors(self, strong: int, weak: int) -> None:
-        """Set both motors, for a pad whose driver does the timing and tells only how they should
-        run.
-        """
+        """Set both motors, for a pad whose driver does the timing and reports only strengths."""
         motors = Rumble(strong, weak, 0)
         if motors != (self._effects[0] if self._ends.get(0) else (0, 0, 0, 0)):
             self.upload(0, motors)

@@ -35,9 +35,7 @@ class Target(Protocol):
 
     @property
     def name(self) -> str:
-        """This and the seat's number name the pad in systemd's store, so it must stay as
-        released.
-        """
+        """With the seat's number, this names the pad in systemd's store. It must never change."""
 
     @property
     def encoder(self) -> str:

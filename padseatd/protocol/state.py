@@ -39,9 +39,7 @@ class Seat:
     returns_by: Literal["wake", "press", "hold", "assign"] | None = None
     """The easiest way in which a lost seat comes back."""
     return_hint: str | None = None
-    """This says `returns_by` in a sentence for the player, with their pad's names for its
-    buttons.
-    """
+    """This puts `returns_by` into a sentence for the player, with their pad's button names."""
     expires_at: float | None = None
     """When a lost seat is freed, in seconds on `CLOCK_BOOTTIME`."""
 

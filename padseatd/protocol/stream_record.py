@@ -16,9 +16,7 @@ MOTION = Struct("<Q6f")
 """This piece holds the microseconds, the acceleration and the rotation."""
 EXTRA_BUTTONS = Struct("<H")
 TOUCH = Struct("<HI2fI2f4x")
-"""This piece holds the click, whose bit follows the extra buttons', then each finger's touch, x
-and y.
-"""
+"""This piece holds the click, after the extra buttons' bits, and each finger's touch, x and y."""
 
 FULL_RECORD = Struct(f"{RECORD.format}Q16sQ6fII2fI2f4x")
 

@@ -70,9 +70,7 @@ class Relay:
         self._pads: dict[tuple[int, str], tuple[int, Encoder]] = {}
         """The virtual pads are listed by seat and by the name of their encoder."""
         self._dualsenses: dict[int, DualSenseReports] = {}
-        """Each seat's DualSense must report even while nothing moves, so the wait has a time
-        limit.
-        """
+        """Each seat's DualSense must report even while nothing moves, which limits the wait."""
         self._route = m.NO_ROUTE
         self._gates = Gates()
         self._streams: dict[int, tuple[int, Seat, Stream]] = {}

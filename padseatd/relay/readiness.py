@@ -37,8 +37,6 @@ class Readiness:
             self.add(fd)
 
     def ready(self) -> dict[int, int]:
-        """Return some of the other ready descriptors, and all urgent ones that were ready before
-        them.
-        """
+        """Return some of the other ready descriptors, and all urgent ones ready before them."""
         others = dict(self._others.poll(0, BATCH))
         return {fd: events for fd, events in self.wait(0) if fd in self._urgent} | others

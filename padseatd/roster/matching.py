@@ -21,9 +21,7 @@ class Decision:
     seat: int = 0
     evidence: Evidence = ""
     cause: str = ""
-    """A refusal has one of these causes: ambiguous, full, locked, keyboard, taken, session,
-    half.
-    """
+    """A refusal gives its cause: ambiguous, full, locked, keyboard, taken, session or half."""
     candidates: tuple[int, ...] = ()
 
 

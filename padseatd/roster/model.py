@@ -77,9 +77,7 @@ class DeviceInfo:
     nodes: tuple[Text, ...] = ()
     layout: Text = ""
     key_sets: tuple[Text, ...] = ()
-    """There is one key set for each source that the device offers, and none if we leave it
-    alone.
-    """
+    """Each source that the device offers has a key set. One that we leave alone has none."""
     cause: UnmanagedCause = "not-a-pad"
     note: Text = ""
     """Why it is left alone, in a word for programs and in a sentence for people."""

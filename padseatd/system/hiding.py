@@ -163,9 +163,7 @@ def _access_of(node: str) -> tuple[int, int, int, str]:
 
 
 def _usual_access(syspath: str) -> tuple[int, int, int, str]:
-    """Work out the access that udev's own rules give, since udev cannot give it while /run is
-    full.
-    """
+    """Work out what udev's rules would give, since udev fails to while /run is full."""
     name = Path(syspath).name
     if name.startswith("hidraw"):
         return 0, 0, 0o600, ""

@@ -70,9 +70,7 @@ class Connection:
         self.on_send: Callable[[], None] = lambda: None
         """This is called for each reply and signal that is sent."""
         self.on_descriptor_refused: Callable[[Incoming], None] = lambda call: None
-        """This is called with a call whose reply the bus will not deliver, as it holds a
-        descriptor.
-        """
+        """This is told of a call whose reply holds a descriptor that the bus will not carry."""
         self._handed: deque[tuple[int, Incoming]] = deque(maxlen=REMEMBERED_REPLIES)
         self.closed = asyncio.Event()
         self._serial = 0

@@ -12,9 +12,9 @@ from padseatd.devices.node import Description
 from padseatd.protocol.input_event import EV_ABS
 
 SURE = 30
-"""So many more looks at one place than elsewhere end the watch."""
+"""The watch ends once an axis was seen at one place this many times more than elsewhere."""
 NEAR = 0.06
-"""Of an axis's whole travel."""
+"""An axis is at a place if it is within this share of its whole travel from there."""
 OFF_CENTRE = 0.15
 """A worn stick rests this far from the middle at most. A spare is pressed from 0.25 on."""
 

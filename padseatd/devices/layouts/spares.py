@@ -149,7 +149,7 @@ def _repeats(layout: Layout) -> set[tuple[int, int]]:
 
 
 def _keys(description: Description) -> list[Control]:
-    """In the order in which SDL counts them."""
+    """List the device's keys in the order in which SDL counts them."""
     codes = sorted(description.keys, key=lambda code: (code < e.BTN_JOYSTICK, code))
     if description.has_letters:  # Some pads declare a keyboard that they do not have.
         codes = [code for code in codes if code >= e.BTN_MISC or code in _KEYS_THAT_PADS_HAVE]
@@ -160,7 +160,8 @@ def _directions(layout: Layout, description: Description) -> Iterator[Control]:
     """Higher axes are sensors and battery levels, as are the odd axes of a driver that we know."""
     axes, hats = description.axes, _digital_hats(description)
     others = [code for code in range(_HATS.stop) if code in axes and code not in hats]
-    for code in hats if layout.evidence == "driver" else hats + others:
+    codes = hats if layout.evidence == "driver" else hats + others
+    for code in codes:
         if axes[code].minimum != axes[code].maximum:
             yield from _halves(code)
 
