@@ -230,8 +230,6 @@ class Decoder:
         return buttons
 
     def _report(self, before: int, buttons: int, words: memoryview, at: int) -> None:
-        """Gestures are made of standard buttons alone."""
-        before, buttons = before & ALL_BUTTONS, buttons & ALL_BUTTONS
         moved = max(map(abs, self.axes)) > DRIFT
         if buttons != before or moved != self._moved:
             self._moved = moved

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
+from padseatd.protocol.pad import ALL_BUTTONS
 from padseatd.relay import messages
 
 MAX_WAITING = 4096
@@ -38,6 +39,8 @@ class Reports:
         self, key: str, key_set: str, before: int, buttons: int, moved: bool, microseconds: int
     ) -> None:
         """The daemon is told of each gap, or a lost release would look like a hold."""
+        # Gestures are made of standard buttons alone.
+        before, buttons = before & ALL_BUTTONS, buttons & ALL_BUTTONS
         if self.offer(messages.Gesture(key, key_set, before, buttons, moved, microseconds)):
             self._losing.discard((key, key_set))
         elif (key, key_set) not in self._losing:

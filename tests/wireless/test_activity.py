@@ -2,11 +2,14 @@
 
 import socket
 import subprocess
+from dataclasses import replace
 
 import pytest
+from evdev import ecodes
 
 from padseatd.client import Axis, Button
 from padseatd.client.background import BackgroundLoop
+from padseatd.devices.hardware.models import MODELS
 from padseatd.protocol import names
 from padseatd.transport.connection import Connection
 from tests.waiting import eventually
@@ -33,6 +36,16 @@ def test_presses_and_moves_are_play_for_a_minute(daemon):
         assert is_playing(daemon, after=45)
         assert not is_playing(daemon, after=16)
         assert daemon.snapshot.revision == revision
+
+
+def test_a_spare_button_is_play_too(daemon):
+    model, paddle = MODELS["xbox360"], ecodes.BTN_TRIGGER_HAPPY5
+    description = replace(model.description, keys=model.description.keys | {paddle})
+    pad = daemon.join(replace(model, description=description))
+    assert not is_playing(daemon, after=61)
+    for down in (1, 0):
+        pad.send([(ecodes.EV_KEY, paddle, down)])
+    assert is_playing(daemon)
 
 
 def test_drift_a_wedged_button_a_keyboard_and_a_pad_without_a_seat_are_not(daemon):
