@@ -38,16 +38,25 @@ class Kind:
 SDL = f"python3 -I {PROBES.parents[1]}/rig/sdl_game.py"
 KINDS = {
     **{f"SDL{v}": Kind(f"{SDL} {v} probe") for v in (2, 3)},
-    **{f"SDL{v} in bubblewrap": Kind(f"{SANDBOX} {SDL} {v} probe") for v in (2, 3)},
-    "RetroArch udev": Kind(RETROARCH.format("udev"), has_guide=False, counts_pads=False),
+    **{
+        f"SDL{v} in bubblewrap": Kind(f"{SANDBOX} {SDL} {v} probe", starts_after=(2, 6))
+        for v in (2, 3)
+    },
+    "RetroArch udev": Kind(
+        RETROARCH.format("udev"), has_guide=False, counts_pads=False, starts_after=(1, 6)
+    ),
     # Its built-in profile for every SDL pad has this axis upside down.
     "RetroArch sdl2": Kind(
-        RETROARCH.format("sdl2"), has_guide=False, counts_pads=False, inverted=Axis.RIGHT_Y
+        RETROARCH.format("sdl2"),
+        has_guide=False,
+        counts_pads=False,
+        inverted=Axis.RIGHT_Y,
+        starts_after=(4,),
     ),
     "GLFW": Kind(f"xvfb-run -a python3 -I {PROBES}/glfw.py", rumbles=False, lists_sensors=True),
-    "Godot 3": Kind(f"xvfb-run -a {GODOT}"),
-    "Wine XInput": Kind(f"{WINE} xinput", has_guide=False, most_pads=4, starts_after=(1, 2, 6)),
-    "Wine DirectInput": Kind(f"{WINE} dinput", rumbles=False, has_guide=False, starts_after=(4, 6)),
+    "Godot 3": Kind(f"xvfb-run -a {GODOT}", starts_after=(2, 6)),
+    "Wine XInput": Kind(f"{WINE} xinput", has_guide=False, most_pads=4, starts_after=(1, 6)),
+    "Wine DirectInput": Kind(f"{WINE} dinput", rumbles=False, has_guide=False, starts_after=(6,)),
     "Chromium": Kind(
         "chromium --headless --no-zygote --no-sandbox --disable-gpu --no-first-run"
         " --disable-background-networking --disable-component-update --remote-debugging-port=0"

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <xinput.h>
 
-enum { MAX_PADS = 16, FAR_ENOUGH = 20000, TURNS_BETWEEN_LOOKS = 40 };
+enum { MAX_PADS = 16, FAR_ENOUGH = 20000, TURNS_BETWEEN_LOOKS = 60 };
 
 static char line[4096];
 static IDirectInput8A *direct_input;
@@ -51,8 +51,11 @@ static void read_xinput(void) {
 }
 
 static BOOL CALLBACK open_device(const DIDEVICEINSTANCEA *found, void *unused) {
-    IDirectInputDevice8A **device = &devices[device_count++];
-    IDirectInput8_CreateDevice(direct_input, &found->guidInstance, device, NULL);
+    IDirectInputDevice8A **device = &devices[device_count];
+    /* A pad that is still arriving cannot be opened. The next look finds it. */
+    if (FAILED(IDirectInput8_CreateDevice(direct_input, &found->guidInstance, device, NULL)))
+        return DIENUM_CONTINUE;
+    device_count++;
     IDirectInputDevice8_SetDataFormat(*device, &c_dfDIJoystick2);
     IDirectInputDevice8_Acquire(*device);
     return device_count < MAX_PADS;
