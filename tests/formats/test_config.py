@@ -50,13 +50,19 @@ def flat(config, prefix=""):
 DEFAULTS = dict(flat(Config()))
 
 
-def test_the_example_shows_every_key_at_its_default():
-    assert load(EXAMPLE) == Config()
+def test_the_example_shows_every_key_at_its_default(read):
+    text = re.sub(r"^# (?=follow_serial =|lone_seat_yields =)", "", EXAMPLE.read_text(), flags=re.M)
+    assert load(EXAMPLE) == read(text) == Config()
     assert Config().roster_settings == Settings()
-    example = tomllib.loads(EXAMPLE.read_text())
+    example = tomllib.loads(text)
     for key in DEFAULTS.keys() - {"pin", "pad", "seats", "virtual_pad_kind"}:
         table, _, name = key.rpartition(".")
         assert name in (example[table] if table else example)
+
+
+def test_a_copy_of_the_example_follows_a_stricter_policy(read):
+    text = EXAMPLE.read_text().replace('policy = "conservative"', 'policy = "manual"')
+    assert read(text) == read('reclaim.policy = "manual"')
 
 
 def test_the_examples_pins_work_once_uncommented(read):
