@@ -11,8 +11,9 @@ from functools import partial
 from pathlib import Path
 
 import pyudev
+from evdev import ecodes
 
-from padseatd.client import Button
+from padseatd.client import Axis
 from tests.bench import kinds, measure, releases
 from tests.bench.measure import report
 from tests.guest.rig import system
@@ -68,8 +69,8 @@ def arrival(couch, scale, announced):
         system.run("udevadm settle")
         time.sleep(1)  # For the last removal to die down.
         pad = DualSense(SERIAL, BLUETOOTH)
-        press = first_press(pad, game.device)
-        ours.append(1000 * (press.timestamp() - pad.plugged_at))
+        push = first_push(pad, game.device)
+        ours.append(1000 * (push.timestamp() - pad.plugged_at))
         udevs.append(1000 * (announced[pad.node] - pad.plugged_at))
         pad.destroy()
     report(
@@ -81,13 +82,19 @@ def arrival(couch, scale, announced):
     game.destroy()
 
 
-def first_press(pad, virtual):
-    """A real pad reports all the time, also while its driver is not listening yet."""
+def first_push(pad, virtual):
+    """A real pad reports all the time, also while its driver is not listening yet.
+
+    This pushes a stick, because games do not get a button that is held as its pad arrives.
+    """
     for _ in range(2000):
-        pad.press(Button.WEST)
+        pad.move(Axis.LEFT_X, 1)
         if select.select([virtual], [], [], 0.01)[0]:
             for event in virtual.read():
-                if (event.code, event.value) == (307, 1):
+                if (event.type, event.code) == (
+                    ecodes.EV_ABS,
+                    ecodes.ABS_X,
+                ) and event.value > 30000:
                     return event
     raise SystemExit("the pad's input never reached the virtual pad")
 
