@@ -87,12 +87,15 @@ class Controllers:
                 raise
 
     async def _renew(self) -> None:
-        while not self._lost_input.is_set():
+        """It waits first, so that the slow first picture still has the time for opening."""
+        while True:
+            await asyncio.sleep(TIMEOUT / 8)
+            if self._lost_input.is_set():
+                return
             if not self._client.connected:
                 await self._wait_for_daemon()
             with suppress(errors.NotRunning):
                 await self._hold_input(TIMEOUT)
-            await asyncio.sleep(TIMEOUT / 8)
             # No event tells of a new kind of pad, or that a raw stream can be opened again.
             self._changed.set()
 

@@ -4,6 +4,7 @@ import math
 import os
 import time
 from collections.abc import Iterator
+from ctypes.util import find_library
 
 import pygame
 
@@ -16,6 +17,8 @@ from padseatd.protocol.names import SCREEN_NAME
 
 FOCUS_PATIENCE = 2.0
 """Desktops take the focus away for a moment while they put a window in place."""
+SWAYS_DELAY = 0.3
+"""sway waits up to 0.2 s for a game to answer, and merges the changes that come meanwhile."""
 
 _UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
 _NEED_REPAINTING = (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED)
@@ -36,14 +39,12 @@ class Window:
             if pygame.display.get_driver() == "x11":
                 # Shared memory takes just the changed areas, and needs no OpenGL to be loaded.
                 os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
+            elif pygame.display.get_driver() == "wayland" and find_library("GLESv2"):
+                # SDL would try desktop OpenGL first, and hangs where that is not installed.
+                os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "opengles2")
             pygame.display.set_caption(SCREEN_NAME)
             pygame.display.set_allow_screensaver(True)
-            pygame.display.set_mode((0, 0), pygame.FULLSCREEN)
-            # A Wayland compositor may ignore the wish of a window that has no picture yet.
-            pygame.display.flip()
-            pygame.event.pump()
-            if not pygame.display.is_fullscreen():
-                pygame.display.toggle_fullscreen()
+            _fill_the_display()
             pygame.mouse.set_visible(False)
             pygame.key.stop_text_input()  # It would call up an on-screen keyboard.
         except pygame.error as error:
@@ -85,3 +86,23 @@ class Window:
 
     def close(self) -> None:
         pygame.display.quit()
+
+
+def _fill_the_display() -> None:
+    _open_full_screen()
+    # sway 1.10 goes on showing the game that we displaced, until nothing is full screen once.
+    if os.getenv("SWAYSOCK") and pygame.display.is_fullscreen():
+        size = pygame.display.get_window_size()
+        pygame.display.toggle_fullscreen()
+        pygame.display.flip()
+        time.sleep(SWAYS_DELAY)
+        _open_full_screen(size)
+    # A compositor may also have ignored the wish of a window that had no picture yet.
+    if not pygame.display.is_fullscreen():
+        pygame.display.toggle_fullscreen()
+
+
+def _open_full_screen(size: tuple[int, int] = (0, 0)) -> None:
+    pygame.display.set_mode(size, pygame.FULLSCREEN)
+    pygame.display.flip()
+    pygame.event.pump()
