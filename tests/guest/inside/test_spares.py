@@ -53,6 +53,7 @@ def test_every_spare_comes_out_in_order(couch, kind):
 
 
 def test_the_default_pad_has_share_and_still_counts_as_an_xbox_360_pad(couch):
+    couch.virtual_pads(0)  # The last test's pad may have had spares.
     pad = couch.join(couch.add(keys=XBOX_KEYS | {SHARE}), 1)
     virtual, device = couch.virtual(1), couch.virtual_pads()[1]
     tap(pad, SHARE)

@@ -1,9 +1,13 @@
 """Spare buttons arrive in the programs that can bind them, and disturb no standard control."""
 
+from pathlib import Path
+from xml.etree import ElementTree
+
 import pytest
 
-from padseatd.client import Axis, Button
+from padseatd.client import Button
 from padseatd.devices.hardware.models import MODELS
+from padseatd.install import manifest
 from tests.guest.programs.programs import KINDS, PROBES, SDL, Kind
 from tests.guest.programs.test_programs import shows, start, sweep
 from tests.guest.rig import system
@@ -24,6 +28,7 @@ WITH_BINDING = {
 
 
 def join_with(couch, *keys):
+    couch.virtual_pads(0)  # The last test's pad may have had spares.
     pad = couch.join(couch.add(keys=MODELS["xbox360"].description.keys | {*keys}), 1)
     couch.virtual_pads(1)
     return pad
@@ -62,9 +67,17 @@ def test_kodi_has_a_map_for_the_pad(couch, spare):
         pad.press(button)
         shows(program, {1: {button.name.lower()}})
         pad.release(button)
-    for axis in Axis:
-        pad.move(axis, 1)
-        name = axis.name.lower()
-        shows(program, {1: {f"{name}+" if axis.is_trigger else f"{name[:-2]}stick"}})
-        pad.move(axis, 0)
-        shows(program, {})
+
+
+def test_our_map_for_kodi_has_the_features_of_its_own():
+    """Its log does not show a stick's motion, so this is what covers the axes."""
+
+    def features(path):
+        controller = ElementTree.parse(path).find(".//controller[@id='game.controller.default']")
+        return {
+            feature.get("name"): (feature.attrib, {way.tag: way.attrib for way in feature})
+            for feature in controller
+        }
+
+    ours = Path("/", manifest.KODI_MAP_IN_USR)
+    assert features(ours) == features(ours.with_name("Microsoft_X-Box_360_pad_11b_8a.xml"))

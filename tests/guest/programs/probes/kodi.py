@@ -1,4 +1,4 @@
-"""Runs Kodi, and reads from its log which features its one pad holds. A stick has no direction."""
+"""Runs Kodi, and reads from its log which buttons its one pad holds."""
 
 import re
 import subprocess
