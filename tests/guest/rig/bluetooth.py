@@ -125,8 +125,8 @@ class OverBluetooth(HidDevice):
         self.do(self.radio.sleep())
 
     def pair_to_a_console(self):
-        self.sleep()
         self.do(self.radio.forget_host())
+        self.sleep()
 
     def input(self, report):
         async def send():

@@ -75,17 +75,25 @@ class LowEnergy(Radio):
     private = False
     """It advertises under a random address, and tells its own only as it pairs."""
 
+    _wants_to_pair = False
+    """Like a real pad, it stays in pairing mode through a link that ends without a pairing."""
+
     async def enter_pairing_mode(self):
+        self._wants_to_pair = True
         await self._advertise(self._NO_CLASSIC | self._DISCOVERABLE)
 
     async def wake(self):
         await self._advertise(self._NO_CLASSIC)
 
     async def sleep(self):
-        self.restless = False
+        self.restless = self._wants_to_pair = False
         for link in list(self.device.connections.values()):
             await link.disconnect()
         await self.device.stop_advertising()
+
+    async def stop(self):
+        self._wants_to_pair = False
+        await super().stop()
 
     def send(self, report):
         # A bonded host need not subscribe again, but bumble forgets that with the link.
@@ -103,11 +111,18 @@ class LowEnergy(Radio):
             advertising_interval_max=100,
         )
 
+    def _connected(self, link):
+        super()._connected(link)
+        link.on("pairing", lambda keys: setattr(self, "_wants_to_pair", False))
+
     def _disconnected(self, reason):
         # After a quick connection, bumble takes the advertising for still running.
         if self.device.legacy_advertising_set:
             self.device.legacy_advertising_set.enabled = False
-        super()._disconnected(reason)
+        if self._wants_to_pair:
+            spawn(self.enter_pairing_mode())
+        else:
+            super()._disconnected(reason)
 
     def _offer_services(self):
         def value(number, data, uses="READ", descriptors=(), guard=",READ_REQUIRES_ENCRYPTION"):
@@ -138,6 +153,16 @@ class Classic(Radio):
 
     async def enter_pairing_mode(self):
         await self.device.set_discoverable(True)
+
+    async def forget_host(self):
+        """btvirt keeps the last link key itself, and would go on accepting the host's old one."""
+        await super().forget_host()
+        for link in list(self.device.connections.values()):
+            await self.device.send_command(
+                hci.HCI_Link_Key_Request_Reply_Command(
+                    bd_addr=link.peer_address, link_key=b"a console's key!"
+                )
+            )
 
     async def wake(self):
         await asyncio.sleep(1)  # btvirt loses a call that follows a disconnect at once.
