@@ -83,6 +83,12 @@ def _pair(ledger: Ledger, half: Device, mate: Device, pressed: bool) -> bool:
     return True
 
 
+def follow_halves(ledger: Ledger, pair: Device) -> None:
+    """What a half can do may change after pairing, as when its motion sensor is found."""
+    info = _info_of_pair(ledger, *ledger.hardware_of(pair))
+    pair.info = replace(pair.info, capabilities=info.capabilities, spares=info.spares)
+
+
 def _go_sideways(ledger: Ledger, half: Device) -> None:
     source, pair = Source(half.id), ledger.whole_of(half)
     ledger.holds.pop(source, None)

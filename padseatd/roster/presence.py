@@ -83,6 +83,8 @@ def redescribe(ledger: Ledger, device_id: str, info: DeviceInfo) -> None:
         if player.source and player.source.key_set not in info.key_sets:
             seating.remove(ledger, player, "closed", f"{info.name} was closed")
     device.info = info
+    if (whole := ledger.whole_of(device)).is_pair:
+        pairing.follow_halves(ledger, whole)
     ledger.device_changed(device, "changed")
 
 

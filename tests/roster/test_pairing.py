@@ -23,6 +23,15 @@ def test_l_and_r_together_make_one_pad_that_joins(couch):
     assert couch.seats == {1: pair}
 
 
+def test_a_pair_gains_the_motion_sensor_that_its_half_is_found_to_have(couch):
+    _, right, pair = couch.pair()
+    assert "motion" not in couch.seat(1, "capabilities")
+    info = couch.state.devices[right].info
+    couch.run(presence.redescribe, right, replace(info, capabilities=("motion",)))
+    assert couch.seats == {1: pair}
+    assert "motion" in couch.seat(1, "capabilities")
+
+
 def test_a_shoulder_button_alone_does_nothing(couch):
     halves = [couch.plug(info) for info in (LEFT, replace(LEFT, serial="other"), RIGHT)]
     for half in halves:

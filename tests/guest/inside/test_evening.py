@@ -54,6 +54,7 @@ def test_a_cable_that_the_driver_refuses_disturbs_nothing(couch):
 
 
 def test_joy_cons_are_one_pad_from_pairing_to_splitting(couch, alice):
+    couch.virtual_pads(0)  # An earlier test's pads would be remade, with spare buttons.
     couch.configure("feedback.rumble = false")
     left, right = couch.plug(Switch("left", A)), couch.plug(Switch("right", B))
     left.level = 2

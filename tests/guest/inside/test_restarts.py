@@ -64,6 +64,7 @@ def test_a_restart_does_not_wait_for_a_device(couch, trouble):
 
 
 def test_a_pair_and_a_pad_with_two_links_have_a_head_start_without_a_reserved_guide(couch):
+    couch.virtual_pads(0)  # An earlier test's pads would be remade, with spare buttons.
     left, right = couch.plug(Switch("left", A)), couch.plug(Switch("right", B))
     left.press(Button.LEFT_SHOULDER)
     right.press(Button.RIGHT_SHOULDER)

@@ -33,6 +33,7 @@ def tap(pad, code):
 
 @pytest.mark.parametrize("kind", ["xbox", "classic"])
 def test_every_spare_comes_out_in_order(couch, kind):
+    couch.virtual_pads(0)  # An earlier test's pad would be remade, with spare buttons.
     couch.configure(f'virtual_pad_kind = "{kind}"')
     pad = couch.join(couch.add(keys=XBOX_KEYS | {SHARE, *PADDLES, *OTHERS}), 1)
     virtual = couch.virtual(1)
