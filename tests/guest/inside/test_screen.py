@@ -30,6 +30,11 @@ class Sway:
         runtime = Path(f"/run/user/{system.output('id -u', 'alice')}")
         self.env = self._options["env"]
         self.env["XDG_RUNTIME_DIR"] = str(runtime)
+        # The guest lacks dbus-user-session, which would start the user's bus.
+        address = f"unix:path={runtime}/desktop-bus"
+        self.start("dbus-daemon", "--session", f"--address={address}")
+        eventually((runtime / "desktop-bus").exists, "the session bus listens")
+        self.env["DBUS_SESSION_BUS_ADDRESS"] = address
         self.start("sway", "-c", os.devnull, WLR_BACKENDS="headless", WLR_RENDERER="pixman")
         (display,) = eventually(lambda: list(runtime.glob("wayland-?")), "sway starts")
         (control,) = eventually(lambda: list(runtime.glob("sway-ipc.*")), "sway listens")
@@ -67,11 +72,11 @@ def test_the_gesture_opens_it_over_a_game_to_reorder_and_to_pair(couch, alice):
         stack.callback(lambda: print(system.output("journalctl -t padseatd-notify")))
         sway = Sway(stack)
         sway.start("/opt/padseatd/bin/python", "-c", GAME, SDL_FRAMEBUFFER_ACCELERATION="opengles2")
-        user = "systemctl --user"
-        sway.ask(*f"{user} import-environment WAYLAND_DISPLAY SWAYSOCK".split())
+        user, desktop = "systemctl --user", "WAYLAND_DISPLAY SWAYSOCK DBUS_SESSION_BUS_ADDRESS"
+        sway.ask(*f"{user} import-environment {desktop}".split())
         sway.ask(*f"{user} start padseatd-notify".split())
         stack.callback(sway.ask, *f"{user} stop padseatd-notify".split())
-        stack.callback(sway.ask, *f"{user} unset-environment WAYLAND_DISPLAY SWAYSOCK".split())
+        stack.callback(sway.ask, *f"{user} unset-environment {desktop}".split())
         sway.shows("#123456")
         sway.ask("swaymsg", "fullscreen", "enable")
         eventually(lambda: b"org.padseatd.Notify" in sway.ask("busctl", "--user", "--acquired"))
