@@ -61,7 +61,6 @@ KINDS = {
         "chromium --headless --no-zygote --no-sandbox --disable-gpu --no-first-run"
         " --disable-background-networking --disable-component-update --remote-debugging-port=0"
         f" --enable-logging=stderr --user-data-dir=$(mktemp -d) {PAGE}",
-        most_pads=4,
         starts_after=(6,),
     ),
 }
