@@ -1,6 +1,5 @@
 """Knows when each pad was last in a person's use, and whether anybody is playing."""
 
-import asyncio
 from collections.abc import Callable
 
 from padseatd.daemon.controller import Context
@@ -9,8 +8,6 @@ from padseatd.roster.model import Device
 
 PLAYING_FOR = 60.0
 """Play counts as going on for this long after the last use."""
-CLOSER_LOOK = 0.5
-"""A pad that stirs is looked at this often, as a flicked stick may rest again by the next beat."""
 
 
 class Activity:
@@ -27,7 +24,6 @@ class Activity:
         self._used_at: dict[str, float] = {}
         """This maps the key of each pad that has been used to the time of its last use."""
         self._played_at: float | None = None
-        self._closer_look: asyncio.TimerHandle | None = None
 
     def used_at(self, device: Device) -> float | None:
         """When any of the pad's links or halves was last used, on the awake clock."""
@@ -36,7 +32,7 @@ class Activity:
 
     def beat(self) -> None:
         """`playing` changes only here, so that its timing does not give a press away."""
-        self.look()
+        self._look()
         recent = (
             self._played_at is not None and self._clock.now().awake - self._played_at < PLAYING_FOR
         )
@@ -45,9 +41,7 @@ class Activity:
             self.playing = playing
             self.on_change()
 
-    def look(self) -> None:
-        if self._closer_look:
-            self._closer_look.cancel()
+    def _look(self) -> None:
         # Keyboards are left out, since not even the timing of their keys may leave the relay.
         pads = {
             device.info.key: device
@@ -55,11 +49,9 @@ class Activity:
             if device.info.key_sets and device.info.kind != "keyboard"
         }
         self._used_at = {key: at for key, at in self._used_at.items() if key in pads}
-        uses = self._context.relay.call(AskUse(list(pads))) if pads else {}
+        used = self._context.relay.call(AskUse(list(pads))) if pads else []
         now = self._clock.now().awake
-        for key in (key for key, use in uses.items() if use == "used"):
+        for key in used:
             self._used_at[key] = now
             if self._ledger.owners_of(self._ledger.whole_of(pads[key])):
                 self._played_at = now
-        if "stirred" in uses.values():
-            self._closer_look = asyncio.get_running_loop().call_later(CLOSER_LOOK, self.look)

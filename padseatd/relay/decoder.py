@@ -15,6 +15,7 @@ from padseatd.protocol.input_event import (
     pack_frame,
 )
 from padseatd.protocol.pad import ALL_BUTTONS, AXIS_MAX, AXIS_MIN, Axis
+from padseatd.relay.use import DRIFT, Use
 
 
 class Rule(NamedTuple):
@@ -44,8 +45,6 @@ GestureSink = Callable[[int, int, bool, int], None]
 
 NO_AXES, ALL_AXES = -1, len(Axis) - 1
 PRESSED = 16384
-DRIFT = 12000
-"""An axis that is nearer to rest than this does not count as input during a gesture."""
 AT_REST = 6000
 """An axis is at rest within this distance, the dead zone that games give an Xbox pad's sticks."""
 
@@ -74,6 +73,7 @@ class Decoder:
         "interest",
         "on_gesture",
         "sink",
+        "use",
     )
 
     def __init__(self, rules: list[Rule], on_gesture: GestureSink = lambda *_: None) -> None:
@@ -82,6 +82,7 @@ class Decoder:
         self.frames = 0
         self.changed_at = 0.0
         """When the device last changed one of these controls. Zero if it has not yet."""
+        self.use = Use(self.axes)
         self.interest = 0
         self.sink: Sink | None = None
         self.on_gesture = on_gesture
@@ -130,7 +131,8 @@ class Decoder:
         """Take the device's true state, as one frame."""
         changed_at = self.changed_at
         self.consume(pack_frame(state, monotonic_ns() // 1000))
-        self.changed_at = changed_at  # A state that we asked for is no input from the device.
+        # A state that we asked for is no input from the device.
+        self.changed_at, self.use = changed_at, Use(self.axes)
 
     def consume(self, data: bytes) -> bool:
         """Decode whole frames. False means that the kernel dropped events: `load` the state."""
@@ -185,7 +187,10 @@ class Decoder:
                 self.frames += 1
                 if (sink := self.sink) is not None:
                     sink(buttons, axes, moved, words, at + _BACK_TO_VALUE)
-                self.buttons, self.changed_at = buttons, monotonic()
+                self.buttons = buttons
+                self.changed_at = now = monotonic()
+                if buttons != before or now > self.use.next_sample:
+                    self.use.sample(now, buttons & ~before, axes)
                 if (buttons | before) & self.interest:
                     self._report(before, buttons, words, at + _BACK_TO_VALUE)
                 before, moved = buttons, NO_AXES

@@ -45,7 +45,7 @@ class AskLastInput(NamedTuple):
 
 
 class AskUse(NamedTuple):
-    """The answer is each of these pads' `Use` since the last time that it was asked for."""
+    """The answer lists those of these pads that a person has used since they were last asked."""
 
     keys: list[str]
 

@@ -24,7 +24,6 @@ from padseatd.relay.readiness import Readiness
 from padseatd.relay.reports import Reports
 from padseatd.relay.seat import Seat
 from padseatd.relay.stream import Stream
-from padseatd.relay.use import Use, UseWatch, use_of
 from padseatd.system.process_name import set_process_name
 
 READ_SIZE = EVENT.size * 1024
@@ -33,7 +32,7 @@ READ_SIZE = EVENT.size * 1024
 class Feed:
     """One open device."""
 
-    __slots__ = ("buffer", "decoders", "fd", "key", "raw", "read_into", "sources", "uses", "words")
+    __slots__ = ("buffer", "decoders", "fd", "key", "raw", "read_into", "sources", "words")
 
     def __init__(self, key: str, fd: int, sources: dict[str, Decoder]) -> None:
         self.key = key
@@ -45,7 +44,6 @@ class Feed:
         self.words = as_words(self.buffer)
         self.read_into = FileIO(fd, closefd=False).readinto
         self.raw = False
-        self.uses: list[UseWatch] = []
 
     @property
     def last_input(self) -> float:
@@ -56,6 +54,13 @@ class Feed:
     @property
     def is_seated(self) -> bool:
         return any(decoder.sink for decoder in self.decoders)
+
+    def take_use(self) -> bool:
+        """A Joy-Con is decoded in several ways at once, and each must begin afresh."""
+        uses = [
+            own.use.take(own.axes) for name, own in self.sources.items() if name not in DECODERS
+        ]
+        return any(uses)
 
 
 class Relay:
@@ -144,13 +149,13 @@ class Relay:
 
     def _answer(
         self, call: m.Request, fds: list[int]
-    ) -> dict[str, float] | dict[str, Use] | bool | None:
+    ) -> dict[str, float] | list[str] | bool | None:
         feeds = self._feeds
         match call:
             case m.AskLastInput():
                 return {key: time for key, feed in feeds.items() if (time := feed.last_input)}
             case m.AskUse(keys):
-                return {key: use_of(feeds[key].uses) for key in keys if key in feeds}
+                return [key for key in keys if key in feeds and feeds[key].take_use()]
             case m.AskAtRest(key):
                 return key not in feeds or all(d.is_at_rest for d in feeds[key].decoders)
             case m.Watch():
@@ -196,7 +201,6 @@ class Relay:
         }
         feed = self._feeds[watch.key] = Feed(watch.key, fd, sources)
         self._resume(feed, watch.state)
-        feed.uses = [UseWatch(own) for name, own in sources.items() if name not in DECODERS]
         self._wire()
 
     def _resume(self, feed: Feed, state: list[RawEvent]) -> None:
@@ -250,9 +254,6 @@ class Relay:
         live |= self._merged
         for source, decoder in live.items():
             decoder.sink, decoder.interest = None, route.interests.get(source, 0)
-        for feed in self._feeds.values():
-            for use in feed.uses:
-                use.rewired()
         for merged in self._merged.values():
             merged.listen()
         parts: dict[int, dict[str, list[Decoder]]] = {}
@@ -295,9 +296,7 @@ class Relay:
         for decoder in feed.decoders:
             # The decoder may be in a reference cycle, and nothing collects those.
             decoder.sink = None
-        for use in feed.uses:
-            use.close()
-        feed.fd, feed.sources, feed.decoders, feed.uses = -1, {}, [], []
+        feed.fd, feed.sources, feed.decoders = -1, {}, []
 
     def _want_room(self, fd: int, wanted: bool) -> None:
         self._readiness.modify(fd, select.EPOLLOUT if wanted else 0)

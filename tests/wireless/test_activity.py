@@ -38,6 +38,14 @@ def test_presses_and_moves_are_play_for_a_minute(daemon):
         assert daemon.snapshot.revision == revision
 
 
+def test_a_stick_that_is_back_at_rest_by_the_next_beat_was_play(daemon):
+    pad = daemon.join()
+    assert not is_playing(daemon, after=61)
+    pad.move(Axis.LEFT_X, 1.0)
+    pad.move(Axis.LEFT_X, 0.0)
+    assert is_playing(daemon)
+
+
 def test_a_spare_button_is_play_too(daemon):
     model, paddle = MODELS["xbox360"], ecodes.BTN_TRIGGER_HAPPY5
     description = replace(model.description, keys=model.description.keys | {paddle})
