@@ -96,6 +96,12 @@ def test_a_right_stick_that_rests_in_a_corner_is_none():
     assert fitted(UNKNOWN, CENTRED | {2: 0, 5: 0, 3: 255, 4: 255}).axis(3, 0) == {}
 
 
+def test_nor_is_a_guessed_left_stick_unless_it_was_only_held_there():
+    at_rest = CENTRED | {2: 0, 5: 0}
+    assert fitted(UNKNOWN, at_rest | {0: 255, 1: 255}).axis(0, 0) == {}
+    assert fitted(UNKNOWN, at_rest | {0: 255, 1: 255}, at_rest).axis(0, 255) == {"left_x": 32767}
+
+
 @pytest.mark.parametrize(
     ("node", "held"),
     [

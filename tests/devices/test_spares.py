@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
+from evdev.ecodes import REL_DIAL, REL_HWHEEL, REL_X
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -35,7 +36,8 @@ from tests.devices.made_up import node_for
 from tests.formats.fuzzing import seeded
 
 XBOX, SNES = PADS["xbox 360"].node, PADS["usb snes pad"].node
-CLICKS = {312: "left_trigger", 313: "right_trigger", 310: "left_trigger", 311: "right_trigger"}
+CLICKS, TRIGGERS = range(310, 314), {"left_trigger", "right_trigger"}
+EMPTY = Range(0, 0)
 SLACK = {(EV_ABS, stick): 8000 for stick in (0, 1, 3, 4)}
 OPPOSITES = [{f"a{code}-", f"a{code}+"} for code in (0, 1, 3, 4, 16, 17)]
 
@@ -51,7 +53,7 @@ def virtual_pad(node, layout):
     reader, writer = os.pipe2(os.O_NONBLOCK)
     decoder, shown = Decoder(rules_for(layout.bindings, node.description)), {}
     decoder.sink = XboxEvents(writer).write
-    rest = {(EV_ABS, code): (s.minimum + s.maximum + 1) // 2 for code, s in node.description.ranges}
+    rest = {(EV_ABS, code): middle for code, middle in centred_axes(node.description).items()}
     for control, target, *_ in layout.bindings:
         if control.type == EV_ABS and not control.half and not target.endswith(("_x", "_y")):
             rest[control[:2]] = node.description.axes[control.code][control.inverted]
@@ -77,16 +79,27 @@ def virtual_pad(node, layout):
         yield hold
 
 
-def check_nothing_is_lost(node, classifier):
-    """Returns whether the pad is managed."""
+def centred_axes(description):
+    return {code: (span.minimum + span.maximum + 1) // 2 for code, span in description.ranges}
+
+
+def check_nothing_is_lost(node, classifier, centred=False):
+    """Returns whether the pad is managed. `centred` has even its triggers rest in the middle."""
     description, layout = node.description, classifier.judge(node).layout
     if layout is None:
         return False
+    assert not description.relative & {REL_X, REL_DIAL}, "no virtual pad has a pointer"
+    if centred:
+        rests = Rests()
+        rests.look(centred_axes(description), description)
+        layout = rests.fit(layout)
     # What the layout says is a trigger's click, or its axis where the click is used, is exempt.
-    analogue = {b.target for b in layout.bindings if b.control.type == EV_ABS}
+    axes = [b for b in layout.bindings if b.control.type == EV_ABS and not b.control.half]
+    analogue = {b.target for b in axes if description.axes[b.control.code] != EMPTY}
     used = {b.control[:2] for b in layout.bindings}
-    exempt = {(EV_KEY, code) for code, trigger in CLICKS.items() if trigger in analogue}
-    exempt |= {(EV_ABS, 9), (EV_ABS, 10)} | {b.control[:2] for b in layout.alternatives}
+    exempt = {(EV_KEY, code) for code in CLICKS} | {b.control[:2] for b in layout.alternatives}
+    exempt = {control for control in exempt if control[0] == EV_ABS or analogue >= TRIGGERS}
+    exempt |= {(EV_ABS, 9), (EV_ABS, 10)}
     exempt |= {control[:2] for control in layout.absent}
     if layout.evidence == "driver":
         exempt |= {(EV_ABS, code) for code in range(16)}
@@ -135,11 +148,15 @@ def nodes(draw):
     strays = [1, 103, 114, 139, 158, 167, 172, 278, 304, 305, 309, 315, 354, 548, *range(704, 712)]
     keys ^= draw(st.frozensets(st.sampled_from(strays), max_size=5))
     spans = dict.fromkeys(codes(draw(st.sampled_from(["", "16-17", "16-19"]))), HAT)
-    axes = draw(st.sampled_from(["", "0-1", "0-5", "0-2 5", "0-1 3-4", "0-2 5 9-10", "0-7"]))
+    axes = draw(st.sampled_from(["", "0-1", "0-2", "0-5", "0-2 5", "0-1 3-4", "0-2 5 9-10", "0-7"]))
     spans |= dict.fromkeys(codes(axes), draw(st.sampled_from([BYTE, SIGNED, Range(-1800, 1800)])))
+    spans |= dict.fromkeys(codes(draw(st.sampled_from(["", "", "2 5"]))), EMPTY)
+    relative = draw(st.sampled_from([(), (), (), (), [REL_HWHEEL], [REL_X], [REL_DIAL]]))
     known = node_for(draw(st.sampled_from(KNOWN)))
     node = draw(st.sampled_from([known, device("Acme Pad"), XBOX, PADS["dualsense"].node]))
-    return changed(node, keys=keys, ranges=tuple(sorted(spans.items())))
+    return changed(
+        node, keys=keys, ranges=tuple(sorted(spans.items())), relative=frozenset(relative)
+    )
 
 
 KNOWN, CLASSIFIER = list(known_lines()), classifier_with()
@@ -147,9 +164,26 @@ KNOWN, CLASSIFIER = list(known_lines()), classifier_with()
 
 @pytest.mark.slow
 @seeded(400)
-@given(node=nodes())
-def test_no_node_loses_a_control(node):
-    check_nothing_is_lost(node, CLASSIFIER)
+@given(node=nodes(), centred=st.booleans())
+def test_no_node_loses_a_control(node, centred):
+    check_nothing_is_lost(node, CLASSIFIER, centred)
+
+
+def test_keys_are_the_triggers_where_the_axes_have_no_range():
+    node = device("Acme Pad", keys=SONY_KEYS, ranges={"0-1 3-4": BYTE, "2 5": EMPTY})
+    assert Bench(node, judge(node).layout).tap(312) == {"left_trigger": 32767}
+
+
+def test_the_click_of_a_lone_axis_or_of_half_of_one_is_a_spare():
+    assert "BTN_TL2" in spares_of(device("Acme Pad", keys=SONY_KEYS, axes="0-2"))
+    line = "03000000341200007856000001000000,Mine,a:b0,leftshoulder:b4,rightshoulder:b5,"
+    node = device("Acme Pad", keys=SONY_KEYS, axes="0-5")
+    assert "BTN_TL2" in spares_of(node, line + "lefttrigger:+a2,righttrigger:+a5")
+    assert "BTN_TL2" not in spares_of(node, line + "lefttrigger:a2,righttrigger:a5")
+
+
+def test_a_built_in_pad_with_volume_keys_is_not_advised_to_get_a_mapping():
+    assert "volume" in judge(device("gpio-keys", "19:1:1:100", "114-115 288-291")).note
 
 
 @pytest.mark.parametrize("name", [name for name in PADS if "keyboard" not in name])

@@ -67,6 +67,8 @@ def _layout(entries: Entries, name: str, description: Description, reason: str) 
             for choice in ([choices] if isinstance(choices, str) else choices)
             if (present := [c for c in controls_in(choice) if c.exists_on(description)])
         ]
+        # An axis whose range is empty is the last choice.
+        fitting.sort(key=lambda choice: not any(b.control.can_move_on(description) for b in choice))
         first, *further = fitting or [[]]
         (extras if target in EXTRAS else bindings).extend(first)
         if isinstance(STANDARD.get(target), Axis):

@@ -51,6 +51,11 @@ class Control(NamedTuple):
     def exists_on(self, description: Description) -> bool:
         return self.code in (description.keys if self.type == EV_KEY else description.axes)
 
+    def can_move_on(self, description: Description) -> bool:
+        """Some pads declare an axis whose range is empty."""
+        span = description.axes[self.code] if self.type == EV_ABS else None
+        return span is None or span.minimum != span.maximum
+
 
 class Binding(NamedTuple):
     control: Control

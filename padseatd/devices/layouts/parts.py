@@ -21,7 +21,7 @@ def has_known_sensors(pad: Node) -> bool:
 
 
 def motion_rules(axes: dict[int, Range], pad: Node, upright: bool) -> list[Rule]:
-    """Return the rules for a motion sensor, or None for a driver whose axes we do not know."""
+    """Return the rules for a motion sensor. There are none if we do not know its driver's axes."""
     side = {0x2006: "-joy-con-left", 0x2007: "-joy-con-right"}.get(pad.description.product, "")
     sideways = pad.driver == "nintendo" and not upright
     orientation = _ORIENTATIONS.get(pad.driver + side if sideways else pad.driver, ())

@@ -129,9 +129,11 @@ class Rests:
         triggers = [binding for binding in one_sided if binding.target.endswith("_trigger")]
         if all(self._place(binding) == "end" for binding in triggers):
             pressed += triggers
-        stick = [b for b in axes if _is_stick(b) and b.target.startswith("right")]
-        if all(self._place(binding) in ("start", "end") for binding in stick):
-            pressed += stick
+        # A line is seldom wrong about the left stick, which is also the one that people hold.
+        for side in ("left", "right") if layout.evidence == "guess" else ("right",):
+            stick = [b for b in axes if _is_stick(b) and b.target.startswith(side)]
+            if all(self._place(binding) in ("start", "end") for binding in stick):
+                pressed += stick
         return pressed
 
     def _mended(self, binding: Binding, layout: Layout) -> Binding | None:

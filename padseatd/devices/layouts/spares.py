@@ -42,7 +42,7 @@ def with_spares(
     """A half of an axis in which the untouched pad lies keeps its number, but drives nothing."""
     layout = _with_extras_by_code(layout, description)
     spares = [Binding(control, spare) for control, spare in _named(layout).items()]
-    # Only a pad that the user insists on gets this far with more controls than there are spares.
+    # A pad with more controls than there are spares is left alone, unless the user insists on it.
     for spare, controls in zip(SPARES[first - 1 :], _unnamed(layout, description), strict=False):
         if all(map(rests_clear_of, controls)):
             spares += [Binding(control, spare, together=len(controls) > 1) for control in controls]
@@ -92,7 +92,7 @@ def _unnamed(layout: Layout, description: Description) -> list[tuple[Control, ..
     distinct = {frozenset(own): control for control, own in reversed(effects.items())}
     placed = {control for control, own in effects.items() if not own or layout.has_repeats}
     placed |= {*distinct.values(), *_named(layout), *layout.absent}
-    repeats = _repeats(layout) - {control[:2] for control in effects}
+    repeats = _repeats(layout, description) - {control[:2] for control in effects}
     repeats -= {(e.EV_ABS, code) for code in _digital_hats(description)}  # A hat is no trigger.
     keys, directions = (
         [(control,) for control in controls if control not in placed and control[:2] not in repeats]
@@ -128,10 +128,19 @@ def _chords(effects: dict[Control, set[_Effect]]) -> Iterator[tuple[Control, Con
             yield from ((one, other), (other, one))
 
 
-def _repeats(layout: Layout) -> set[tuple[int, int]]:
+def _repeats(layout: Layout, description: Description) -> set[tuple[int, int]]:
     """The type and code of the controls that only say again what a trigger or a stick says."""
-    repeats = {binding.control[:2] for binding in layout.alternatives}
     sources = {binding.target: binding.control for binding in layout.bindings}
+    # A lone axis, half of one or a dead one is likely no trigger, and then the key is the real one.
+    has_clicks = all(
+        own and own.type == e.EV_ABS and not own.half and own.can_move_on(description)
+        for own in map(sources.get, ("left_trigger", "right_trigger"))
+    )
+    repeats = {
+        other.control[:2]
+        for other in layout.alternatives
+        if has_clicks or other.control.type != e.EV_KEY or other.is_for_stick
+    }
     for side, shoulder, numbered_shoulder, numbered_axis, pedal in (
         ("left", e.BTN_TL, 308, e.ABS_RX, e.ABS_BRAKE),
         ("right", e.BTN_TR, 309, e.ABS_RY, e.ABS_GAS),
@@ -139,7 +148,7 @@ def _repeats(layout: Layout) -> set[tuple[int, int]]:
         trigger, button = sources.get(f"{side}_trigger"), sources.get(f"{side}_shoulder")
         if trigger and trigger.type == e.EV_KEY:
             repeats.add((e.EV_ABS, pedal))
-        elif trigger and button:
+        elif trigger and button and has_clicks:
             # In the kernel's convention and in a PlayStation pad's report, a trigger's click
             # comes two codes after the shoulder button.
             is_numbered = (button.code, trigger.code) == (numbered_shoulder, numbered_axis)
@@ -157,12 +166,14 @@ def _keys(description: Description) -> list[Control]:
 
 
 def _directions(layout: Layout, description: Description) -> Iterator[Control]:
-    """Higher axes are sensors and battery levels, as are the odd axes of a driver that we know."""
+    """Higher axes are sensors and batteries, as are those that a known driver's layout omits."""
     axes, hats = description.axes, _digital_hats(description)
     others = [code for code in range(_HATS.stop) if code in axes and code not in hats]
-    codes = hats if layout.evidence == "driver" else hats + others
-    for code in codes:
-        if axes[code].minimum != axes[code].maximum:
+    if layout.evidence == "driver":
+        used = {binding.control[:2] for binding in layout.bindings}
+        others = [code for code in others if (e.EV_ABS, code) in used]
+    for code in hats + others:
+        if Control(e.EV_ABS, code).can_move_on(description):
             yield from _halves(code)
 
 

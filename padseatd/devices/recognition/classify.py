@@ -26,6 +26,8 @@ _EXTRA_BUTTONS = frozenset(range(e.BTN_TRIGGER_HAPPY1, e.BTN_TRIGGER_HAPPY40 + 1
 _PEN_BUTTONS = frozenset([e.BTN_TOOL_PEN, e.BTN_STYLUS])
 _WHEEL_EFFECTS = frozenset([e.FF_SPRING, e.FF_DAMPER, e.FF_AUTOCENTER])
 _COCKPIT_AXES = frozenset([e.ABS_THROTTLE, e.ABS_RUDDER, e.ABS_WHEEL])
+_POINTER_AXES = frozenset([e.REL_X, e.REL_Y, e.REL_DIAL])
+"""Scroll wheels are left out, since many Bluetooth pads declare one that they do not have."""
 _PLUGGED_BUSES = (e.BUS_USB, e.BUS_BLUETOOTH)
 _OTHER_SEAT = "udev gives it an ID_SEAT other than seat0"
 _GUESS = {
@@ -132,16 +134,23 @@ class Classifier:
         if kind == "joystick" and _COCKPIT_AXES & {*description.axes} and not quirk("arcade_names"):
             note = "it has a flight stick's or wheel's axes; a mapping or config can adopt it"
             return Verdict(kind, cause="left-alone", note=note)
+        if not adopted and (verdict := self._judge_losses(node, kind, None)):
+            return verdict
         note = "no usable mapping is known; 'padseatctl map' makes one"
         return Verdict(kind, None, "unmapped", note, "no layout fits", untouchable=False)
 
-    def _judge_losses(self, node: Node, kind: Kind, layout: Layout) -> Verdict | None:
+    def _judge_losses(self, node: Node, kind: Kind, layout: Layout | None) -> Verdict | None:
         """The verdict on a pad that would lose something by being managed."""
         description = node.description
         if has_system_keys(node, layout, self.tables):
             note = "built-in pads with volume or power keys are left alone, unless config adopts it"
             return Verdict(kind, None, "left-alone", note)
-        if has_enough_spares(layout, description) or layout in self.user.layouts_for(description):
+        if description.relative & _POINTER_AXES:
+            note = "pads with a trackball or spinner are left alone, unless config adopts it"
+            return Verdict(kind, None, "left-alone", note)
+        if layout is None or has_enough_spares(layout, description):
+            return None
+        if layout in self.user.layouts_for(description):
             return None
         note = "it has more controls than a virtual pad; a mapping or config can adopt it"
         return Verdict(kind, None, "left-alone", note, layout.rule, untouchable=False)

@@ -15,12 +15,12 @@ _SYSTEM_KEYS = frozenset(
 )
 
 
-def has_system_keys(node: Node, layout: Layout, tables: Tables) -> bool:
+def has_system_keys(node: Node, layout: Layout | None, tables: Tables) -> bool:
     """On a pad that is surely external, such a key is a button like any other."""
     return bool(node.description.keys & _SYSTEM_KEYS) and not _is_external(node, layout, tables)
 
 
-def _is_external(node: Node, layout: Layout, tables: Tables) -> bool:
+def _is_external(node: Node, layout: Layout | None, tables: Tables) -> bool:
     """Built-in pads claim USB and a known pad's ids too, but no USB driver stands behind that."""
     description = node.description
     if description.bus == e.BUS_BLUETOOTH or tables.quirk(description, "pads_with_volume_keys"):
@@ -28,4 +28,5 @@ def _is_external(node: Node, layout: Layout, tables: Tables) -> bool:
     # A small board's USB ports are platform devices as well.
     if "/devices/platform/" in node.key and not node.phys.startswith("usb-"):
         return False
-    return description.bus == e.BUS_USB and bool(node.driver) and layout.evidence != "guess"
+    is_guess = layout is not None and layout.evidence == "guess"
+    return description.bus == e.BUS_USB and bool(node.driver) and not is_guess
