@@ -10,7 +10,7 @@ local COLOURS = { "#5aa9ff", "#ff6f7d", "#5fdc9a", "#ff8ad8", "#ffa24d", "#59dfe
 local WORTH_A_NOTICE = { JoinRefused = true, BatteryLow = true, CallFailed = true }
 
 local seats, fonts
-local runners = {} -- By player id, which outlasts a lost pad and a swap of seats.
+local runners = {} -- These are kept by player id, which outlasts a lost pad and a swap.
 local notice, shown_title
 
 local function is_playing() return seats.session and seats.session.phase == "running" end
@@ -49,7 +49,7 @@ function love.load()
     hot_join = true,
     drop_out_on_leave = true,
     keep_when_empty = true,
-    mute_virtual_pads = true, -- Or love.joystick would report each press as well.
+    mute_virtual_pads = true, -- Otherwise love.joystick would report each press as well.
     expire_after = 120,
   })
   fonts = {}
@@ -115,7 +115,7 @@ local function banner()
 end
 
 local function status_of(seat)
-  local buttons = seats.snapshot.gestures.join -- South and Start, unless the user chose others.
+  local buttons = seats.snapshot.gestures.join -- These are South and Start by default.
   local join = seats:label(seat.seat, buttons[#buttons] or "start")
   if not seat.player then return ("Press %s to join"):format(join) end
   if seat.link ~= "connected" then return "Pad disconnected" end

@@ -33,6 +33,9 @@ local function encode(value)
   assert(kind == "table", "padseatd: an argument cannot be a " .. kind)
   local parts = {}
   if #value > 0 or next(value) == nil then
+    for key in pairs(value) do
+      assert(type(key) == "number", "padseatd: give the arguments all in order, or all by name")
+    end
     for index, item in ipairs(value) do parts[index] = encode(item) end
     return "[" .. table.concat(parts, ",") .. "]"
   end
@@ -118,7 +121,8 @@ function Bridge.start()
   local ends, pid = ffi.new("int[2]"), ffi.new("int[1]")
   if ffi.os ~= "Linux" then return nil end
   if C.padseatd_socketpair(AF_UNIX, SOCK_STREAM + SOCK_CLOEXEC, 0, ends) ~= 0 then return nil end
-  local actions = ffi.new("int64_t[32]") -- More than any C library's posix_spawn_file_actions_t.
+  -- This is larger than any C library's posix_spawn_file_actions_t.
+  local actions = ffi.new("int64_t[32]")
   local arguments = ffi.new("const char *[?]", #COMMAND + 1)
   for index, word in ipairs(COMMAND) do arguments[index - 1] = word end
   C.padseatd_actions_init(actions)
@@ -160,7 +164,7 @@ function Bridge:receive()
   return lines
 end
 
--- The bridge leaves the session at once only if we outlive the end of its input.
+-- Sends what is left, and waits for the bridge to end.
 function Bridge:finish()
   local deadline = timer.getTime() + CLOSE_SECONDS
   while self:receive() and timer.getTime() < deadline do
@@ -172,7 +176,7 @@ end
 
 function Bridge:close() close_socket(ffi.gc(self.ends, nil)) end
 
--- Also removes the process's remains, if it has ended.
+-- This also removes the process's remains, if it has ended.
 function Bridge:is_gone() return C.padseatd_waitpid(self.pid, nil, WNOHANG) ~= 0 end
 
 ---------------------------------------------------------------------------------------------------
@@ -204,9 +208,9 @@ local function connect(options)
     snapshot = { seats = {}, devices = {} },
     _options = {},
     _events = {},
-    _pads = {}, -- By player, since input follows a player through a swap of seats.
+    _pads = {}, -- These are kept by player, since input follows a player through a swap.
     _callbacks = {}, -- The bridge answers calls in order.
-    _unanswerable = {}, -- The callbacks of calls that have no bridge to answer them.
+    _unanswerable = {}, -- These callbacks have no bridge to answer them.
     _retry_at = 0,
   }, Seats)
   for key, value in pairs(options or {}) do self._options[key] = value end
@@ -276,6 +280,7 @@ end
 -- Call this in love.quit, so that the next game need not wait for the session.
 function Seats:close()
   if self._bridge then
+    if self.session then self:call("session.detach", nil, function() end) end
     self._bridge:finish()
     self:_lose_bridge()
   end
@@ -379,7 +384,9 @@ end
 function Seats:_ask(name, arguments, callback)
   self._asking = self._asking + 1
   self:call(name, arguments, function(result, failure)
-    self._asking, self._refusal = self._asking - 1, failure and failure.message
+    self._asking = self._asking - 1
+    -- A seat that went as we asked for its input is no problem.
+    self._refusal = failure and failure.error ~= "InvalidSeat" and failure.message or nil
     callback(result, failure)
     if self._bridge then self:_review() end
   end)

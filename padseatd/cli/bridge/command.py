@@ -141,7 +141,8 @@ def bridge(arguments: Namespace) -> int:
             await _serve(client)
         finally:
             # Without a detach the daemon sees the host vanish, and gives it time to resume.
-            if not game.has_crashed:
+            in_session = client.session and client.session.state
+            if in_session and not await asyncio.to_thread(game.has_crashed):
                 await client.release_session()
             client.close()
             await client.wait_closed()

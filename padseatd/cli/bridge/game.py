@@ -3,12 +3,20 @@
 import fcntl
 import os
 import struct
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 # These count the fields of /proc/PID/stat from the one after the program's name.
 _PARENT, _FLAGS, _EXIT_STATUS = 1, 6, 49
 _PF_EXITING = 4
+
+_RUNNING, _FORGOTTEN = -1, -2
+"""These stand in for an exit status."""
+UNWINDING = 0.5
+"""A runtime that shuts down closes our input this long before its process ends, at most."""
+_LOOK_PERIOD = 0.0005
+"""An older kernel shows the status only for the moment until the game's parent collects it."""
 
 # Of struct pidfd_info we need only the first member and the last: a mask, and the exit status.
 _PIDFD_INFO = struct.Struct("=Q52xi")
@@ -29,18 +37,28 @@ class Game:
                 self._pidfd = os.pidfd_open(pid)
                 cleanup.callback(os.close, self._pidfd)
 
-    @property
     def has_crashed(self) -> bool:
-        """Return whether the game has ended, and is not known to have done so with status 0."""
+        """Call this once the input has ended. It may block for a moment.
+
+        If the status is not known, a game that ended its input first gets the benefit of the doubt.
+        """
         if self._stat is None:
             return False
-        try:
-            fields = _fields(os.pread(self._stat, 4096, 0))
-        except ProcessLookupError:
-            return self._collected_status() != 0
-        return bool(int(fields[_FLAGS]) & _PF_EXITING) and int(fields[_EXIT_STATUS]) != 0
+        if (status := self._status(self._stat)) != _RUNNING:
+            return status != 0
+        end = time.monotonic() + UNWINDING
+        while (status := self._status(self._stat)) == _RUNNING and time.monotonic() < end:
+            time.sleep(_LOOK_PERIOD)
+        return status > 0
 
-    def _collected_status(self) -> int | None:
+    def _status(self, stat: int) -> int:
+        try:
+            fields = _fields(os.pread(stat, 4096, 0))
+        except ProcessLookupError:
+            return self._collected_status()
+        return int(fields[_EXIT_STATUS]) if int(fields[_FLAGS]) & _PF_EXITING else _RUNNING
+
+    def _collected_status(self) -> int:
         """Once its parent has collected it, only Linux 6.15 and later still know its status."""
         if self._pidfd is not None:
             with suppress(OSError):
@@ -48,8 +66,8 @@ class Game:
                 known, status = _PIDFD_INFO.unpack(
                     fcntl.ioctl(self._pidfd, _PIDFD_GET_INFO, request)
                 )
-                return status if known & _PIDFD_INFO_EXIT else None
-        return None
+                return int(status) if known & _PIDFD_INFO_EXIT else _FORGOTTEN
+        return _FORGOTTEN
 
 
 def _pid_of_game() -> int:
