@@ -132,6 +132,15 @@ def test_a_signal_ends_the_command_and_the_daemon(start):
     assert not os.path.exists(address.strip().partition("path=")[2])
 
 
+def test_quit_ends_the_game_behind_a_wrapper():
+    status, out, _ = simulate(
+        "expect output game\nquit", "--", "sh", "-c", "sleep 600 & echo game $!; wait"
+    )
+    search = ["grep", "-qs", "sleep", f"/proc/{out.split()[1]}/cmdline"]
+    eventually(lambda: subprocess.run(search).returncode)
+    assert status == 0
+
+
 def test_a_killed_simulation_leaves_no_process_behind(start, tmp_path):
     running = start("simulate", env=os.environ | {"TMPDIR": str(tmp_path)})
     running.expect("PADSEATD_BUS")

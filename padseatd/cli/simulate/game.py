@@ -1,6 +1,7 @@
 """The command that runs against the simulation."""
 
 import os
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -23,6 +24,7 @@ class Game:
             env=os.environ | {"PADSEATD_BUS": address, "PATH": path},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE if listen else None,
+            process_group=0,
         )
         self._lines: deque[bytes] = deque(maxlen=MAX_KEPT_LINES)
         self._listener = threading.Thread(target=self._pass_on, daemon=True)
@@ -46,12 +48,17 @@ class Game:
         return False
 
     def end(self) -> None:
-        self._process.terminate()
+        """The command may be a wrapper such as xvfb-run, so its children are ended too."""
+        self._signal_all(signal.SIGTERM)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(END_PATIENCE)
-        self._process.kill()
+        self._listener.join(END_PATIENCE)
+        self._signal_all(signal.SIGKILL)
         self._process.wait()
-        self._listener.join(END_PATIENCE)  # A child of the game may still hold the pipe.
+
+    def _signal_all(self, number: int) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, number)
 
     def _pass_on(self) -> None:
         for line in self._process.stdout or ():

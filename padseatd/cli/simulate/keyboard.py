@@ -31,7 +31,7 @@ The two Xbox pads have no serials to tell them apart, which a game must cope wit
 BATTERY_STEPS = (50, 15, 5, 0)
 
 _BUTTONS = {
-    **{" ": "south", "k": "south", "i": "north", "j": "west", "l": "east"},
+    **{" ": "south", "i": "north", "j": "west", "l": "east"},
     **{"\n": "start", "\x7f": "select", "\b": "select", "g": "guide"},
     **{"[": "left_shoulder", "]": "right_shoulder"},
     **{"\x1b[a": "dpad_up", "\x1b[b": "dpad_down", "\x1b[c": "dpad_right", "\x1b[d": "dpad_left"},
