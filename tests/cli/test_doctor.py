@@ -138,7 +138,7 @@ def test_an_ordinary_user_is_told_what_was_not_checked(pc):
         ("inputplumber", "InputPlumber", "note"),
         ("input-remapper-", "input-remapper", "note"),
         ("wolf", "Wolf", "note"),
-        ("joycond", "joycond", "warning"),
+        ("joycond", "joycond", "note"),
         ("steam", "Steam", "note"),
     ],
 )
@@ -322,6 +322,14 @@ def test_virtual_pads_that_systemd_does_not_keep_are_reported(pc):
     assert found(pc, replace(UP, kept_by_systemd=2)) == []
     finding = only(found(pc, replace(UP, kept_by_systemd=0)), "service", "warning")
     assert "a restart of padseatd will unplug" in finding.message
+    sensor = replace(MODELS["dualsense"], description=PARTS["motion"], driver="hid-generic")
+    pc.plug(sensor, 22, tagged=False, phys="padseatd/motion2")
+    only(found(pc, replace(UP, kept_by_systemd=2)), "service", "warning")
+
+
+def test_the_programs_that_cannot_be_got_in_order_are_named(pc):
+    findings = command.examine(pc.machine(), UP).findings
+    assert any("sandbox lists them backwards" in finding.message for finding in findings)
 
 
 def test_a_running_glfw_is_predicted_to_shift_the_seats_after_a_sensor(pc):

@@ -20,6 +20,7 @@ FAMILIES = {
     CHROMIUM: "Chromium and Electron games",
 }
 
+_NEVER_IN_ORDER = "but Godot 3 in a sandbox lists them backwards, and libmanette in any order"
 _REMAKE = "run 'sudo systemctl stop padseatd', then start it again"
 
 
@@ -70,7 +71,8 @@ def check(
             message = f"{FAMILIES[family]} list the seats as {', '.join(map(str, seats)) or 'none'}"
             yield Finding("order", "warning", message, remedy)
     if in_order:
-        yield Finding("order", "ok", f"the seats are in order for {'; '.join(in_order)}")
+        but = f" ({_NEVER_IN_ORDER})" if len(virtual) > 1 else ""
+        yield Finding("order", "ok", f"the seats are in order for {'; '.join(in_order)}{but}")
     if still := [d.seat for d in listed[CHROMIUM] if d.seat and d.js and number_of(d.js) > 3]:
         message = f"{FAMILIES[CHROMIUM]} rumble js0 to js3 only, so not from seat {still[0]} on"
         remedy = 'set virtual_pads = "always", and switch the pads on after the PC'
@@ -84,7 +86,9 @@ def check_virtual_pads(machine: Machine, daemon: DaemonView, mode: str) -> Itera
     if seats and (missing := {d.seat for d in daemon.devices if d.seat} - seats):
         message = f"seat {min(missing)} has no virtual pad, so games do not hear its player"
         yield Finding("order", "error", message, "'journalctl -u padseatd' has the cause")
-    if daemon.kept_by_systemd is not None and daemon.kept_by_systemd < len(seats):
+    # systemd also keeps sensors and placeholders, which must not make up for a missing pad.
+    made = {own.node.parent or own.node.key for own in machine.inputs if own.is_ours}
+    if daemon.kept_by_systemd is not None and daemon.kept_by_systemd < len(made):
         yield Finding("service", "warning", store.NOT_KEPT, store.REMEDY)
     sensors = [
         int(seat)

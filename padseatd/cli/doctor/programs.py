@@ -29,7 +29,7 @@ _RIVALS = {
     "wolf": Rival("Wolf", "note", "its guests' pads are left alone", "there is nothing to do"),
     "joycond": Rival(
         "joycond",
-        "warning",
+        "note",
         "it pairs Joy-Cons as padseatd does",
         "to leave that to it, exempt 057e:2006 and 057e:2007 under [devices] in the config",
     ),
