@@ -126,9 +126,8 @@ def idle(couch, scale):
 def main(probe, scale):
     announced = announcements()
     arrivals = (partial(work, announced=announced) for work in (arrival, new_virtual_pad))
-    probed = (
-        partial(work, probe=probe) for work in (kinds.dualsense, kinds.motion, releases.compare)
-    )
+    with_probe = (kinds.dualsense, kinds.spares, kinds.motion, releases.compare)
+    probed = (partial(work, probe=probe) for work in with_probe)
     for benchmark in (idle, *arrivals, *probed):
         couch = KernelCouch()
         couch.clear()

@@ -1,15 +1,18 @@
-"""The DualSense kind and motion, each against a C relay to a device of the same kind."""
+"""What the DualSense kind, motion and spare buttons cost."""
 
 import os
 from contextlib import ExitStack
 from itertools import chain
 
+from evdev import ecodes
+
+from padseatd.devices.hardware.models import MODELS
 from padseatd.outputs.targets.dualsense import DualSense as DualSenseTarget
 from padseatd.outputs.targets.xbox_hid import MotionSensors
 from tests.bench import measure
 from tests.bench.measure import percentile, report
 from tests.guest.rig import system
-from tests.guest.rig.couch import KernelCouch
+from tests.guest.rig.couch import KernelCouch, has_spares
 from tests.guest.rig.uhid import DualSense
 from tests.guest.rig.uinput import UinputDevice
 from tests.waiting import eventually
@@ -54,7 +57,7 @@ def report_rate(rounds, delays):
     print(f"  the guest kept up about {rate:.0f} frames a second for each pad")
 
 
-def compare(what, probe, mode, ours, theirs, baseline_pids, scale):
+def compare(what, probe, mode, ours, theirs, baseline_pids, scale, goal=1.5):
     """Return our median delay, and our CPU time for a frame."""
     pids, rounds = system.daemon_pids(), round(1500 * scale / len(ours))
     paths, gap = ours + theirs, PERIOD // (2 * len(ours))
@@ -64,7 +67,7 @@ def compare(what, probe, mode, ours, theirs, baseline_pids, scale):
         [pids, baseline_pids], lambda: measure.ping(probe, pids[1], rounds, gap, paths, mode)
     )
     own, peer = (list(chain(*half)) for half in (delays[: len(ours)], delays[len(ours) :]))
-    report(f"{what}: delay, p50 / a C relay", percentile(own, 50), percentile(peer, 50), 1.5)
+    report(f"{what}: delay, p50 / a C relay", percentile(own, 50), percentile(peer, 50), goal)
     report(f"{what}: CPU a frame / a C relay", *(time / len(own) for time in cpu), 4)
     report_rate(rounds, own + peer)
     return percentile(own, 50), cpu[0] / len(own)
@@ -78,7 +81,28 @@ def dualsense(couch, scale, probe):
     with ExitStack() as stack:
         pid, out = c_relay(stack, probe, "dualsense", theirs.node, DualSenseTarget(open_uhid), 0)
         paths = [(ours.device.fd, reading(stack, virtual))], [(theirs.device.fd, out)]
-        compare("DualSense kind", probe, "ping", *paths, [pid], scale)
+        compare("DualSense kind", probe, "ping", *paths, [pid], scale, goal=1.2)
+
+
+def spares(couch, scale, probe):
+    """The first virtual pad is open when the second pad comes, and so stays without spares."""
+    couch.virtual_pads(0)
+    unnamed = range(ecodes.BTN_TRIGGER_HAPPY9, ecodes.BTN_TRIGGER_HAPPY29)
+    keys = MODELS["xbox360"].description.keys | {*unnamed}
+    with ExitStack() as stack:
+        paths = []
+        for seat, changes in enumerate([{}, {"keys": keys}], 1):
+            pad = couch.join(couch.add(**changes), seat)
+            node = system.event_node(couch.virtual_pads(seat)[seat])
+            paths.append((pad.device.fd, reading(stack, node)))
+        if [*map(has_spares, system.virtual_pads().values())] != [False, True]:
+            raise SystemExit("the second virtual pad alone should have spare buttons")
+        couch.seats.close()
+        relay = system.daemon_pids()[1]
+        measure.ping(probe, relay, 50, PERIOD // 2, paths)
+        plain, larger = measure.ping(probe, relay, round(1500 * scale), PERIOD // 2, paths)
+    medians = (percentile(delays, 50) for delays in (larger, plain))
+    report("a pad with 20 spares: delay, p50 / a pad with none", *medians, 1.05)
 
 
 def motion(couch, scale, probe):

@@ -108,7 +108,7 @@ class KernelCouch(Couch):
         self.do(self.client.reset(force=True))
         self.until(lambda state: not state.players)
         # The next test would take a pad with spare buttons for its own, and then see it remade.
-        eventually(lambda: not any(map(_has_spares, system.virtual_pads().values())))
+        eventually(lambda: not any(map(has_spares, system.virtual_pads().values())))
         self.forget()
 
     def _pads_due(self):
@@ -133,7 +133,7 @@ def _has_every_seat_a_pad():
     return CONFIG.is_file() and 'virtual_pads = "always"' in CONFIG.read_text()
 
 
-def _has_spares(virtual_pad):
+def has_spares(virtual_pad):
     with suppress(OSError):  # It has gone.
         return f",{ecodes.BTN_TRIGGER_HAPPY1:X}," in (virtual_pad / "modalias").read_text()
     return False
