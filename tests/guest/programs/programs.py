@@ -31,37 +31,25 @@ class Kind:
     most_pads: int = 8
     lists_sensors: bool = False
     """It gives a slot to each motion sensor that comes while it runs."""
-    starts_after: tuple[int, ...] = (1, 2, 4, 6)
-    """It is started afresh with each of these numbers of pads. One that is slow has fewer."""
 
 
 SDL = f"python3 -I {PROBES.parents[1]}/rig/sdl_game.py"
 KINDS = {
     **{f"SDL{v}": Kind(f"{SDL} {v} probe") for v in (2, 3)},
-    **{
-        f"SDL{v} in bubblewrap": Kind(f"{SANDBOX} {SDL} {v} probe", starts_after=(2, 6))
-        for v in (2, 3)
-    },
-    "RetroArch udev": Kind(
-        RETROARCH.format("udev"), has_guide=False, counts_pads=False, starts_after=(1, 6)
-    ),
+    **{f"SDL{v} in bubblewrap": Kind(f"{SANDBOX} {SDL} {v} probe") for v in (2, 3)},
+    "RetroArch udev": Kind(RETROARCH.format("udev"), has_guide=False, counts_pads=False),
     # Its built-in profile for every SDL pad has this axis upside down.
     "RetroArch sdl2": Kind(
-        RETROARCH.format("sdl2"),
-        has_guide=False,
-        counts_pads=False,
-        inverted=Axis.RIGHT_Y,
-        starts_after=(4,),
+        RETROARCH.format("sdl2"), has_guide=False, counts_pads=False, inverted=Axis.RIGHT_Y
     ),
     "GLFW": Kind(f"xvfb-run -a python3 -I {PROBES}/glfw.py", rumbles=False, lists_sensors=True),
-    "Godot 3": Kind(f"xvfb-run -a {GODOT}", starts_after=(2, 6)),
-    "Wine XInput": Kind(f"{WINE} xinput", has_guide=False, most_pads=4, starts_after=(1, 6)),
-    "Wine DirectInput": Kind(f"{WINE} dinput", rumbles=False, has_guide=False, starts_after=(6,)),
+    "Godot 3": Kind(f"xvfb-run -a {GODOT}"),
+    "Wine XInput": Kind(f"{WINE} xinput", has_guide=False, most_pads=4),
+    "Wine DirectInput": Kind(f"{WINE} dinput", rumbles=False, has_guide=False),
     "Chromium": Kind(
         "chromium --headless --no-zygote --no-sandbox --disable-gpu --no-first-run"
         " --disable-background-networking --disable-component-update --remote-debugging-port=0"
-        f" --enable-logging=stderr --user-data-dir=$(mktemp -d) {PAGE}",
-        starts_after=(6,),
+        f" --enable-logging=stderr --user-data-dir=$(mktemp -d) {PAGE}"
     ),
 }
 OTHERS = {
@@ -88,7 +76,16 @@ _PROFILE = {
 """What RetroArch's own profile for this pad says. Debian does not ship the profiles."""
 
 
+_PATIENT_WINE = r"""
+[System\\ControlSet001\\Control]
+"ServicesPipeTimeout"="300000"
+"""
+"""Under emulation Wine gives up on its own services, one of which tells games of a new pad."""
+
+
 def prepare():
+    with Path("/home/alice/.wine/system.reg").open("a") as registry:
+        registry.write(_PATIENT_WINE)
     system.run(
         f"cp {BUILT}/windows.exe {BUILT}/libretro.so /tmp; mkdir -p /tmp/profiles /tmp/firefox"
         " /tmp/dolphin/Config"

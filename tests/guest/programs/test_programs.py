@@ -9,24 +9,28 @@ from itertools import cycle
 import pytest
 
 from padseatd.client import Axis, Button
-from tests.guest.programs.programs import KINDS, Program
+from padseatd.devices.hardware.models import MODELS
+from tests.guest.programs.programs import KINDS, OTHERS, Program
 from tests.guest.rig import system
 from tests.waiting import eventually
 
 START_TIME = 420
 COUNTS = (1, 2, 4, 6)
+COIN = 712
+"""No layout names it, so it is the sixth spare: button 16, if the first is button 0."""
+WITH_COIN = MODELS["xbox360"].description.keys | {COIN}
 
 
 def serial(seat):
     return f"a8:c9:fb:00:00:{seat:02x}"
 
 
-def seat_players(couch, seats, pads=(), with_motion=(1,)):
+def seat_players(couch, seats, pads=(), with_motion=(1,), **changes):
     """Seat pads one at a time until there are so many. Others' nodes come and go in between."""
     pads = list(pads)
     for seat in range(len(pads) + 1, seats + 1):
         mouse = couch.add("mouse")
-        pad = couch.add("dualsense", serial(seat)) if seat in with_motion else couch.add()
+        pad = couch.add("dualsense", serial(seat)) if seat in with_motion else couch.add(**changes)
         pads.append(couch.join(pad, seat))
         couch.virtual_pads(seat)
         couch.unplug(mouse)
@@ -83,12 +87,16 @@ def place_of(program, pad):
     return place
 
 
-def sweep(program, pad, place):
+def sweep_buttons(program, pad, place):
     for button in Button:
         if button != Button.GUIDE or program.kind.has_guide:
             pad.press(button)
             shows(program, {place: {button.name.lower()}})
             pad.release(button)
+
+
+def sweep(program, pad, place):
+    sweep_buttons(program, pad, place)
     for axis in Axis:
         for sign in "+" if axis.is_trigger else "+-":
             pad.move(axis, int(f"{sign}1") * (-1 if axis is program.kind.inverted else 1))
@@ -144,6 +152,17 @@ def test_a_running_program_has_seat_n_as_player_n(couch, name):
         eventually(lambda: len(program.pads) == 2, lambda: program.history[-3:])
     pads = seat_players(couch, 3, pads)
     check_order(program, pads)
+
+
+@pytest.mark.parametrize("name", OTHERS)
+def test_other_running_programs_have_pads_with_spares_in_order(couch, name):
+    program, pads = start_without_pads(couch, OTHERS[name]), []
+    for seat in range(1, max(COUNTS) + 1):
+        pads = seat_players(couch, seat, pads, with_motion=(), keys=WITH_COIN)
+        until_heard(program, pads[-1])
+        assert [place_of(program, pad) for pad in pads] == list(range(1, seat + 1))
+    pads[1].send([(1, COIN, 1)])
+    sweep_buttons(program, pads[1], 2)
 
 
 def test_a_running_wine_has_the_seats_again_after_a_game_had_other_pads(couch):

@@ -9,11 +9,9 @@ from padseatd.client import Button
 from padseatd.devices.hardware.models import MODELS
 from padseatd.install import manifest
 from tests.guest.programs.programs import KINDS, PROBES, SDL, Kind
-from tests.guest.programs.test_programs import shows, start, sweep
+from tests.guest.programs.test_programs import COIN, shows, start, sweep
 from tests.guest.rig import system
 
-COIN = 712
-"""No layout names it, so it is the sixth spare: button 16, if the first is button 0."""
 SHARE = 167
 
 KODI = Kind(f"xvfb-run -a -s '-screen 0 320x240x24' python3 -I {PROBES}/kodi.py")

@@ -1,22 +1,19 @@
 """Seat N is player N in programs that start after the pads came, one at a time."""
 
 from contextlib import contextmanager
-from itertools import cycle, permutations
+from itertools import product
 
 import pytest
 
 from padseatd.client import Button
-from tests.guest.programs.programs import DOLPHIN, KINDS, OTHERS, Program
+from tests.guest.programs.programs import KINDS, OTHERS, Program
 from tests.guest.programs.test_programs import (
     COUNTS,
-    START_TIME,
     check_order,
     place_of,
     seat_players,
     until_heard,
 )
-from tests.guest.rig import system
-from tests.waiting import eventually
 
 
 @pytest.fixture(scope="module")
@@ -45,10 +42,7 @@ def running(kind):
         program.destroy()
 
 
-@pytest.mark.parametrize(
-    ("count", "name"),
-    [(count, name) for count in COUNTS for name in KINDS if count in KINDS[name].starts_after],
-)
+@pytest.mark.parametrize(("count", "name"), [*product(COUNTS, KINDS)])
 def test_a_new_program_has_seat_n_as_player_n(seated, count, name):
     pads = seated(count)
     assert len(pads) == count
@@ -63,34 +57,5 @@ def test_other_programs_have_every_seat_once(seated, name):
     with running(OTHERS[name]) as program:
         until_heard(program, pads[0])
         places = [place_of(program, pad) for pad in pads]
-        pads[0].press(Button.WEST)
-        west = eventually(lambda: program.held) if name != "libmanette" else None
-    print(f"\n{name}: seats 1 to 6 are its pads {places}; west shows as {west}")
+    print(f"\n{name}: seats 1 to 6 are its pads {places}")
     assert sorted(places) == [1, 2, 3, 4, 5, 6]
-
-
-def test_dolphin_numbers_the_seats_in_order(seated):
-    pads = seated(6)[:4]
-    buttons = (Button.SOUTH, Button.EAST, Button.LEFT_SHOULDER, Button.RIGHT_SHOULDER)
-    nodes = {system.event_node(pad) for pad in system.virtual_pads().values()}
-
-    def has_the_pads():
-        return nodes <= set(
-            system.output("readlink /proc/$(pgrep -x dolphin-emu)/fd/* || true").split()
-        )
-
-    is_down = cycle([True, False])
-
-    def toggles(order):
-        down = next(is_down)
-        for pad, button in zip(order, buttons, strict=True):
-            (pad.press if down else pad.release)(button)
-        return program.status is not None
-
-    with running(DOLPHIN) as program:
-        eventually(has_the_pads, lambda: program.output[-30:], START_TIME, period=0.5)
-        wrong = list(permutations(pads))[1:]
-        turns = iter([order for order in wrong for _ in ("down", "up")])
-        eventually(lambda: (order := next(turns, None)) is None or toggles(order), period=0.4)
-        assert program.status is None, program.output[-30:]
-        eventually(lambda: toggles(pads), lambda: program.output[-30:], START_TIME, period=0.5)

@@ -72,8 +72,8 @@ static void look_for_devices(void) {
                               DIEDFL_ATTACHEDONLY);
     if (count == device_count)
         return;
-    while (device_count)
-        IDirectInputDevice8_Release(devices[--device_count]);
+    for (; device_count; device_count--)
+        IDirectInputDevice8_Release(devices[device_count - 1]);
     IDirectInput8_EnumDevices(direct_input, DI8DEVCLASS_GAMECTRL, open_device, NULL,
                               DIEDFL_ATTACHEDONLY);
 }
