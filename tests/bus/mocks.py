@@ -71,7 +71,7 @@ class Logind(Service):
 
     async def start(self):
         await super().start()
-        await until(lambda: len(self.calls) == 2, "the daemon lists the sessions, and delays sleep")
+        await until(lambda: len(self.calls) >= 2, "the daemon lists the sessions, and delays sleep")
         return self
 
     def answer(self, call):

@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, closing
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -166,9 +167,11 @@ async def test_a_soak_leaves_descriptors_objects_and_memory_flat(daemon, caller)
             sizes.append([memory(pid) for pid in pids])
     # An arrival, a join, a lead and a session, and the end of each.
     assert (await caller.call(ROOT, "GetAll", MANAGER))["Revision"] == 8 * COUNT
-    # The first tenth fills the caches. A leak of 120 bytes a cycle would show.
-    for first, last in zip(sizes[0], sizes[-1], strict=True):
-        assert last - first < MB, sizes
+    # The first tenth fills the caches. Later on, Python rebuilds its table of interned names once,
+    # which takes 940 kB. A leak of 70 bytes a cycle would show in the other steps.
+    for of_process in zip(*sizes, strict=True):
+        *others, largest = sorted(after - before for before, after in pairwise(of_process))
+        assert sum(others) < MB / 2 and largest < 1.1 * MB, sizes
     allowance = journal.BURST + journal.PER_SECOND * (time.monotonic() - began)
     kinds = Counter(re.findall(r"^\S+ (?:seat \d: )?(\w+)", daemon.log, re.MULTILINE))
     assert max(kinds.values()) <= allowance, kinds

@@ -191,8 +191,11 @@ async def test_keyboards_are_silent_while_logind_is_away(daemon, caller, connect
     assert daemon.snapshot.devices[0].eligible
     logind.bus.close()
     await until(lambda: not daemon.snapshot.devices[0].eligible)
-    await Logind((await connect()).bus).start()
+    restarted = Logind((await connect()).bus)
+    restarted.sessions = logind.sessions
+    await restarted.start()
     await until(lambda: daemon.snapshot.devices[0].eligible)
+    assert daemon.snapshot.session
 
 
 async def test_a_pairing_window_ends_when_its_user_goes_inactive(daemon, connect, polkit, logind):
