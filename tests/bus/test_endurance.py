@@ -173,7 +173,7 @@ async def test_a_soak_leaves_descriptors_objects_and_memory_flat(daemon, caller)
         *others, largest = sorted(after - before for before, after in pairwise(of_process))
         assert sum(others) < MB / 2 and largest < 1.1 * MB, sizes
     allowance = journal.BURST + journal.PER_SECOND * (time.monotonic() - began)
-    kinds = Counter(re.findall(r"^\S+ (?:seat \d: )?(\w+)", daemon.log, re.MULTILINE))
+    kinds = Counter(re.findall(r"^\S+ \[.+?\] (?:seat \d: )?(\w+)", daemon.log, re.MULTILINE))
     assert max(kinds.values()) <= allowance, kinds
     assert kinds["PlayerJoined"] >= journal.BURST
     assert not kinds.keys() & {"warning", "error"}, daemon.log[-2000:]
