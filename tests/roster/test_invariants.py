@@ -16,18 +16,10 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from padseatd import errors
-from padseatd.cli.notify.words import Occasion, Present, message
-from padseatd.client import Event, Explanation, Snapshot
-from padseatd.client.state import from_bus
-from padseatd.protocol.labels import labels_of
 from padseatd.protocol.pad import Button
 from padseatd.roster import battery, pairing, presence, seating, sessions
 from padseatd.roster.explain import explain
-from padseatd.roster.model import Source
-from padseatd.roster.roster import check_state
 from padseatd.roster.settings import Gestures, Pin
-from padseatd.roster.view import view_of
 from tests.roster.couch import (
     A_ON_CABLE,
     CLOSED_KEYBOARD,
@@ -48,101 +40,23 @@ from tests.roster.couch import (
     Couch,
     pad,
 )
+from tests.roster.follower import (
+    GRIP,
+    chord_of,
+    follow_way_back,
+    fork,
+    pads_addressed,
+    promises_on_screen,
+)
+from tests.roster.watched_couch import WatchedCouch, assert_nothing_secret_in
 
 pytestmark = pytest.mark.slow
-
-
-def patched(snapshot, event):
-    """What a client makes of a snapshot and the next event."""
-    changes = dict(event.details.get("changes", {}))
-    seats = {seat["seat"]: seat for seat in snapshot["seats"] + changes.pop("seats", [])}
-    devices = {device["id"]: device for device in snapshot["devices"] + changes.pop("devices", [])}
-    for device_id in changes.pop("removed_devices", []):
-        del devices[device_id]
-    new = snapshot | changes | {"revision": event.revision, "devices": list(devices.values())}
-    return new | {"seats": [seats[number + 1] for number in range(new["seat_count"])]}
-
-
-class WatchedCouch(Couch):
-    """Holds the invariants after every command and every passage of time."""
-
-    def __init__(self, **config):
-        super().__init__(**config)
-        self.mirror = deepcopy(self.snapshot)
-        self.player_ids = set()
-
-    def run(self, command, *args):
-        self._advance()
-        before = deepcopy(self.state) if command not in NEVER_REFUSED else None
-        try:
-            return super().run(command, *args)
-        except errors.PadseatError as error:
-            if command is sessions.activate and isinstance(error, errors.SeatsNotReady):
-                before.revision += 1
-                before.session = replace(before.session, phase="setup", run_id="")
-            else:
-                assert self.events == []
-            assert self.state == before
-            return None
-        finally:
-            self._check()
-
-    def _advance(self):
-        super()._advance()
-        if self.events:
-            self._check()
-
-    def _check(self):
-        events, self.events = self.events, []
-        for event in events:
-            step = 0 if event.name.endswith("Refused") else 1
-            assert event.revision == self.mirror["revision"] + step
-            assert event.details["reason"].strip()
-            assert_nothing_secret_in(event)
-            if event.name == "PlayerJoined":
-                assert event.player not in self.player_ids
-                self.player_ids.add(event.player)
-            self.mirror = patched(self.mirror, deepcopy(event))
-            assert_sound(self.mirror, self._silent())
-        view = {"revision": self.state.revision, **view_of(self.roster.ledger)}
-        assert self.mirror == self.snapshot == view
-        assert check_state(self.state) == ""
-
-    def _silent(self):
-        kinds = ["keyboard"] if self.roster.ledger.keyboards_silenced else []
-        return {d.id for d in self.state.devices.values() if d.captured or d.info.kind in kinds}
-
-
-NEVER_REFUSED = (presence.arrive, presence.hear, explain)
-
-
-def assert_nothing_secret_in(public):
-    text = repr(public)
-    assert not any(secret in text for secret in (TOKEN, A.serial, B.serial, C.serial))
-
-
-def assert_sound(snapshot, silent):
-    assert_nothing_secret_in(snapshot)
-    devices = {device["id"]: device for device in snapshot["devices"]}
-    sources = [(seat["device"], seat["key_set"]) for seat in snapshot["seats"] if seat["device"]]
-    players = [seat["player"] for seat in snapshot["seats"] if seat["player"]]
-    assert len(set(sources)) == len(sources)
-    assert len(set(players)) == len(players)
-    for seat in snapshot["seats"]:
-        assert (seat["link"] == "empty") == (not seat["player"])
-        assert (seat["link"] in ("connected", "disabled")) == (seat["device"] in devices)
-        playing = seat["link"] == "connected" and not seat["dropped_out"]
-        assert seat["available"] == (playing and seat["device"] not in silent)
-        if seat["link"] == "connected":
-            assert devices[seat["device"]]["enabled"]
-    assert snapshot["lead"] == 0 or snapshot["seats"][snapshot["lead"] - 1]["player"]
 
 
 def one_of(*values):
     return st.sampled_from(values)
 
 
-GRIP = (replace(LEFT, port="usb-2", bus=3), replace(RIGHT, port="usb-2", bus=3))
 SONY = replace(B, pad_type="dualsense", bus=5)
 PADS = (A, A_ON_CABLE, SONY, C, PLAIN, pad(port="usb-1"), LEFT, RIGHT, *GRIP)
 INFOS = one_of(*PADS, KEYBOARD, SPLIT_KEYBOARD, CLOSED_KEYBOARD, MOUSE)
@@ -387,96 +301,6 @@ class Evening(RuleBasedStateMachine):
 
 
 FOLLOWED = set()
-
-
-def follow_way_back(couch, seat):
-    """Do what the sentence says, as the person whose pad was lost."""
-    hint, loss = seat["return_hint"], couch.roster.ledger.player_at(seat["seat"]).loss
-    couch.run(presence.silence_keyboards, False)
-    labels = seat["labels"]
-    if "without a seat" in hint or seat["returns_by"] == "assign":
-        spare = couch.roster.ledger.add_device(pad(model="Spare", key="spare"))
-        source, labels = spare.id, {}
-    elif hint.startswith("Switch both"):
-        here = [device.info.serial for device in couch.state.devices.values()]
-        halves = GRIP if loss.info.port else (LEFT, RIGHT)
-        for half in (half for half in halves if half.serial not in here):
-            couch.plug(half)
-        source = couch.roster.ledger.whole_of(list(couch.state.devices.values())[-1]).id
-    elif hint.startswith(("Switch", "Plug", "Connect")):
-        source = str(Source(couch.plug(loss.info), loss.key_set))
-    else:
-        source = next(
-            str(Source(device.id, loss.key_set))
-            for device in couch.state.devices.values()
-            if device.id in couch.listed and device.info.serial == loss.info.serial
-            if couch.roster.ledger.trusted_serial(loss.info)
-            or (
-                device.info.description == loss.info.description
-                and device.arrival > loss.last_arrival
-                and str(Source(device.id, loss.key_set)) not in couch.seats.values()
-            )
-        )
-    gesture = re.search(r"(press|hold) (.+?)(?: for ([\d.]+) s)?(?: on a pad.*)?$", hint, re.I)
-    if seat["returns_by"] == "assign":
-        couch.run(seating.assign, seat["seat"], source)
-    elif gesture:
-        assert seat["returns_by"] == gesture[1].lower()
-        names = PRINTED | {label: name for name, label in labels.items()}
-        buttons = [names.get(b, b.replace("d-pad ", "dpad_")) for b in gesture[2].split(" and ")]
-        couch.hold(source, chord_of({"buttons": buttons}), float(gesture[3] or 0))
-    else:
-        assert seat["returns_by"] == "wake"
-
-
-def promises_on_screen(couch, entries):
-    """Each pad's messages for an arrival and for a join, read back as a person would."""
-    snapshot = Snapshot().patched(0, couch.snapshot)
-    present = Present(snapshot, [from_bus(Explanation, entry) for entry in entries])
-    for device in snapshot.devices:
-        player = snapshot.seat(device.seat).player if device.seat else None
-        name = "PlayerJoined" if player else "DevicesChanged"
-        text = message(
-            Occasion(Event(0, name, device.seat, player, {"device": device.id}), Snapshot()),
-            present,
-        )
-        ways = re.findall(r"(Press|Hold) ([^.]+) to be player (\d)", text)
-        for chord in re.findall(r"hold (.+) and the d-pad", text):
-            directions = re.findall(r"(\w+) for (\d)", text)
-            ways += [("Hold", f"{chord} and d-pad {to}", seat) for to, seat in directions]
-        names = PRINTED | {label: name for name, label in labels_of(device.pad_type).items()}
-        for verb, chord, seat in ways:
-            buttons = [names.get(b, b.replace("d-pad ", "dpad_")) for b in chord.split(" and ")]
-            hold = snapshot.gestures.take_over_hold if verb == "Hold" else 0
-            advice = {"seat": int(seat), "buttons": buttons, "hold": hold}
-            yield device.id, {"advice": [advice], "remedies": [text]}
-
-
-PRINTED = {"the bottom button": "south", "the right button": "east"}
-
-
-def chord_of(advice):
-    return sum(Button[name.upper()] for name in advice["buttons"])
-
-
-def fork(couch):
-    trial = Couch()
-    trial.roster.ledger, trial.now = deepcopy(couch.roster.ledger), couch.now
-    trial.roster.ledger.new_id, trial.buttons = lambda: "trial", dict(couch.buttons)
-    return trial
-
-
-def pads_addressed(couch, entry):
-    """The pads that a waiting seat's advice speaks to."""
-    anybody = "any pad" in entry["remedies"][-1]
-    return [
-        device["id"]
-        for device in couch.snapshot["devices"]
-        if device["eligible"]
-        and device["kind"] == "gamepad"
-        and device["sources"] == [device["id"]]
-        if anybody or not device["seat"]
-    ]
 
 
 def test_ownership_advice_and_patches_hold_across_random_histories():
