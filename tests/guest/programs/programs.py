@@ -29,6 +29,8 @@ class Kind:
     counts_pads: bool = True
     inverted: Axis | None = None
     most_pads: int = 8
+    outlasts_pace: bool = False
+    """Under emulation it takes longer to set a pad up than the daemon waits before the next."""
     lists_sensors: bool = False
     """It gives a slot to each motion sensor that comes while it runs."""
 
@@ -44,11 +46,12 @@ KINDS = {
     ),
     "GLFW": Kind(f"xvfb-run -a python3 -I {PROBES}/glfw.py", rumbles=False, lists_sensors=True),
     "Godot 3": Kind(f"xvfb-run -a {GODOT}"),
-    "Wine XInput": Kind(f"{WINE} xinput", has_guide=False, most_pads=4),
+    "Wine XInput": Kind(f"{WINE} xinput", has_guide=False, most_pads=4, outlasts_pace=True),
     "Wine DirectInput": Kind(f"{WINE} dinput", rumbles=False, has_guide=False),
     "Chromium": Kind(
         "chromium --headless --no-zygote --no-sandbox --disable-gpu --no-first-run"
         " --disable-background-networking --disable-component-update --remote-debugging-port=0"
+        " --ipc-connection-timeout=300"  # Under emulation its children may start too slowly.
         f" --enable-logging=stderr --user-data-dir=$(mktemp -d) {PAGE}"
     ),
 }

@@ -122,7 +122,7 @@ def remove_last(couch, pads):
 def test_a_running_program_has_seat_n_as_player_n(couch, name):
     kind, pads = KINDS[name], []
     program = start_without_pads(couch, kind)
-    for count in COUNTS:
+    for count in range(1, max(COUNTS) + 1) if kind.outlasts_pace else COUNTS:
         pads = seat_players(couch, count, pads, with_motion=() if kind.lists_sensors else (1, 2))
         check_order(program, pads)
     settled = len(program.history) - 1
