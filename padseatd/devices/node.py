@@ -17,6 +17,11 @@ class Range(NamedTuple):
     flat: Integer = 0
     resolution: Integer = 0
 
+    @property
+    def is_empty(self) -> bool:
+        """Some pads declare an axis that cannot move."""
+        return self.minimum == self.maximum
+
 
 UNKNOWN_RANGE = Range(0, 0)
 """sysfs lists a node's axes, but only an open node tells their ranges."""

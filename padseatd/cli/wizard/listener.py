@@ -89,7 +89,7 @@ class Listener:
         for name, (kind, code, half, _) in sdl_mapping.inputs_of(description).items():
             if kind == EV_KEY:
                 self._keys[code] = name
-            elif (span := description.axes[code]).minimum != span.maximum:
+            elif not (span := description.axes[code]).is_empty:
                 self._axes.setdefault(code, _Axis(span, {})).names[half] = name
         self._down = {code for kind, code, value in state if kind == EV_KEY and value}
         self._pressed: list[int] = []

@@ -52,9 +52,7 @@ class Control(NamedTuple):
         return self.code in (description.keys if self.type == EV_KEY else description.axes)
 
     def can_move_on(self, description: Description) -> bool:
-        """Some pads declare an axis whose range is empty."""
-        span = description.axes[self.code] if self.type == EV_ABS else None
-        return span is None or span.minimum != span.maximum
+        return self.type != EV_ABS or not description.axes[self.code].is_empty
 
 
 class Binding(NamedTuple):
@@ -102,7 +100,7 @@ def rules_for(bindings: Iterable[Binding], description: Description) -> list[Rul
     for binding in bindings:
         control, target = binding.control, TARGETS[binding.target]
         span = Range(0, 1) if control.type == EV_KEY else description.axes[control.code]
-        if span.minimum != span.maximum:
+        if not span.is_empty:
             rule = Rule(
                 control.type,
                 control.code,

@@ -40,7 +40,7 @@ class Rests:
         places = {
             code: _place_at((value - span.minimum) / (span.maximum - span.minimum))
             for code, value in positions.items()
-            if (span := description.axes[code]).minimum != span.maximum
+            if not (span := description.axes[code]).is_empty
         }
         # Once the left stick has reported its middle, a zero on another axis is a report too.
         if all(positions.get(code) and places.get(code) == "middle" for code in (ABS_X, ABS_Y)):
