@@ -7,7 +7,7 @@ from padseatd.config.values import KEY_TARGETS
 from padseatd.devices.layouts import joy_cons
 from padseatd.devices.layouts.layout import Binding, Control, Layout
 from padseatd.devices.layouts.rest import Rests
-from padseatd.devices.layouts.spares import with_spares
+from padseatd.devices.layouts.spares import has_enough_spares, with_spares
 from padseatd.devices.node import Node
 from padseatd.protocol.input_event import EV_KEY
 from padseatd.protocol.pad import ALL_BUTTONS, button_names
@@ -42,7 +42,11 @@ def pad_bindings(layout: Layout, node: Node, rests: Rests, config: Config) -> Bi
 
 def fitted(layout: Layout, node: Node, rests: Rests, config: Config) -> Layout:
     """Fit the layout to this pad, so that it is at rest when untouched and loses no control."""
-    return _tuned(with_spares(rests.fit(layout), node.description, rests.is_clear_of), node, config)
+    description, mended = node.description, rests.fit(layout)
+    # A stick that is taken out of the layout needs spares instead, and there may be none left.
+    if has_enough_spares(mended, description) or not has_enough_spares(layout, description):
+        layout = mended
+    return _tuned(with_spares(layout, description, rests.is_clear_of), node, config)
 
 
 def _tuned(layout: Layout, node: Node, config: Config) -> Layout:

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from padseatd.config.schema import Config
+from padseatd.daemon import bindings
 from padseatd.devices.layouts.rest import SURE, Rests
 from padseatd.devices.layouts.spares import with_spares
 from padseatd.devices.node import Range
@@ -33,6 +35,16 @@ def test_a_trigger_that_rests_in_the_middle_is_its_upper_half(node, mapping):
     bench = fitted(node, CENTRED, mapping=mapping)
     assert bench.axis(2, 255) == {"left_trigger": 32767}
     assert bench.axis(2, 0) == {}
+
+
+@pytest.mark.parametrize(("last_key", "shown"), [(734, "spare32"), (735, "right_y")])
+def test_a_stick_in_a_corner_stays_a_stick_if_no_spares_are_left_for_it(last_key, shown):
+    node = device("Acme Pad", keys=f"{XBOX_KEYS} 712-{last_key}", axes="0-5")
+    rests, positions = Rests(), dict.fromkeys(range(6), 0) | {0: 128, 1: 128}
+    rests.look(positions, node.description)
+    bench = Bench(node, bindings.fitted(judge(node).layout, node, rests, Config()))
+    bench.send([(EV_ABS, *axis) for axis in positions.items()])
+    assert bench.axis(4, 255).get(shown, 0) > 0
 
 
 def test_so_is_a_button_on_such_an_axis():
