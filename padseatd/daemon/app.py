@@ -145,8 +145,8 @@ class Daemon:
     def _fan_out(self, events: list[Event]) -> None:
         """Input comes first, and the state is saved before any client hears of it."""
         config, plan = self.configuration.config, self.presenter.plan
-        self.routing.update(events, config.pause_on_loss, stand_aside=plan.direct)
-        self.feedback.update(events, config, plan, len(self.virtual_pads.pads))
+        self.routing.update(events, config.pause_on_loss, plan)
+        self.feedback.update(events, config, plan, self.virtual_pads.last_seat)
         self.restart.note_head_start(self.routing.route)
         if events:
             self.restart.save()
@@ -162,6 +162,8 @@ class Daemon:
         match report:
             case messages.Gesture() | messages.GesturesLost():
                 self.routing.on_report(report)
+            case messages.SparePressed(key, key_set):
+                self.routing.spare_pressed(key, key_set)
             case messages.Gone(key):
                 self.discovery.gone(key)
             case messages.EventsDropped(key):

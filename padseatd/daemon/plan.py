@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from padseatd.config.schema import Config
 from padseatd.outputs.virtual_pads import Wanted
 from padseatd.protocol.names import DEFAULT_PAD_KIND, MAX_SEATS
+from padseatd.protocol.pad import SPARE_COUNT
 from padseatd.roster.ledger import Ledger
 from padseatd.roster.model import DeviceInfo
 
@@ -52,17 +53,18 @@ def plan_for(config: Config, ledger: Ledger, wishes: Wishes, health: Health) -> 
     if kind is None or health.can_make_pads is False or health.trusted is False:
         return Plan(kind, Wanted(at_once=True), hide=False, grab=grab, direct=direct)
     count = min(max(_count(config, ledger), wishes.seat), ledger.seat_count)
-    # A program that looks only once has to find the sensors of a pad that comes later.
-    ahead = count if config.virtual_pads == "always" else wishes.seat
+    # A program that looks only once has to find the sensors and spares of a pad that comes later.
+    always = config.virtual_pads == "always"
+    ahead = count if always else wishes.seat
     with_motion = frozenset(n for n in range(1, count + 1) if n <= ahead or _has_motion(ledger, n))
-    spares = tuple(_highest_spare(_pad_of(ledger, seat)) for seat in range(1, count + 1))
+    spares = tuple(_spares_needed(_pad_of(ledger, seat)) for seat in range(1, count + 1))
+    highest_spare = max([0, *spares, *(_spares_needed(pad.info) for pad in ledger.waiting_pads)])
     pads = Wanted(
         count,
         with_motion,
         most=max(count, config.seats or MAX_SEATS),
         spares=spares,
-        keep_open_pads=config.virtual_pads == "always",
-        highest_spare=max([0, *spares, *(_highest_spare(pad.info) for pad in ledger.waiting_pads)]),
+        highest_spare=SPARE_COUNT if always else highest_spare,
     )
     return Plan(kind, pads, hide=health.can_make_pads, grab=grab, direct=direct)
 
@@ -90,5 +92,11 @@ def _pad_of(ledger: Ledger, seat: int) -> DeviceInfo | None:
     return known.info if known else None
 
 
-def _highest_spare(pad: DeviceInfo | None) -> int:
-    return max((number for number, _ in pad.spares), default=0) if pad else 0
+def _spares_needed(pad: DeviceInfo | None) -> int:
+    """A plain virtual pad has one spare, as KEY_RECORD, and some programs take that key for South.
+
+    So only a pad that has that very key makes do with it, and is no worse off than without us.
+    """
+    if pad is None or not pad.spares:
+        return 0
+    return 1 if pad.spares == ((1, "KEY_RECORD"),) else SPARE_COUNT

@@ -10,7 +10,8 @@ from padseatd.daemon.controller import Context
 from padseatd.daemon.hiding import Hiding
 from padseatd.daemon.overrides import Overrides
 from padseatd.daemon.plan import Health, Plan, plan_for
-from padseatd.outputs.virtual_pads import PACE, VirtualPads
+from padseatd.outputs.pace import PACE
+from padseatd.outputs.virtual_pads import VirtualPads
 from padseatd.roster import roster
 from padseatd.system.lease import Lease
 from padseatd.tasks import Reconciler

@@ -8,10 +8,11 @@ import structlog
 
 from padseatd.daemon.discovery import Discovery
 from padseatd.daemon.dispatcher import Dispatcher
+from padseatd.daemon.plan import Plan
 from padseatd.outputs.streams import Streams
 from padseatd.outputs.virtual_pads import VirtualPads
 from padseatd.protocol import names
-from padseatd.protocol.pad import Button
+from padseatd.protocol.pad import ALL_SPARES, Button
 from padseatd.relay.decoder_names import ESCAPE, LINKS, RAIL, UPRIGHT
 from padseatd.relay.link import RelayLink
 from padseatd.relay.messages import Gesture, GesturesLost, PressStart, Route, SourceKey
@@ -46,9 +47,9 @@ class Routing:
         self._discovery = discovery
         self.route: Route | None = None
 
-    def update(self, events: list[Event], pause_on_loss: bool, stand_aside: bool) -> None:
-        """While we stand aside, a game has the pads' buttons to itself: there are no gestures."""
+    def update(self, events: list[Event], pause_on_loss: bool, plan: Plan) -> None:
         ledger = self._dispatcher.ledger
+        short_of_spares = self._virtual_pads.short_of_spares(plan.pads)
         interests: dict[SourceKey, int] = {}
         merged, drivers = [], {}
         interception = ledger.state.interception
@@ -59,6 +60,8 @@ class Routing:
                 drivers[source] = (key, source.key_set)
                 if not (device.merged_into and device.info.half):
                     interests[key, source.key_set] = gestures.interest_of(ledger, source) | reserved
+                    if short_of_spares and self._seat_of(device, source.key_set) in short_of_spares:
+                        interests[key, source.key_set] |= ALL_SPARES
             if device.info.half in ("left", "right"):
                 interests[key, RAIL] = pairing.interest_of(ledger, device)
             if len(hardware) > 1:
@@ -66,7 +69,7 @@ class Routing:
                 key_set = UPRIGHT if device.is_pair else WHOLE
                 members = tuple((own.info.key, key_set) for own in hardware)
                 merged.append((name, members, device.is_pair))
-        if stand_aside:
+        if plan.direct:
             interests.clear()
         for device in ledger.state.devices.values():
             if device.info.kind == "keyboard":
@@ -111,6 +114,16 @@ class Routing:
                 self._relay.call(PressStart(event.seat, True))
                 release = PressStart(event.seat, False)
                 asyncio.get_running_loop().call_later(PAUSE_PRESS, self._relay.call, release)
+
+    def spare_pressed(self, key: str, key_set: str) -> None:
+        if device := self._dispatcher.ledger.device_with_key(key):
+            self._virtual_pads.spare_pressed(self._seat_of(device, key_set))
+
+    def _seat_of(self, device: Device, key_set: str) -> int:
+        """The seat that this link or half belongs to, or zero."""
+        ledger = self._dispatcher.ledger
+        player = ledger.owner_of(Source(ledger.whole_of(device).id, key_set))
+        return player.seat if player else 0
 
     def _open_parts(self, playing: dict[int, Source]) -> tuple[tuple[int, str, str], ...]:
         """Open the parts that an output has a use for, and return their routes."""

@@ -85,23 +85,28 @@ class Numbering:
         for nodes in (last_pad, *(device.nodes for device in self.placeholders.values())):
             self._fill_up_to(_numbers_of(nodes, kinds=["event"]))
 
-    def reserve(self, seats: range, last_pad: list[str]) -> None:
-        """Have a placeholder for these seats, which follow the last pad, and for no others."""
+    def prepare_gap(self, pad: list[str]) -> None:
+        """Have the next device get this pad's own numbers, once the pad has gone."""
+        self._fill_up_to(_numbers_of(pad))
+
+    def reserve(self, most: int, pads: dict[int, list[str]]) -> None:
+        """Have a placeholder for each seat up to `most` that has no pad, and for no others."""
+        seats = [seat for seat in range(1, most + 1) if seat not in pads]
         for seat in self.placeholders.keys() - seats:
             self._drop_placeholder(seat)
         if not self._reserves:
             return
-        previous = last_pad
         for seat in seats:
+            before = self.placeholders.get(seat - 1)
+            previous = before.nodes if before else pads.get(seat - 1, [])
             # A real device may have taken a number in the moment that it was free.
             if seat in self.placeholders and not follows(self.placeholders[seat].nodes, previous):
                 self._drop_placeholder(seat)
             if seat not in self.placeholders:
-                takes_js = seat <= SEATS_WITH_RESERVED_JS
+                takes_js = seat <= SEATS_WITH_RESERVED_JS or seat < max(pads)
                 self._fill_up_to(_numbers_of(previous, ["js", "event"] if takes_js else ["event"]))
                 self.placeholders[seat] = self._create(takes_js)
                 notify.store(_store_name(seat), self.placeholders[seat].fd)
-            previous = self.placeholders[seat].nodes
 
     def release_fillers(self) -> None:
         while self._fillers:

@@ -57,6 +57,10 @@ class Target(Protocol):
     def with_spares(self) -> "Target | None":
         """The same pad with every spare button, if that can be made. It shares the encoder."""
 
+    @property
+    def sorts_by_seat(self) -> bool:
+        """Whether udev lists its pads by seat, in whatever order they were made."""
+
     def check(self) -> None:
         """Fail if the system lacks something that `create` needs. This may block."""
 

@@ -1,7 +1,8 @@
 """Keeps the virtual pads that are wanted: those of seats 1 to N, in order, and of one kind.
 
-Pads come and go one at a time, and only at the end of the row. Whatever cannot be made is left
-out, and never takes the others with it.
+Pads come and go one at a time, at the end of the row. Only a pad that is made again for its spare
+buttons leaves a gap for a moment. Whatever cannot be made is left out, and never takes the others
+with it.
 """
 
 import asyncio
@@ -16,6 +17,7 @@ from padseatd.devices.hardware.backend import Backend
 from padseatd.outputs import store
 from padseatd.outputs.kinds import Kinds, Made
 from padseatd.outputs.numbering import Numbering, follows
+from padseatd.outputs.pace import Pace, now
 from padseatd.outputs.rumble import GameEffects, SeatRumble
 from padseatd.outputs.target import Target
 from padseatd.relay.encoders import ENCODERS, REST
@@ -29,8 +31,6 @@ log = structlog.get_logger()
 
 LINGER = 3.0
 """A surplus pad stays this long, so that a dongle that enumerates twice unplugs nothing."""
-PACE = 1.0
-"""A running Wine mixes up pads that come together, and never recovers from two that go together."""
 RETRY_FAILED_PAD = 5.0
 TRIES_FOR_ORDER = 3
 ANNOUNCE_TIMEOUT = 10.0
@@ -47,14 +47,9 @@ class Wanted:
     at_once: bool = False
     """Surplus pads do not linger."""
     spares: tuple[int, ...] = ()
-    """For each seat, the highest spare button that its player's pad drives."""
+    """For each seat, the highest spare button that its player's pad needs."""
     highest_spare: int = 0
-    """This is the highest spare of any pad.
-
-    New virtual pads get it, as that pad may move to them.
-    """
-    keep_open_pads: bool = False
-    """The programs look for pads only once, and would never find one that is made again."""
+    """Every virtual pad is to have this spare, as the pad that needs it may move to any seat."""
 
     def spare_of(self, seat: int) -> int:
         return self.spares[seat - 1] if seat <= len(self.spares) else 0
@@ -91,9 +86,10 @@ class VirtualPads:
         self._wanted: Wanted | None = None
         self._check_wanted = False
         self._remake_all = False
-        self._seat_needing_more = 0
-        """The last seat, if a pad has just taken it that needs more spares than the one before."""
-        self._linger_until = self._next_change_at = 0.0
+        self._asking_for_spares: set[int] = set()
+        """These seats' players have pressed a spare that their virtual pads lack."""
+        self._pace = Pace()
+        self._linger_until = 0.0
         self._without_sensors: set[int] = set()
         """The seats whose sensors could not be made. They are tried again at the next check."""
         self._warnings: set[str] = set()
@@ -101,6 +97,14 @@ class VirtualPads:
     @property
     def all(self) -> list[Made]:
         return [*self.pads, *self.sensors.values()]
+
+    @property
+    def last_seat(self) -> int:
+        return self.pads[-1].seat if self.pads else 0
+
+    @property
+    def _watched(self) -> bool:
+        return any(made.pad.is_open for made in self.pads)
 
     def parts_wanted(self, seat: int) -> set[str]:
         listened_to = (made for made in self.all if made.seat == seat and made.pad.is_open)
@@ -136,9 +140,19 @@ class VirtualPads:
 
     def want(self, wanted: Wanted) -> None:
         if wanted != self._wanted:
-            self._note_needs_of_last_seat(wanted)
             self._wanted = wanted
-            self._linger_until = 0.0 if wanted.at_once else _now() + LINGER
+            self._linger_until = 0.0 if wanted.at_once else now() + LINGER
+            self.work.request()
+
+    def short_of_spares(self, wanted: Wanted) -> set[int]:
+        """The seats whose pads need spares that their virtual pads lack."""
+        return {made.seat for made in self.pads if made.lacks_spare(wanted.spare_of(made.seat))}
+
+    def spare_pressed(self, seat: int) -> None:
+        """Many spares are never pressed, so a running game loses a pad to them only at a press."""
+        if self._wanted and seat in self.short_of_spares(self._wanted) - self._asking_for_spares:
+            log.info(f"seat {seat}'s virtual pad is made again, with spare buttons", seat=seat)
+            self._asking_for_spares.add(seat)
             self.work.request()
 
     def rest(self) -> None:
@@ -153,9 +167,7 @@ class VirtualPads:
                 await self._check()
             while self._wanted and await self._take_a_step(self._wanted):
                 self._on_change()
-            self._seat_needing_more = 0
             if self._wanted:
-                self._warn_of_missing_spares(self._wanted)
                 await self._reserve(self._wanted)
         except HelperAway as error:
             log.debug(f"virtual pads have to wait: {error}")
@@ -184,59 +196,46 @@ class VirtualPads:
 
     async def _take_a_step(self, wanted: Wanted) -> bool:
         """Make or remove one device, or wait for the time to do so. False means all is done."""
-        lingering = self._linger_until > _now()
-        outdated = self._remake_all or any(self._kind not in ("", p.kind) for p in self.pads)
-        outdated |= self._can_mend_spares(wanted, lingering)
-        shrink = outdated or (len(self.pads) > wanted.count and not lingering)
-        grow = bool(self.usable and self._kind) and len(self.pads) < wanted.count
-        if (shrink or grow) and self._next_change_at > _now():
-            await asyncio.sleep(self._next_change_at - _now())
-        elif shrink:
-            await self._remove_pad(wanted)
-        elif not (grow and await self._add_pad(wanted)):
+        lingering = self._linger_until > now()
+        leaving = self._next_to_go(wanted, lingering)
+        seat = min({*range(1, self.last_seat + 2)} - {made.seat for made in self.pads})
+        grow = bool(self.usable and self._kind) and seat <= wanted.count
+        if (leaving or grow) and self._numbering and (wait := self._pace.time_left(self._watched)):
+            await asyncio.sleep(wait)
+        elif leaving:
+            await self._remove_pad(leaving, wanted)
+        elif not (grow and await self._add_pad(seat, wanted)):
             if lingering and not grow:
-                self.work.request_in(self._linger_until - _now())
+                self.work.request_in(self._linger_until - now())
             return await self._adjust_sensors(wanted, lingering)
         return True
 
-    def _last_seat(self, wanted: Wanted) -> int:
-        """The seat of the last pad that stays. Any after it only linger."""
-        return min(len(self.pads), wanted.count)
-
-    def _note_needs_of_last_seat(self, wanted: Wanted) -> None:
-        """A swap does not count. It only moves the needs about, and must go unnoticed."""
-        earlier, last = self._wanted, self._last_seat(wanted)
-        if earlier is None or not last or wanted.keep_open_pads:
-            return
-        is_swap = sum(wanted.spares) <= sum(earlier.spares)
-        if not is_swap and wanted.spare_of(last) > earlier.spare_of(last):
-            self._seat_needing_more = last
+    def _next_to_go(self, wanted: Wanted, lingering: bool) -> Made | None:
+        """A pad goes if it is surplus, or to be made again."""
+        if (
+            self._remake_all
+            or any(self._kind not in ("", made.kind) for made in self.pads)
+            or self._can_mend_spares(wanted, lingering)
+            or (self.last_seat > wanted.count and not lingering)
+        ):
+            return self.pads[-1]
+        asking = self._asking_for_spares & self.short_of_spares(wanted)
+        if made := next((made for made in self.pads if made.seat in asking), None):
+            return made if made.target.sorts_by_seat else self.pads[-1]
+        return None
 
     def _can_mend_spares(self, wanted: Wanted, lingering: bool) -> bool:
-        """Whether a pad is to be made again, with all spare buttons or without.
+        """Whether a pad has too few spares or too many, and can be made again unnoticed.
 
-        The pads after it have to go as well, so that must wait while a program has any of them
-        open. A new pad on the last seat does not wait: a game would have seen it arrive anyway.
+        The pads after it go as well, so no program may have any of them open.
         """
-        last = self._last_seat(wanted)
-        is_urgent = 0 < last == self._seat_needing_more
-        if is_urgent and self.pads[last - 1].lacks_spare(wanted.spare_of(last)):
-            return True
         for made in reversed(self.pads):
             if made.pad.is_open:
                 return False
             unused = made.has_all_spares and wanted.highest_spare <= made.target.spare_count
-            if made.lacks_spare(wanted.spare_of(made.seat)) or (unused and not lingering):
+            if made.lacks_spare(wanted.highest_spare) or (unused and not lingering):
                 return True
         return False
-
-    def _warn_of_missing_spares(self, wanted: Wanted) -> None:
-        for made in self.pads:
-            if made.lacks_spare(wanted.spare_of(made.seat)):
-                self._warn_once(
-                    f"seat {made.seat}'s pad has controls for spare buttons, which its virtual pad "
-                    "gets only once no program has the virtual pads open"
-                )
 
     async def _adjust_sensors(self, wanted: Wanted, lingering: bool) -> bool:
         for made in self.pads:
@@ -251,35 +250,36 @@ class VirtualPads:
                 return True
         return False
 
-    async def _add_pad(self, wanted: Wanted) -> bool:
-        previous, seat = self.pads[-1] if self.pads else None, len(self.pads) + 1
+    async def _add_pad(self, seat: int, wanted: Wanted) -> bool:
+        began = now()
         try:
-            made = await self._create_in_order(previous, wanted)
+            made = await self._create_in_order(seat, wanted)
         except HelperAway:
             raise
         except OSError as error:
             problem = f"no virtual pad can be made for seat {seat} ({error.strerror})"
-            if previous:
+            if self.pads:
                 self._warn_once(f"{problem}; it is tried again every {RETRY_FAILED_PAD:g} s")
                 self.work.request_in(RETRY_FAILED_PAD)
             else:
                 self._give_up(problem, "see what 'padseatctl doctor' finds")
             return False
-        self.pads.append(made)
+        self.pads.insert(seat - 1, made)
         self._introduce(made, "a virtual pad")
         await self._reserve(wanted)
         await self._until_announced(made)
         # Whether a program is running shows only once it has had time to open the first pad.
-        self._pace(seat == 1 or any(own.pad.is_open for own in self.pads))
+        self._pace.note_arrival(now() - began, seat == 1 or self._watched)
         return True
 
-    async def _create_in_order(self, previous: Made | None, wanted: Wanted) -> Made:
+    async def _create_in_order(self, seat: int, wanted: Wanted) -> Made:
         """A device that goes just as the pad is made can leave it too low a number."""
         assert self._kinds
-        if previous is None:
+        if not self.pads:
             await self._number(lambda numbering: numbering.prepare_first_pad())
             return await self._kinds.create(self._kind, None, wanted.highest_spare)
-        seat, nodes, tries_left = previous.seat + 1, previous.pad.nodes, TRIES_FOR_ORDER
+        previous = self.pads[seat - 2] if seat > 1 else None
+        nodes, tries_left = previous.pad.nodes if previous else [], TRIES_FOR_ORDER
         while True:
             await self._number(lambda numbering: numbering.prepare_pad(seat, nodes))
             made = await self._kinds.create(self._kind, previous, wanted.highest_spare)
@@ -307,26 +307,27 @@ class VirtualPads:
         self._introduce(self.sensors[seat], "virtual motion sensors")
         await self._until_announced(self.sensors[seat])
 
-    async def _remove_pad(self, wanted: Wanted) -> None:
-        watched, seat = any(own.pad.is_open for own in self.pads), len(self.pads)
-        if seat in self.sensors:
-            await self._destroy(self.sensors.pop(seat))
-        await self._destroy(self.pads.pop())
+    async def _remove_pad(self, made: Made, wanted: Wanted) -> None:
+        watched, seat = self._watched, made.seat
+        if seat < self.last_seat:
+            await self._number(lambda numbering: numbering.prepare_gap(made.pad.nodes))
+        # The seat of a gap keeps its sensors, as SDL looks for them the moment the pad is back.
+        highest_left = max((own.seat for own in self.pads if own is not made), default=0)
+        for owner in [owner for owner in self.sensors if owner > highest_left]:
+            await self._destroy(self.sensors.pop(owner))
+        self.pads.remove(made)
+        await self._destroy(made)
         self._rumbles[seat].forget_games()
         self._without_sensors.discard(seat)
+        self._asking_for_spares.discard(seat)
         log.info(f"seat {seat} has no virtual pad any more", seat=seat)
-        self._pace(watched)
+        self._pace.note_departure(watched)
         self._remake_all &= bool(self.pads)
         await self._reserve(wanted)
 
     async def _reserve(self, wanted: Wanted) -> None:
-        seats = range(len(self.pads) + 1, wanted.most + 1) if self.pads else range(0)
-        last_pad = self.pads[-1].pad.nodes if self.pads else []
-        await self._number(lambda numbering: numbering.reserve(seats, last_pad))
-
-    def _pace(self, watched: bool) -> None:
-        """Nobody has to wait for a change that no program is watching."""
-        self._next_change_at = _now() + PACE if watched and self._numbering else 0.0
+        pads = {made.seat: made.pad.nodes for made in self.pads}
+        await self._number(lambda numbering: numbering.reserve(wanted.most if pads else 0, pads))
 
     def _introduce(self, made: Made, what: str) -> None:
         notify.store(made.name, made.pad.fd)
@@ -397,7 +398,3 @@ class VirtualPads:
         if message not in self._warnings:
             self._warnings.add(message)
             log.warning(message)
-
-
-def _now() -> float:
-    return asyncio.get_running_loop().time()

@@ -48,6 +48,7 @@ SPARES_SHIFT = len(Button)
 
 They carry whatever the standard pad has no place for. The first five are the extra buttons.
 """
+ALL_SPARES = (1 << SPARE_COUNT) - 1 << SPARES_SHIFT
 SPARE_EXTRAS = sum(ExtraButton) - ExtraButton.TOUCHPAD.value
 """The bits of `ExtraButton` that are spares. The click comes from the touchpad's own node."""
 

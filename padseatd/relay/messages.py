@@ -135,6 +135,13 @@ class GesturesLost(NamedTuple):
     key_set: str
 
 
+class SparePressed(NamedTuple):
+    """To be sure of this report, put the spare buttons among the source's interests."""
+
+    key: str
+    key_set: str
+
+
 class RawFrames(NamedTuple):
     key: str
     data: bytes
@@ -160,7 +167,7 @@ Request = (
     | AttachPad | DetachPad | PressStart | OpenStream | CloseStream
 )
 # fmt: on
-Report = Gesture | GesturesLost | RawFrames | EventsDropped | Gone | StreamClosed
+Report = Gesture | GesturesLost | SparePressed | RawFrames | EventsDropped | Gone | StreamClosed
 
 _BY_NAME = {kind.__name__: kind for kind in get_args(Request | Report)}
 

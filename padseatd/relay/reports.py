@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-from padseatd.protocol.pad import ALL_BUTTONS
+from padseatd.protocol.pad import ALL_BUTTONS, ALL_SPARES
 from padseatd.relay import messages
 
 MAX_WAITING = 4096
@@ -39,6 +39,8 @@ class Reports:
         self, key: str, key_set: str, before: int, buttons: int, moved: bool, microseconds: int
     ) -> None:
         """The daemon is told of each gap, or a lost release would look like a hold."""
+        if buttons & ~before & ALL_SPARES:
+            self.offer(messages.SparePressed(key, key_set))
         # Gestures are made of standard buttons alone.
         before, buttons = before & ALL_BUTTONS, buttons & ALL_BUTTONS
         if self.offer(messages.Gesture(key, key_set, before, buttons, moved, microseconds)):

@@ -38,10 +38,11 @@ SOCKET, DEADLINE = hiding.RUN / "socket", hiding.RUN / "deadline"
 UINPUT, UHID = "/dev/uinput", "/dev/uhid"
 MAX_ERRANDS = 64
 LONGEST_PROMISE = 50.0
-XBOX_HID_PRODUCT = 0x7073_028E
+XBOX_HID_PRODUCTS = {seat: 0x7070_028E + (seat << 16) for seat in range(1, 9)}
 """An id that is added to a driver cannot be taken back, so ours must match no real device.
 
 The HID layer compares 32 bits, of which USB has only the lower 16. Games see only those too.
+The id is part of a pad's sysfs path, so having one for each seat makes udev list them in order.
 """
 
 _NEW_ID = Path("/sys/bus/hid/drivers/microsoft/new_id")
@@ -181,15 +182,16 @@ def enforce(fail_safe: FailSafe) -> bool:
 
 
 @cache
-def _add_xbox_id(module_instance: int) -> None:
+def _add_xbox_ids(module_instance: int) -> None:
     """Have hid-microsoft take our Xbox pads, with its flag for rumble, once each time it loads."""
-    _NEW_ID.write_text(f"0003 045E {XBOX_HID_PRODUCT:X} 80")
+    for product in XBOX_HID_PRODUCTS.values():
+        _NEW_ID.write_text(f"0003 045E {product:X} 80")
 
 
 def open_allowed(path: str) -> int:
     if path == UHID:
         with suppress(OSError):
-            _add_xbox_id(_NEW_ID.stat().st_ino)
+            _add_xbox_ids(_NEW_ID.stat().st_ino)
     if path in (UINPUT, UHID):
         return os.open(path, os.O_RDWR | os.O_NONBLOCK)
     if _DUALSENSE_HIDRAW.fullmatch(real := os.path.realpath(path)):

@@ -22,16 +22,26 @@ def tap(pad, code):
     pad.send([(1, code, 0)])
 
 
-def test_capture_is_the_share_key_of_a_pad_without_further_spares(daemon):
-    tap(daemon.join("switch-pro"), CAPTURE)
+def xbox_pad_with(*keys):
+    xbox = MODELS["xbox360"]
+    return replace(
+        xbox, description=replace(xbox.description, keys=xbox.description.keys | {*keys})
+    )
+
+
+def test_the_share_key_stays_as_it_is_on_a_pad_without_further_spares(daemon):
+    tap(daemon.join(xbox_pad_with(SHARE)), SHARE)
     assert daemon.virtual_pad_events(1) == [(1, SHARE, 1), (1, SHARE, 0)]
 
 
+def test_capture_is_the_first_spare(daemon):
+    tap(daemon.join("switch-pro"), CAPTURE)
+    assert daemon.virtual_pad_events(1) == [(1, 704, 1), (1, 704, 0)]
+
+
 def test_spares_follow_their_player_and_stay_out_of_a_streams_buttons(daemon):
-    xbox = MODELS["xbox360"]
-    keys = xbox.description.keys | {SHARE, 712}
     daemon.join()
-    pad = daemon.join(replace(xbox, description=replace(xbox.description, keys=keys)))
+    pad = daemon.join(xbox_pad_with(SHARE, 712))
     with FrameClient(daemon.address) as game:
         game.submit(game.client.swap(1, 2)).result()
         pad.press(Button.EAST)

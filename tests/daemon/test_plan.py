@@ -128,8 +128,19 @@ def test_spares_are_wanted_for_a_pad_that_waits_plays_or_is_lost():
     couch = Couch()
     couch.join(A)
     stick = couch.plug(pad("serial-s", spares=((6, "BTN_BASE"), (7, "BTN_BASE2"))))
-    assert wanted() == ((0, 0), 7)
+    assert wanted() == ((0, 0), 32)
     couch.tap(stick)
-    assert wanted() == ((0, 7), 7)
+    assert wanted() == ((0, 32), 32)
     couch.unplug(stick)
-    assert wanted() == ((0, 7), 7)
+    assert wanted() == ((0, 32), 32)
+
+
+@pytest.mark.parametrize(("key", "needed"), [("KEY_RECORD", 1), ("BTN_Z", 32)])
+def test_only_a_pad_that_has_the_record_key_makes_do_with_a_plain_virtual_pad(key, needed):
+    couch = Couch()
+    couch.plug(pad("serial-s", spares=((1, key),)))
+    assert plan(couch).pads.highest_spare == needed
+
+
+def test_a_game_that_looks_only_once_finds_the_spares_of_any_pad_that_may_come():
+    assert plan(Couch(), virtual_pads="always").pads.highest_spare == 32

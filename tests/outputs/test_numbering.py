@@ -60,9 +60,19 @@ class Row:
         self.pads.pop().destroy()
         self._reserve()
 
+    def make_again(self, seat, meanwhile):
+        self.numbering.prepare_gap(self.pads[seat - 1].nodes)
+        self.pads[seat - 1].destroy()
+        self.pads[seat - 1] = None
+        self._reserve()
+        meanwhile()
+        self.numbering.prepare_pad(seat, self.pads[seat - 2].nodes if seat > 1 else [])
+        self.pads[seat - 1] = Device(self.kernel)
+        self._reserve()
+
     def _reserve(self):
-        seats = range(len(self.pads) + 1, 9) if self.pads else range(0)
-        self.numbering.reserve(seats, self.pads[-1].nodes if self.pads else [])
+        pads = {seat: pad.nodes for seat, pad in enumerate(self.pads, 1) if pad}
+        self.numbering.reserve(8 if pads else 0, pads)
         self.numbering.release_fillers()
 
     def check_order(self, as_text=True):
@@ -123,6 +133,18 @@ def test_a_real_pad_that_takes_a_seats_numbers_costs_the_later_seats_no_order(ke
     for number in range(1, 9):
         row.grow(meanwhile=lambda number=number: number == seat and real_pad(kernel))
     row.check_order()
+
+
+@pytest.mark.parametrize("seat", [1, 2, 5])
+def test_a_gap_in_the_row_keeps_its_numbers(kernel, seat):
+    row, earlier = Row(kernel), real_pad(kernel)
+    for _ in range(6):
+        row.grow()
+    for device in earlier:
+        device.destroy()
+    names = [pad.names for pad in row.pads]
+    row.make_again(seat, meanwhile=lambda: [real_pad(kernel) for _ in range(2)])
+    assert [pad.names for pad in row.pads] == names
 
 
 def test_a_pad_that_is_made_again_has_its_old_numbers_and_the_last_leaves_nothing(kernel):

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from structlog.testing import capture_logs
 
-from padseatd.outputs import store, virtual_pads
+from padseatd.outputs import pace, store, virtual_pads
 from padseatd.outputs.rumble import SeatRumble
 from padseatd.outputs.virtual_pads import VirtualPads, Wanted
 from padseatd.system import notify
@@ -33,7 +33,7 @@ class Pad:
 
 class Target:
     encoder, parts = "xbox-events", ()
-    spare_count, with_spares = 1, None
+    spare_count, with_spares, sorts_by_seat = 1, None, True
 
     def __init__(self, rig, name, sensors=None):
         self.rig, self.name, self.sensors = rig, name, sensors
@@ -151,7 +151,9 @@ async def test_a_surplus_pad_lingers_and_stays_if_it_is_wanted_again(rig, monkey
     assert await rig.next_changes() == "-xbox2"
 
 
-async def test_changes_are_paced_only_while_a_program_may_be_watching(rig, monkeypatch):
+@pytest.fixture
+async def clock(rig, monkeypatch):
+    """Waits take no time, and show among the rig's changes."""
     sleep, now = asyncio.sleep, [0.0]
 
     async def wait(seconds):
@@ -160,13 +162,32 @@ async def test_changes_are_paced_only_while_a_program_may_be_watching(rig, monke
             rig.changes.append(f"{seconds:g}s")
         await sleep(0)
 
-    monkeypatch.setattr(virtual_pads, "_now", lambda: now[0])
+    for module in (virtual_pads, pace):
+        monkeypatch.setattr(module, "now", lambda: now[0])
     monkeypatch.setattr(asyncio, "sleep", wait)
     give_numbering(rig)
+    return now
+
+
+@pytest.mark.parametrize(("takes", "pause"), [(0.125, "1s"), (0.5, "2s"), (3, "5s")])
+async def test_a_slow_machine_gives_a_program_longer_for_each_pad(rig, clock, takes, pause):
+    create = rig.xbox.create
+
+    def create_slowly(seat):
+        clock[0] += takes
+        pad = create(seat)
+        pad.is_open = True
+        return pad
+
+    rig.xbox.create = create_slowly
+    assert await rig.want(3) == f"+xbox1 {pause} +xbox2 {pause} +xbox3"
+
+
+async def test_changes_are_paced_only_while_a_program_may_be_watching(rig, clock):
     assert await rig.want(3) == "+xbox1 1s +xbox2 +xbox3"
     rig.pads.pads[0].pad.is_open = True
     assert await rig.reload("dualsense") == (
-        "-xbox3 1s -xbox2 1s -xbox1 1s +dualsense1 1s +dualsense2 +dualsense3"
+        "1s -xbox3 1s -xbox2 1s -xbox1 1s +dualsense1 1s +dualsense2 +dualsense3"
     )
 
 
@@ -287,45 +308,63 @@ async def test_the_journal_says_if_systemd_does_not_keep_a_pad(
 
 async def test_pads_have_all_spares_only_while_a_pad_needs_more_than_share(rig):
     assert await rig.want_spares(1) == "+xbox1"
-    assert await rig.want_spares(1, 6, 0) == "+large2 +large3"
-    assert await rig.want_spares(1, 0) == "-large3 -large2 +xbox2"
+    assert await rig.want_spares(1, 6) == "-xbox1 +large1 +large2"
+    assert await rig.want_spares(1, 0) == "-large2 -large1 +xbox1 +xbox2"
 
 
-async def test_a_swap_unplugs_no_open_pad_and_its_spares_come_once_they_are_closed(rig, warnings):
-    await rig.want_spares(0)
-    await rig.want_spares(0, 6)
-    rig.set_open(True)
-    assert await rig.want_spares(6, 0) == ""
-    assert "seat 1's pad has controls for spare buttons" in warnings()[0]
-    rig.set_open(False)
-    assert await rig.settle() == "-large2 -xbox1 +large1 +large2"
-
-
-async def test_a_new_pad_gets_its_spares_at_once_only_on_the_last_seat(rig):
+async def swap_spares_onto_an_open_plain_pad(rig):
+    """Return the changes that it makes."""
     await rig.want_spares(0, 0)
     rig.set_open(True)
-    assert await rig.want_spares(6, 0) == ""
-    assert await rig.want_spares(6, 6) == "-xbox2 +large2"
-
-
-async def test_a_pad_that_takes_over_a_lost_last_seat_gets_its_spares_at_once(rig):
-    await rig.want_spares(0)
-    rig.pads.want(Wanted(2, spares=(0, 0), highest_spare=6))
-    assert await rig.settle() == "+large2"
+    assert await rig.want_spares(0, 0, 6) == "+large3"
     rig.set_open(True)
-    rig.pads.want(Wanted(1, spares=(6,), highest_spare=6))
-    assert await rig.settle() == "-large2 -xbox1 +large1"
+    return await rig.want_spares(6, 0, 0)
 
 
-async def test_a_program_that_looks_only_once_keeps_even_the_last_pad(rig):
-    await rig.want_spares(0)
-    rig.set_open(True)
-    rig.pads.want(Wanted(1, spares=(6,), highest_spare=6, keep_open_pads=True))
+async def test_a_swap_unplugs_no_open_pad_and_its_spares_come_once_they_are_closed(rig):
+    assert await swap_spares_onto_an_open_plain_pad(rig) == ""
+    rig.set_open(False)
+    assert await rig.settle() == "-large3 -xbox2 -xbox1 +large1 +large2 +large3"
+
+
+async def test_pressing_a_spare_that_is_missing_makes_that_pad_again_and_no_other(rig):
+    await swap_spares_onto_an_open_plain_pad(rig)
+    rig.pads.spare_pressed(2)
     assert await rig.settle() == ""
+    rig.pads.spare_pressed(1)
+    assert await rig.settle() == "-xbox1 +large1"
+    assert [made.seat for made in rig.pads.pads] == [1, 2, 3]
+    rig.pads.spare_pressed(1)
+    assert await rig.settle() == ""
+
+
+async def test_pads_that_udev_lists_by_age_are_made_again_from_that_seat_on(rig):
+    rig.xbox.sorts_by_seat = False
+    await swap_spares_onto_an_open_plain_pad(rig)
+    await rig.want_spares(0, 6, 0)
+    rig.pads.spare_pressed(2)
+    assert await rig.settle() == "-large3 -xbox2 +large2 +large3"
+
+
+@pytest.mark.parametrize("comes_back", [True, False])
+async def test_a_gap_keeps_its_sensors_and_is_closed_or_cleared(rig, monkeypatch, comes_back):
+    monkeypatch.setattr(virtual_pads, "RETRY_FAILED_PAD", 0.01)
+    await rig.want(2, motion=[1])
+    rig.set_open(True)
+    rig.pads.want(Wanted(2, frozenset([1]), spares=(6, 0), highest_spare=6))
+    rig.xbox.with_spares.failures[1] = rig.uinput.failures[1] = OSError(errno.ENOMEM, "no memory")
+    rig.pads.spare_pressed(1)
+    assert await rig.settle() == "-xbox1"
+    if comes_back:
+        rig.xbox.with_spares.failures.clear()
+        assert await rig.next_changes() == "+large1"
+    else:
+        assert await rig.want(0) == "-motion1 -xbox2"
 
 
 async def test_a_restart_keeps_open_pads_with_or_without_spares(rig):
     await rig.want_spares(0)
+    rig.set_open(True)
     await rig.want_spares(0, 6)
     rig.start()
     assert [made.has_all_spares for made in rig.pads.pads] == [False, True]

@@ -53,6 +53,7 @@ class DualSense:
     parts = ("motion", "touchpad")
     sensors = with_spares = None
     spare_count = 1
+    sorts_by_seat = False
 
     def __init__(self, open_node: Callable[[str], int]) -> None:
         self._open_node = open_node

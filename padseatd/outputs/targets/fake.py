@@ -85,6 +85,7 @@ class FakeTarget:
     encoder = "xbox-events"
     parts = ()
     sensors = None
+    sorts_by_seat = True
 
     def __init__(self, name: str, all_spares: bool = False) -> None:
         self.name = name

@@ -16,7 +16,7 @@ from padseatd.outputs.rumble import SeatRumble
 from padseatd.outputs.targets.xbox_uinput import XBOX_IDS, XBOX_NAME
 from padseatd.outputs.uhid import HidModel, HidPad
 from padseatd.protocol.pad import SPARE_COUNT
-from padseatd.system.helper import XBOX_HID_PRODUCT
+from padseatd.system.helper import XBOX_HID_PRODUCTS
 
 RUMBLE_TIMEOUT = 2.0
 
@@ -36,7 +36,7 @@ _PAD = HidModel(
         "8502 0930 0931 0933 0934 160080 26ff7f 7510 9504 8102"
         "0600ff 8503 0901 1500 26ff00 7508 9508 9102 c0"  # Report 3 is rumble.
     ),
-)._replace(product=XBOX_HID_PRODUCT)
+)
 _ALL_SPARES = bytes.fromhex("0501 0905 a101 8504 0509 1911 2930 1500 2501 7501 9520 8102 c0")
 """Report 4 has the spares. The kernel makes buttons 17 to 48 BTN_TRIGGER_HAPPY1 and on."""
 _FIRST_SPARE = bytes.fromhex(
@@ -72,6 +72,7 @@ class MotionSensors:
     parts = ("motion",)
     sensors = with_spares = None
     spare_count = 0
+    sorts_by_seat = False
 
     def __init__(self, open_node: Callable[[str], int]) -> None:
         self._open_node = open_node
@@ -89,6 +90,7 @@ class MotionSensors:
 class XboxHid:
     name, encoder = "xbox", "xbox-reports"
     parts = ()
+    sorts_by_seat = True
 
     def __init__(self, open_node: Callable[[str], int], all_spares: bool = False) -> None:
         self.sensors = MotionSensors(open_node)
@@ -104,7 +106,8 @@ class XboxHid:
 
     def create(self, seat: int) -> HidPad:
         _require_driver()  # Without this check, games would see a pad without rumble come and go.
-        pad = self.adopt(seat, self._open_node("/dev/uhid")).create(self._model)
+        model = self._model._replace(product=XBOX_HID_PRODUCTS[seat])
+        pad = self.adopt(seat, self._open_node("/dev/uhid")).create(model)
         # Rumble rests on a private flag of the driver, which sets it up after the nodes.
         effects = glob(f"{pad.syspath}/input/input*/capabilities/ff")
         deadline = time.monotonic() + RUMBLE_TIMEOUT

@@ -44,6 +44,7 @@ class XboxUinput:
     encoder = "xbox-events"
     parts = ()
     sensors = None
+    sorts_by_seat = False
 
     def __init__(
         self, open_node: Callable[[str], int], classic: bool, all_spares: bool = False

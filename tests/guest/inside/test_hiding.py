@@ -47,8 +47,7 @@ def settled_nodes(*devices):
 
 @pytest.mark.core
 def test_a_newcomer_is_never_open_even_for_an_instant(couch):
-    # Spare buttons would have the virtual pads remade, and the snoop would find their new nodes.
-    couch.configure('virtual_pads = "always"\n[[pad]]\nmatch = "*"\nspares = false')
+    couch.configure('virtual_pads = "always"')
     couch.virtual_pads()
     snoop = couch.keep(Snoop())
     pads = [couch.plug(pad) for pad in (DualSense(A), GenericPad(B), UinputDevice("snes"))]

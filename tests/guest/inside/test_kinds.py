@@ -57,10 +57,12 @@ def feels(games, place, pad):
 
 
 def test_the_default_pads_differ_from_classic_ones_only_by_name_parent_and_share_key(couch):
-    couch.configure('virtual_pads = "always"\nvirtual_pad_kind = "classic"')
+    couch.configure('virtual_pad_kind = "classic"')
+    couch.do(couch.client.assign(4, (pad := couch.add()).id))
+    couch.unplug(pad)  # Its seat keeps the virtual pads, and root sees no other.
     classic = [facts(device) for device in couch.virtual_pads().values()]
     assert [name for name, _ in classic] == [f"padseatd seat {n}" for n in (1, 2, 3, 4)]
-    couch.configure('virtual_pads = "always"')
+    couch.configure("")
     devices = list(couch.virtual_pads().values())
     assert list(map(facts, devices)) == [("Microsoft X-Box 360 pad", own) for _, own in classic]
     assert len({device.parents[1] for device in devices}) == 4, "Chromium tells them apart by that"

@@ -1,6 +1,7 @@
 """Spare buttons on the kernel's own virtual pads."""
 
 import fcntl
+import json
 from pathlib import Path
 
 import pytest
@@ -64,14 +65,44 @@ def test_the_default_pad_has_share_and_still_counts_as_an_xbox_360_pad(couch):
     (entry,) = (text for text in entries if f"/{device.name}\n" in text)
     assert "kbd" not in entry, "the console would be told of every frame"
 
-    # The seat passes to a pad that needs more, while a program has the virtual pad open.
-    couch.unplug(pad)
-    stick = couch.add(keys=XBOX_KEYS | {OTHERS[0]})
-    couch.do(couch.client.assign(1, stick.id))
-    eventually(lambda: system.virtual_pads().get(1, device) != device, "it is made again")
-    virtual = couch.virtual(1)
-    tap(stick, OTHERS[0])
-    eventually(lambda: virtual.keys == [(709, 1), (709, 0)], lambda: virtual.keys)
+
+@pytest.mark.parametrize(("kind", "kept"), [("xbox", [2, 3]), ("classic", [])])
+def test_a_swap_goes_unnoticed_and_a_press_then_brings_the_spares(couch, kind, kept):
+    couch.virtual_pads(0)
+    couch.configure(f'virtual_pad_kind = "{kind}"')
+    for seat in (1, 2):
+        couch.join(couch.add(), seat)
+        couch.virtual(seat)
+    stick = couch.join(couch.add(keys=XBOX_KEYS | {OTHERS[0]}), 3)
+    before, virtual = couch.virtual_pads(), couch.virtual(1)
+    nodes = [system.event_node(device) for device in before.values()]
+    couch.do(couch.client.swap(1, 3))
+    stick.tap(Button.EAST)
+    eventually(lambda: virtual.keys == [(305, 1), (305, 0)], lambda: virtual.keys)
+    assert couch.virtual_pads() == before
+
+    stick.send([(1, OTHERS[0], 1)])
+    eventually(lambda: system.virtual_pads().get(1, before[1]) != before[1], "it is made again")
+    after, virtual = couch.virtual_pads(), couch.virtual(1)
+    eventually(lambda: virtual.device.active_keys() == [709], "the spare that is still held")
+    assert [seat for seat in after if after[seat] == before[seat]] == kept
+    assert [system.event_node(device) for device in after.values()] == nodes or not kept
+    report = json.loads(system.output("padseatctl doctor --json || true"))
+    for family in ("sdl", "udev", "glfw"):
+        assert [entry["seat"] for entry in report["orders"][family]] == [1, 2, 3], report
+
+
+def test_pads_that_no_program_has_open_all_get_the_spares_that_one_pad_needs(couch):
+    couch.virtual_pads(0)
+    couch.join(couch.add(), 1)
+    assert js_buttons(couch.virtual_pads()[1]) == 11
+    couch.add(keys=XBOX_KEYS | {OTHERS[0]})
+    assert [js_buttons(device) for device in couch.virtual_pads(2).values()] == [43, 43]
+
+
+def test_a_pad_with_a_trackball_is_left_to_games(couch):
+    pad = couch.add(relative=frozenset([0, 1]))
+    assert (couch.device(pad).managed, couch.hidden(pad)) == (False, [])
 
 
 def test_the_dualsense_kind_has_share_on_its_mute_button(couch):

@@ -29,8 +29,8 @@ class Kind:
     counts_pads: bool = True
     inverted: Axis | None = None
     most_pads: int = 8
-    outlasts_pace: bool = False
-    """Under emulation it takes longer to set a pad up than the daemon waits before the next."""
+    bears_a_gap: bool = True
+    """A pad that goes and comes back has its old place, even if later pads have stayed."""
     lists_sensors: bool = False
     """It gives a slot to each motion sensor that comes while it runs."""
 
@@ -42,11 +42,15 @@ KINDS = {
     "RetroArch udev": Kind(RETROARCH.format("udev"), has_guide=False, counts_pads=False),
     # Its built-in profile for every SDL pad has this axis upside down.
     "RetroArch sdl2": Kind(
-        RETROARCH.format("sdl2"), has_guide=False, counts_pads=False, inverted=Axis.RIGHT_Y
+        RETROARCH.format("sdl2"),
+        has_guide=False,
+        counts_pads=False,
+        inverted=Axis.RIGHT_Y,
+        bears_a_gap=False,
     ),
     "GLFW": Kind(f"xvfb-run -a python3 -I {PROBES}/glfw.py", rumbles=False, lists_sensors=True),
     "Godot 3": Kind(f"xvfb-run -a {GODOT}"),
-    "Wine XInput": Kind(f"{WINE} xinput", has_guide=False, most_pads=4, outlasts_pace=True),
+    "Wine XInput": Kind(f"{WINE} xinput", has_guide=False, most_pads=4),
     "Wine DirectInput": Kind(f"{WINE} dinput", rumbles=False, has_guide=False),
     "Chromium": Kind(
         "chromium --headless --no-zygote --no-sandbox --disable-gpu --no-first-run"

@@ -113,6 +113,20 @@ def check_rumble(program, pad):
     eventually(lambda: pad.motors == (0, 0), lambda: pad.rumbles)
 
 
+def take_over_with_coin(couch, seat, pad):
+    """A program must have the plain virtual pads open. This seat's alone is then made again."""
+    before = couch.virtual_pads()
+    couch.unplug(pad)
+    stick = couch.add(keys=WITH_COIN)
+    couch.do(couch.client.assign(seat, stick.id))
+    assert couch.virtual_pads() == before
+    stick.send([(1, COIN, 1)])
+    stick.send([(1, COIN, 0)])
+    eventually(lambda: system.virtual_pads().get(seat, before[seat]) != before[seat], "its return")
+    assert couch.virtual_pads() | {seat: before[seat]} == before
+    return stick
+
+
 def remove_last(couch, pads):
     couch.unplug(pads.pop())
     couch.do(couch.client.leave(len(pads) + 1))
@@ -122,7 +136,7 @@ def remove_last(couch, pads):
 def test_a_running_program_has_seat_n_as_player_n(couch, name):
     kind, pads = KINDS[name], []
     program = start_without_pads(couch, kind)
-    for count in range(1, max(COUNTS) + 1) if kind.outlasts_pace else COUNTS:
+    for count in COUNTS:
         pads = seat_players(couch, count, pads, with_motion=() if kind.lists_sensors else (1, 2))
         check_order(program, pads)
     settled = len(program.history) - 1
@@ -151,6 +165,11 @@ def test_a_running_program_has_seat_n_as_player_n(couch, name):
     if kind.counts_pads:
         eventually(lambda: len(program.pads) == 2, lambda: program.history[-3:])
     pads = seat_players(couch, 3, pads)
+    check_order(program, pads)
+
+    index = 0 if kind.bears_a_gap else 2
+    pads[index] = take_over_with_coin(couch, index + 1, pads[index])
+    until_heard(program, pads[index])
     check_order(program, pads)
 
 

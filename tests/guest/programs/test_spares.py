@@ -12,7 +12,7 @@ from tests.guest.programs.programs import KINDS, PROBES, SDL, Kind
 from tests.guest.programs.test_programs import COIN, shows, start, sweep
 from tests.guest.rig import system
 
-SHARE = 167
+SHARE, CAPTURE = 167, 309
 
 KODI = Kind(f"xvfb-run -a -s '-screen 0 320x240x24' python3 -I {PROBES}/kodi.py")
 RETROARCH = KINDS["RetroArch udev"]
@@ -54,6 +54,18 @@ def test_the_standard_controls_are_the_same_while_a_spare_is_held(couch, name):
     program = start(couch, KINDS[name], pad)
     pad.send([(1, COIN, 1)])
     sweep(program, pad, 1)
+
+
+@pytest.mark.parametrize("name", ["GLFW", "Godot 3"])
+def test_capture_presses_no_standard_button(couch, name):
+    """These two take a plain virtual pad's Share key for South."""
+    couch.virtual_pads(0)
+    pad = couch.join(couch.add("switch-pro"), 1)
+    couch.virtual_pads(1)
+    program = start(couch, KINDS[name], pad)
+    pad.send([(1, CAPTURE, 1)])
+    pad.press(Button.EAST)
+    shows(program, {1: {"east"}})
 
 
 @pytest.mark.parametrize("spare", [SHARE, COIN], ids=["its own map", "our map"])

@@ -12,19 +12,26 @@ from tests.guest.programs.test_programs import (
     check_order,
     place_of,
     seat_players,
+    take_over_with_coin,
     until_heard,
 )
 
 
 @pytest.fixture(scope="module")
 def seated(whole_couch, alice):
-    """Returns so many seated pads. The tests share them, and ask for ever more."""
+    """Returns so many seated pads. The tests share them, and ask for ever more.
+
+    Among six, the second virtual pad is the newest.
+    """
     whole_couch.clear()
     whole_couch.virtual_pads(0)
     pads = []
 
     def at_least(count):
-        pads[:] = seat_players(whole_couch, count, pads, with_motion=(1, 3))
+        grows, pads[:] = len(pads) < count, seat_players(whole_couch, count, pads, (1, 3))
+        if grows and count == max(COUNTS):
+            whole_couch.virtual(count)  # It stays open, as under a launcher.
+            pads[1] = take_over_with_coin(whole_couch, 2, pads[1])
         for pad in pads:
             pad.release(Button.SOUTH | Button.EAST | Button.WEST)
         return pads
