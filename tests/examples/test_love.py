@@ -169,6 +169,26 @@ def test_input_follows_its_player_and_text_arrives_whole(daemon, love):
     game.until("{ heard[#heard - 1], heard[#heard] }", ["CallFailed"] * 2)
 
 
+def test_arguments_that_are_partly_named_are_refused_and_cost_no_later_answer(daemon, love):
+    game = bare_game(love)
+    game.until("seats.session ~= nil")
+    _, message = game.ask('{ pcall(seats.call, seats, "set_selection", { 1, selection = "x" }) }')
+    assert "all in order, or all by name" in message
+    game.ask('seats:call("sync", nil, function(_, failure) answered = not failure end)')
+    game.until("answered")
+
+
+def test_the_modules_own_call_is_a_problem_if_refused_unless_the_seat_has_gone(daemon, love):
+    game = bare_game(love)
+    game.until("seats.session ~= nil")
+    note = "function(_, failure) refusal = failure.error end"
+    game.ask(f'seats:_ask("swap", {{ 1, 9 }}, {note})')
+    game.until("refusal", "InvalidSeat")
+    assert game.ask("seats.problem") is None
+    game.ask(f'seats:_ask("assign", {{ 1, "d99" }}, {note})')
+    game.until("refusal ~= 'InvalidSeat' and seats.problem ~= nil")
+
+
 def test_frames_go_on_while_the_bridge_is_frozen_and_a_new_one_resumes(daemon, love):
     daemon.configure('session.host_grace = "1h"')
     pad, game = daemon.join(), bare_game(love)
