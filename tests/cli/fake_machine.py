@@ -67,8 +67,9 @@ class FakeMachine:
         if hidraw is not None:
             self._node(f"{parent}/hidraw", f"hidraw{hidraw}", f"240:{hidraw}", 0o600, hidden, "")
 
-    def seat(self, seat, event, js, classic=False):
+    def seat(self, seat, event, js, classic=False, more_keys=()):
         description, phys = MODELS["xbox360"].description, f"padseatd/seat{seat}"
+        description = replace(description, keys=description.keys | {*more_keys})
         if classic:
             description = replace(description, name=f"padseatd seat {seat}")
         hid = "uinput" if classic else js

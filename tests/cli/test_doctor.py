@@ -5,7 +5,9 @@ import io
 import json
 import os
 import re
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -340,3 +342,48 @@ def test_a_running_glfw_is_predicted_to_shift_the_seats_after_a_sensor(pc):
     assert "from 2 on in later slots" in only(found(pc), "order", "note").message
     pc.write("etc/padseatd/config.toml", 'virtual_pads = "always"')
     assert found(pc) == []
+
+
+@pytest.mark.parametrize(
+    ("spares", "keys", "is_short"),
+    [
+        (["spare6=BTN_BASE"], [167], True),
+        (["spare1=BTN_Z"], [167], True),
+        (["spare1=KEY_RECORD"], [], True),
+        (["spare1=KEY_RECORD"], [167], False),
+        (["spare6=BTN_BASE"], range(704, 736), False),
+    ],
+)
+def test_a_seat_that_a_spare_would_reconnect_is_named(pc, spares, keys, is_short):
+    pc.seat(3, 12, 3, more_keys=keys)
+    findings = found(pc, DaemonView(devices=(replace(DUALSENSE, seat=3, spares=spares),)))
+    notes = [finding.message for finding in findings if finding.check == "spares"]
+    expected = "seat 3's virtual pad lacks spare buttons, so pressing one reconnects it"
+    assert notes == [expected] * is_short
+
+
+def test_retroarch_is_predicted_to_mix_the_seats_up_if_an_earlier_one_reconnects(pc):
+    findings = found(pc, DaemonView(devices=(replace(DUALSENSE, spares=["spare6=BTN_BASE"]),)))
+    assert "sdl2 driver then mixes the seats up" in only(findings, "spares", "note").message
+
+
+@pytest.mark.parametrize(
+    "installed",
+    [
+        "home/player/.var/app/tv.kodi.Kodi/data/userdata/guisettings.xml",
+        "usr/share/kodi/addons/peripheral.joystick/resources/buttonmaps/xml/linux/other.xml",
+    ],
+)
+def test_a_kodi_without_a_map_for_spares_is_found_and_the_remedy_mends_it(pc, installed):
+    def about_spares():
+        return [finding for finding in found(pc) if finding.check == "spares"]
+
+    with (pc.root / "etc/passwd").open("a") as users:
+        users.write("\nplayer:x:1000:1000::/home/player:/bin/sh\n")
+    shutil.rmtree(pc.root / "usr/share/kodi")
+    pc.write(installed, "<settings/>")
+    assert about_spares() == []
+    pc.seat(3, 12, 3, more_keys=range(704, 736))
+    _, source, _, folder = only(about_spares(), "spares", "warning").remedy.split()
+    pc.write(f"{folder[1:]}/map.xml", Path(source).read_text())
+    assert about_spares() == []

@@ -7,7 +7,16 @@ import textwrap
 from argparse import Namespace
 from dataclasses import asdict, dataclass
 
-from padseatd.cli.doctor import bluetooth, installation, messages, order, pads, programs, settings
+from padseatd.cli.doctor import (
+    bluetooth,
+    installation,
+    messages,
+    order,
+    pads,
+    programs,
+    settings,
+    spares,
+)
 from padseatd.cli.doctor.daemon import DaemonView, ask
 from padseatd.cli.doctor.finding import Finding
 from padseatd.cli.doctor.machine import Input, Machine
@@ -54,6 +63,7 @@ def examine(machine: Machine, daemon: DaemonView) -> Report:
     findings += order.check(machine, listed, expects_seats, config.virtual_pad_kind or "")
     if hiding:
         findings += order.check_virtual_pads(machine, daemon, mode)
+        findings += spares.check(machine, daemon)
     return Report(findings, listed)
 
 

@@ -76,9 +76,12 @@ class Machine:
     def status(self, path: str) -> os.stat_result:
         return self.path(path).stat()
 
+    def entries(self, database: str) -> list[list[str]]:
+        """Return the fields of each line of `database`, which is "passwd" or "group"."""
+        return [line.split(":") for line in self.text(f"/etc/{database}").splitlines()]
+
     def id_of(self, database: str, name: str) -> int | None:
-        """Look the name up in `database`, which is "passwd" or "group"."""
-        entries = (line.split(":") for line in self.text(f"/etc/{database}").splitlines())
+        entries = self.entries(database)
         return next((int(e[2]) for e in entries if e[0] == name and e[2:] and e[2].isdigit()), None)
 
     def is_hidden(self, path: str) -> bool:
