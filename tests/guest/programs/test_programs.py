@@ -118,8 +118,9 @@ def take_over_with_coin(couch, seat, pad):
     before = couch.virtual_pads()
     couch.unplug(pad)
     stick = couch.add(keys=WITH_COIN)
+    couch.virtual_pads(len(before) + 1)  # One waits for the stick until it has a seat.
     couch.do(couch.client.assign(seat, stick.id))
-    assert couch.virtual_pads() == before
+    assert couch.virtual_pads(len(before)) == before
     stick.send([(1, COIN, 1)])
     stick.send([(1, COIN, 0)])
     eventually(lambda: system.virtual_pads().get(seat, before[seat]) != before[seat], "its return")
