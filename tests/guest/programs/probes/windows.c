@@ -10,7 +10,7 @@ enum { MAX_PADS = 16, FAR_ENOUGH = 20000, TURNS_BETWEEN_LOOKS = 60 };
 static char line[4096];
 static IDirectInput8A *direct_input;
 static IDirectInputDevice8A *devices[MAX_PADS];
-static int device_count;
+static int device_count, has_lost_one;
 
 static void add(int held, const char *name) {
     if (held)
@@ -70,8 +70,9 @@ static void look_for_devices(void) {
     int count = 0;
     IDirectInput8_EnumDevices(direct_input, DI8DEVCLASS_GAMECTRL, count_device, &count,
                               DIEDFL_ATTACHEDONLY);
-    if (count == device_count)
+    if (count == device_count && !has_lost_one)
         return;
+    has_lost_one = 0;
     for (; device_count; device_count--)
         IDirectInputDevice8_Release(devices[device_count - 1]);
     IDirectInput8_EnumDevices(direct_input, DI8DEVCLASS_GAMECTRL, open_device, NULL,
@@ -87,7 +88,7 @@ static void read_dinput(void) {
         strcat(line, index ? "| " : " ");
         IDirectInputDevice8_Poll(devices[index]);
         if (FAILED(IDirectInputDevice8_GetDeviceState(devices[index], sizeof state, &state))) {
-            add(1, "gone");
+            add(has_lost_one = 1, "gone");
             continue;
         }
         for (int button = 0; button < 10; button++)
