@@ -362,9 +362,9 @@ def test_a_seat_that_a_spare_would_reconnect_is_named(pc, spares, keys, is_short
     assert notes == [expected] * is_short
 
 
-def test_retroarch_is_predicted_to_mix_the_seats_up_if_an_earlier_one_reconnects(pc):
+def test_some_programs_are_predicted_to_mix_the_seats_up_if_an_earlier_one_reconnects(pc):
     findings = found(pc, DaemonView(devices=(replace(DUALSENSE, spares=["spare6=BTN_BASE"]),)))
-    assert "sdl2 driver then mixes the seats up" in only(findings, "spares", "note").message
+    assert "mixes the seats up in DirectInput" in only(findings, "spares", "note").message
 
 
 @pytest.mark.parametrize(

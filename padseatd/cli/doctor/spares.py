@@ -29,7 +29,7 @@ def check(machine: Machine, daemon: DaemonView) -> Iterator[Finding]:
     for seat in sorted(short):
         message = f"seat {seat}'s virtual pad lacks spare buttons, so pressing one reconnects it"
         if seat < max(virtual):
-            message += ", and a running RetroArch with the sdl2 driver then mixes the seats up"
+            message += ", which mixes the seats up in DirectInput and in RetroArch's sdl2 driver"
         yield Finding("spares", "note", message, "press one before you start the game")
     if any(own.name == XBOX_NAME and BTN_TRIGGER_HAPPY1 in own.keys for own in virtual.values()):
         yield from _check_kodi(machine)

@@ -51,7 +51,7 @@ KINDS = {
     "GLFW": Kind(f"xvfb-run -a python3 -I {PROBES}/glfw.py", rumbles=False, lists_sensors=True),
     "Godot 3": Kind(f"xvfb-run -a {GODOT}"),
     "Wine XInput": Kind(f"{WINE} xinput", has_guide=False, most_pads=4),
-    "Wine DirectInput": Kind(f"{WINE} dinput", rumbles=False, has_guide=False),
+    "Wine DirectInput": Kind(f"{WINE} dinput", rumbles=False, has_guide=False, bears_a_gap=False),
     "Chromium": Kind(
         "chromium --headless --no-zygote --no-sandbox --disable-gpu --no-first-run"
         " --disable-background-networking --disable-component-update --remote-debugging-port=0"
