@@ -39,6 +39,14 @@ def test_capture_is_the_first_spare(daemon):
     assert daemon.virtual_pad_events(1) == [(1, 704, 1), (1, 704, 0)]
 
 
+def test_a_seats_events_stay_when_another_pad_brings_spares(daemon):
+    pad = daemon.join()
+    pad.press(Button.EAST)
+    daemon.join("switch-pro")
+    pad.release(Button.EAST)
+    assert daemon.virtual_pad_events(1) == [(1, 305, 1), (1, 305, 0)]
+
+
 def test_spares_follow_their_player_and_stay_out_of_a_streams_buttons(daemon):
     daemon.join()
     pad = daemon.join(xbox_pad_with(SHARE, 712))

@@ -37,6 +37,11 @@ class FakePad:
             self._take_frames()
             return list(self._changes)
 
+    def follow_on_from(self, earlier: "FakePad") -> None:
+        """A pad that is made again only for its spares keeps the events that a test may ask for."""
+        if earlier._keys != self._keys:
+            self._changes, self._values = earlier._changes, earlier._values
+
     def serve(self, rumble: SeatRumble, on_open_or_close: Callable[[], None]) -> None:
         """No game can open it."""
 
@@ -87,11 +92,13 @@ class FakeTarget:
     sensors = None
     sorts_by_seat = True
 
-    def __init__(self, name: str, all_spares: bool = False) -> None:
+    def __init__(self, name: str, plain: "FakeTarget | None" = None) -> None:
+        """With `plain`, this is that target's `with_spares`."""
         self.name = name
-        spares = SPARE_KEYS if all_spares else [ecodes.KEY_RECORD]
+        self._latest: dict[int, FakePad] = plain._latest if plain else {}
+        spares = SPARE_KEYS if plain else [ecodes.KEY_RECORD]
         self.spare_count = len(spares)
-        self.with_spares = None if all_spares else FakeTarget(name, all_spares=True)
+        self.with_spares = None if plain else FakeTarget(name, self)
         self._keys = {code: code for code in XBOX_KEYS.values()}
         self._keys |= zip(SPARE_KEYS, spares, strict=False)
 
@@ -99,7 +106,10 @@ class FakeTarget:
         """It needs nothing."""
 
     def create(self, seat: int) -> FakePad:
-        return FakePad(self._keys)
+        pad = FakePad(self._keys)
+        pad.follow_on_from(self._latest.get(seat, pad))
+        self._latest[seat] = pad
+        return pad
 
     def adopt(self, seat: int, fd: int) -> FakePad:
         raise OSError(errno.ENODEV, "a fake pad ends with its daemon")
