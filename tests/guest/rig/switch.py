@@ -49,6 +49,8 @@ class Switch(HidDevice):
         """A right Joy-Con is held as half of a pair."""
         self.sl_and_sr, self.rumbling, self.lights, self.level = False, False, None, 4
         self._streaming, self._unplugged = False, threading.Event()
+        self._reporting = threading.Lock()
+        """Three threads send the state, and an older one must not arrive after a newer."""
         self._streamer = threading.Thread(target=self._stream, daemon=True)
         self._streamer.start()
         product, uniq = product or self.MODELS[model][0], "" if bus == USB else serial
@@ -74,7 +76,8 @@ class Switch(HidDevice):
         )
 
     def report(self):
-        self.input(b"\x30" + self._state() + struct.pack("<6h", *self.motion) * 3)
+        with self._reporting:
+            self.input(b"\x30" + self._state() + struct.pack("<6h", *self.motion) * 3)
 
     def output(self, report):
         if report[0] == 0x80:
@@ -94,7 +97,8 @@ class Switch(HidDevice):
         elif command == 0x30:
             self.lights = report[11]
         self._streaming |= command == 0x03
-        self.input((b"\x21" + self._state() + bytes([0x80, command]) + answer).ljust(49, b"\0"))
+        with self._reporting:
+            self.input((b"\x21" + self._state() + bytes([0x80, command]) + answer).ljust(49, b"\0"))
 
     def destroy(self):
         self._unplugged.set()
