@@ -192,7 +192,8 @@ def test_the_dualsense_kind_carries_the_whole_pad_both_ways(couch, version, bus)
 
 
 def test_run_gives_one_game_other_pads_and_the_seats_stay(couch):
-    couch.virtual_pads(0)  # An earlier test's pad may have other numbers than a new one gets.
+    # An earlier test's pad may have other numbers than a new one gets.
+    couch.until(lambda state: not state.seat(1).part_nodes and not system.virtual_pads())
     pad = couch.join(couch.add("dualsense", A), 1)
     couch.virtual_pads()
     seats = couch.until(lambda state: state.seat(1).part_nodes).seats
