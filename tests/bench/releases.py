@@ -11,6 +11,7 @@ import subprocess
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from operator import truediv
 
 from padseatd.client import Button
 from tests.bench import measure
@@ -23,7 +24,7 @@ from tests.guest.rig.uinput import UinputDevice
 from tests.waiting import eventually
 
 GAP = 8000
-TURNS = 2
+TURNS = 4
 RELEASE = "release 1.1.0"
 NO_WORSE = 1.05
 """This allows for the noise between turns."""
@@ -36,6 +37,8 @@ class Samples:
     no_relay: list = field(default_factory=list)
     cpu: float = 0.0
     gaps: list = field(default_factory=list)
+    ratios: list = field(default_factory=list)
+    """For each turn, our median added delay over that of interception-tools."""
 
     def added(self, percent):
         """Our added delay, and that of interception-tools."""
@@ -61,11 +64,12 @@ def compare(couch, scale, probe):
     if not turns:
         print("there is no release to compare with, because the checkout has no history")
         return
-    (own, peer), (old, old_peer) = ours.added(50), theirs.added(50)
-    report(f"added delay, p50 / {RELEASE}", own, old * peer / old_peer, NO_WORSE)
-    print(
-        f"  the release took {old:.0f} µs; that is scaled by interception-tools' time beside each"
-    )
+    # The guest's speed can double between turns, so times from different turns are not compared.
+    shares = (100 * statistics.median(samples.ratios) for samples in (ours, theirs))
+    report(f"added delay, p50 / {RELEASE}", *shares, NO_WORSE, "%")
+    for name, samples in (("this version", ours), (RELEASE, theirs)):
+        each = " ".join(f"{ratio:.0%}" for ratio in samples.ratios)
+        print(f"  {name} had this share of interception-tools' delay in each turn: {each}")
     report(f"CPU a frame / {RELEASE}", *(s.cpu / len(s.ours) for s in (ours, theirs)), NO_WORSE)
     gaps = (statistics.median(samples.gaps) for samples in (ours, theirs))
     report(f"SIGKILL to the next frame, median / {RELEASE}", *gaps, NO_WORSE, "ms")
@@ -94,7 +98,8 @@ def take_turn(samples, virtual_pads, scale, probe):
         samples.interception += peer
         samples.no_relay += floor
         samples.cpu += cpu
-        samples.gaps += [restart_gap(sony, second) for _ in range(max(1, round(3 * scale)))]
+        samples.ratios.append(truediv(*Samples(own, peer, floor).added(50)))
+        samples.gaps += [restart_gap(sony, second) for _ in range(max(1, round(2 * scale)))]
 
 
 def intercept(stack, couch, pad):
