@@ -121,9 +121,12 @@ class Routing:
 
     def _seat_of(self, device: Device, key_set: str) -> int:
         """The seat that this link or half belongs to, or zero."""
-        ledger = self._dispatcher.ledger
-        player = ledger.owner_of(Source(ledger.whole_of(device).id, key_set))
+        player = self._owner_of(device, key_set)
         return player.seat if player else 0
+
+    def _owner_of(self, device: Device, key_set: str) -> Player | None:
+        ledger = self._dispatcher.ledger
+        return ledger.owner_of(Source(ledger.whole_of(device).id, key_set))
 
     def _open_parts(self, playing: dict[int, Source]) -> tuple[tuple[int, str, str], ...]:
         """Open the parts that an output has a use for, and return their routes."""
@@ -148,7 +151,7 @@ class Routing:
     def _notice_guide(self, device: Device, report: Gesture) -> None:
         ledger = self._dispatcher.ledger
         if self.route and report.buttons & ~report.before & self.route.reserved:
-            player = ledger.owner_of(Source(ledger.whole_of(device).id, report.key_set))
+            player = self._owner_of(device, report.key_set)
             if player and ledger.is_available(player):
                 self.tell_interceptor(names.GUIDE_PRESSED, player, {"reason": "Guide was pressed"})
 
