@@ -1,24 +1,45 @@
 """FrameClient.poll."""
 
-import subprocess
+import gc
 import sys
+import threading
+import time
+from collections import Counter
 
 import pytest
 
 from padseatd.client import Button, edges, errors
-from padseatd.protocol.input_event import pack_frame
+from padseatd.client.inputs import Inputs
 from tests.client.couch import tapped
-from tests.waiting import eventually
+from tests.waiting import DEADLINE, eventually
 
-# A pad that reports a thousand times a second. Its pace is the input, and nothing waits on it.
-FAST_PAD = """
-import socket, sys, time
-pad = socket.socket(fileno=int(sys.argv[1]))
-pad.setblocking(True)
-for frame in sys.argv[3:] * int(sys.argv[2]):
-    pad.send(bytes.fromhex(frame))
-    time.sleep(0.001)
-"""
+BURST = 50
+"""The records of this many taps fit in a stream's socket, however late its reader is."""
+
+
+@pytest.fixture
+def presses_read(monkeypatch):
+    """Count each seat's presses as the client reads them, so that a test need not poll to see."""
+    counts, take = Counter(), edges.Track.take
+
+    def counting(track, state):
+        counts[state.seat] += len(state.buttons & ~track.state.buttons)
+        take(track, state)
+
+    monkeypatch.setattr(edges.Track, "take", counting)
+    return counts
+
+
+def send_taps(pad, buttons):
+    for button, down in tapped(*buttons):
+        pad.send_nowait(pad.events_for(button, down))
+
+
+def compute_until(condition):
+    """Wait without ever letting go of the GIL, as a game does while it loads a level."""
+    end = time.monotonic() + DEADLINE
+    while not condition():
+        assert time.monotonic() < end, "the client's thread did not read"
 
 
 def test_a_tap_between_two_frames_is_both_pressed_and_released(daemon, couch):
@@ -33,43 +54,60 @@ def test_a_tap_between_two_frames_is_both_pressed_and_released(daemon, couch):
     assert (after.edges, after.pressed, after.held) == ((), 0, seen.held)
 
 
-def test_thousands_of_taps_in_one_long_frame_all_arrive(daemon, couch):
+def test_thousands_of_taps_in_one_long_frame_all_arrive(daemon, couch, presses_read):
     pad = daemon.join()
     buttons = [Button.SOUTH, Button.EAST, Button.WEST, Button.NORTH] * 5
-    for _ in range(150):
-        for button, down in tapped(*buttons):
-            pad.send_nowait(pad.events_for(button, down))
-        pad.send([])
-    edges = []
-
-    def all_have_come():
-        # On a busy machine the last records are still waiting in the relay.
-        seen = couch.poll().pads[1]
-        assert not seen.gap
-        edges.extend(seen.edges)
-        return len(edges) >= 2 * len(buttons) * 150
-
-    eventually(all_have_come, lambda: len(edges))
-    assert edges == tapped(*buttons) * 150
+    for sent in range(len(buttons), 151 * len(buttons), len(buttons)):
+        send_taps(pad, buttons)
+        eventually(lambda sent=sent: presses_read[1] == sent, presses_read, period=0.001)
+    pad.send([])
+    seen = couch.poll().pads[1]
+    assert (list(seen.edges), seen.gap) == (tapped(*buttons) * 150, False)
 
 
-def test_no_edge_is_lost_while_the_game_computes_without_a_pause(daemon, couch):
+def test_no_edge_is_lost_while_the_game_computes_without_a_pause(daemon, couch, presses_read):
     pads, taps = [daemon.join() for _ in range(4)], 1000
-    frames = [pack_frame(pads[0].events_for(Button.EAST, down), 1).hex() for down in (1, 0)]
-    hardware = [
-        subprocess.Popen(
-            [sys.executable, "-c", FAST_PAD, str(fd), str(taps), *frames], pass_fds=[fd]
-        )
-        for fd in (pad.socket.fileno() for pad in pads)
-    ]
-    while any(process.poll() is None for process in hardware):
-        for _ in range(5_000_000):  # Holds the GIL, as loading a level does.
-            pass
+    for sent in range(BURST, taps + 1, BURST):
+        for pad in pads:
+            send_taps(pad, [Button.EAST] * BURST)
+        compute_until(lambda sent=sent: all(presses_read[seat] == sent for seat in range(1, 5)))
     for pad in pads:
         pad.press(Button.NORTH)
     eventually(lambda: couch.holding() == dict.fromkeys(range(1, 5), Button.NORTH))
-    assert [len(couch.edges(seat)) for seat in range(1, 5)] == [2 * taps + 1] * 4
-    assert couch.edges(1) == [*tapped(Button.EAST) * taps, (Button.NORTH, True)]
+    for seat in range(1, 5):
+        assert couch.edges(seat) == [*tapped(Button.EAST) * taps, (Button.NORTH, True)]
+
+
+def test_reading_a_stream_never_hands_the_gil_to_the_game(daemon, couch):
+    """A busy game keeps the GIL for 5 ms each time, which is too slow for a moving stick."""
+    pad, states, turns, done = daemon.join(), [], [], threading.Event()
+    inputs = Inputs(couch.client, states.append)
+    couch.do(inputs.open(1, {}))
+
+    def play():
+        while not done.is_set():
+            turns.append(None)
+            time.sleep(0)
+
+    async def turns_while_reading():
+        send_taps(pad, [Button.EAST] * BURST)
+        pad.send([])
+        before = len(turns)
+        inputs.drain()
+        return len(turns) - before
+
+    game, interval = threading.Thread(target=play), sys.getswitchinterval()
+    sys.setswitchinterval(DEADLINE)  # Now a thread loses the GIL only by giving it up.
+    gc.disable()  # The finalizer of an earlier test's garbage could give it up.
+    game.start()
+    try:
+        assert [couch.do(turns_while_reading()) for _ in range(20)] == [0] * 20
+    finally:
+        done.set()
+        gc.enable()
+        sys.setswitchinterval(interval)
+        game.join()
+    assert sum(Button.EAST in state.buttons for state in states) == 20 * BURST
 
 
 def test_a_game_that_never_polls_keeps_the_newest_edges_and_is_told(daemon, couch, monkeypatch):
