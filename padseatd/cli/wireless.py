@@ -37,30 +37,26 @@ async def _forget(client: Client, wanted: str) -> int:
     pads = await client.paired_pads()
     if not pads:
         raise errors.Failed("no pad is paired")
-    chosen = await _matching(client, pads, wanted) if wanted else pads
-    if len({pad.address for pad in chosen}) != 1:
+    by_seat = wanted.isascii() and wanted.isdecimal()
+    chosen = [pad for pad in pads if (str(pad.seat) == wanted if by_seat else _fits(pad, wanted))]
+    names = {pad.address: pad.name for pad in chosen}
+    # A seat with a pair of Joy-Cons has two pairings, and both are meant.
+    if not names or (len(names) > 1 and not by_seat):
         count = "several paired pads fit" if chosen else "no paired pad fits"
         problem = f"{count} {excerpt(wanted)}" if wanted else "several pads are paired"
         print(f"padseatctl: {problem}; give one of these addresses", file=sys.stderr)
         rows = [(pad.address, "yes" if pad.connected else "no", pad.name) for pad in chosen or pads]
         print(table(("ADDRESS", "CONNECTED", "NAME"), rows))
         return EXIT_FAILED
-    await client.forget_pad(chosen[0].address)
-    print(f"{escape_controls(chosen[0].name)} is no longer paired.")
+    for address, name in names.items():
+        await client.forget_pad(address)
+        print(f"{escape_controls(name)} is no longer paired.")
     return 0
 
 
-async def _matching(client: Client, pads: list[PairedPad], wanted: str) -> list[PairedPad]:
-    """`wanted` is a seat's number, an address, or part of a name."""
-    if wanted.isascii() and wanted.isdecimal():
-        device = next((own for own in client.snapshot.devices if str(own.seat) == wanted), None)
-        serial = (await client.describe(device.id))["serial"] if device else ""
-        return [pad for pad in pads if _digits(pad.address) == _digits(serial)]
-    return [
-        pad
-        for pad in pads
-        if _digits(pad.address) == _digits(wanted) or wanted.casefold() in pad.name.casefold()
-    ]
+def _fits(pad: PairedPad, wanted: str) -> bool:
+    """`wanted` is an address, or part of a name. Every name fits an empty one."""
+    return _digits(pad.address) == _digits(wanted) or wanted.casefold() in pad.name.casefold()
 
 
 def _digits(address: str) -> str:

@@ -49,6 +49,7 @@ class Opening:
 
 class PairingDesk:
     def __init__(self, context: Context, bluetooth: Bluetooth, is_service: bool) -> None:
+        self._ledger = context.dispatcher.ledger
         self._bluetooth = bluetooth
         self._is_service = is_service
         self._inspect = partial(
@@ -82,7 +83,11 @@ class PairingDesk:
     async def paired_pads(self) -> list[PairedPad]:
         async with self._bluetooth.open() as bluez:
             pads = _paired_pads(bluez)
-        return [PairedPad(own.name, own.address, own.connected, own.trusted) for own in pads]
+        seats = self._ledger.seats_by_serial()
+        return [
+            PairedPad(own.name, own.address, own.connected, own.trusted, seats.get(own.address, 0))
+            for own in pads
+        ]
 
     async def forget(self, address: str) -> None:
         async with self._bluetooth.open() as bluez:

@@ -41,3 +41,5 @@ class PairedPad:
     address: str
     connected: bool
     trusted: bool
+    seat: int | None = None
+    """The seat that the pad has, or that is kept for it while it is switched off."""

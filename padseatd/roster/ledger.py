@@ -267,6 +267,13 @@ class Ledger:
         after = session.options.expire_after if session else self.settings.expire_after
         return player.loss.at + after if player.loss and after else None
 
+    def seats_by_serial(self) -> dict[str, int]:
+        """A pair has both its halves' serials. A pad that is here outranks a lost seat's memory."""
+        players, devices = self.state.players, self.state.devices
+        pads = [(own.loss.info, own.seat) for own in players if own.loss]
+        pads += [(devices[own.source.device].info, own.seat) for own in players if own.source]
+        return {serial: seat for info, seat in pads for serial in info.serial.split("+") if serial}
+
     def trusted_serial(self, info: DeviceInfo) -> str:
         return "" if info.serial in self.state.shared_serials else info.serial
 

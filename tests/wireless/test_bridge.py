@@ -26,3 +26,4 @@ def test_calls_go_on_while_a_window_is_open_and_its_stages_come_as_lines(daemon,
     assert engine.call("assign", 1, device.id) is None
     assert engine.call("power_off", 1) is None
     assert daemon.snapshot.seat(1).link == "lost"
+    assert (pad["seat"], engine.call("paired_pads")[0]["seat"]) == (None, 1)

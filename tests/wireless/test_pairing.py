@@ -97,3 +97,16 @@ def test_forget_takes_a_seat_an_address_or_a_name_and_never_guesses(daemon, blue
         assert ctl("pair", "--forget", name).status == 0
         assert remote.path not in bluez.remotes
     assert list(bluez.remotes) == [keyboard.path]
+
+
+@pytest.mark.parametrize("switched_off", [False, True])
+def test_forget_by_seat_takes_both_joy_cons_even_if_off(daemon, bluez, ctl, switched_off):
+    halves = [bluez.paired(ONE, "joy-con-left"), bluez.paired(TWO, "joy-con-right")]
+    daemon.pair(*(half.pads[0] for half in halves))
+    other = bluez.paired("a0:ab:51:00:00:03", "dualsense")
+    ctl("assign", 2, other.pads[0].id)
+    if switched_off:
+        assert ctl("power-off", "--all").status == 0
+    result = ctl("pair", "--forget", 1)
+    assert result == (0, "Pad 01 is no longer paired.\nPad 02 is no longer paired.\n", "")
+    assert list(bluez.remotes) == [other.path]
