@@ -145,6 +145,8 @@ class Logind:
             self._daemon.holdings.end_input_for(user)
         for user in logged_out:
             self._daemon.dispatcher.run(sessions.log_out, user)
+        if any(session["Active"] and session["LockedHint"] for session in seated):
+            self._daemon.holdings.close_screen()
 
     async def _session_at(self, path: str) -> list[Any]:
         """Return nothing if the session has just ended. No other error may pass for a logout."""

@@ -8,6 +8,7 @@ from padseatd.daemon.overrides import Overrides
 from padseatd.daemon.pairing_desk import PairingDesk
 from padseatd.daemon.raw_tap import RawTap
 from padseatd.outputs.streams import Streams
+from padseatd.protocol.names import SCREEN_NAME
 from padseatd.roster import interception, sessions
 
 
@@ -43,6 +44,15 @@ class Holdings:
         self.overrides.set(caller)
         if state.session:
             self.dispatcher.run(sessions.vanish, caller)
+
+    def close_screen(self) -> None:
+        """Behind a lock, anybody with a pad could still work it, and pair a device.
+
+        The screen closes when it loses the input.
+        """
+        held = self.dispatcher.ledger.state.interception
+        if held and held.name == SCREEN_NAME:
+            self.dispatcher.run(interception.end, "the desktop is locked")
 
     def end_input_for(self, user: int) -> None:
         held = self.dispatcher.ledger.state.interception

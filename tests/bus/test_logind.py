@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from padseatd.protocol.names import NAME
+from padseatd.protocol.names import NAME, SCREEN_NAME
 from padseatd.protocol.pad import Button
 from padseatd.transport.connection import DRIVER, DRIVER_PATH
 from tests.bus.callers import AVAILABLE, NOBODY, OTHER_USER, read_record, refused, until
@@ -85,6 +85,18 @@ async def test_a_lock_silences_keyboards_only(daemon, caller, logind):
         keyboard.key("r", True)
         assert states(keys, 5) == [(1, 0), (1, Button.EAST), (0, 0), (1, 0), (1, Button.NORTH)]
         assert states(buttons, 2) == [(1, 0), (1, Button.WEST)]
+
+
+@pytest.mark.parametrize(("name", "is_kept"), [(SCREEN_NAME, False), ("Launcher", True)])
+async def test_a_lock_ends_only_the_screens_hold_on_input(daemon, caller, logind, name, is_kept):
+    daemon.plug("keyboard")
+    await caller.manager("OpenSession", "game", {"keyboard": True})
+    await caller.manager("Intercept", name, {"all_input": True})
+    await logind.set(0)
+    assert daemon.snapshot.interception.name == name
+    await logind.set(0, LockedHint=True)
+    await until(lambda: not daemon.snapshot.devices[0].eligible)
+    assert bool(daemon.snapshot.interception) == is_kept
 
 
 async def test_a_lock_is_noticed_although_logind_fails_once(daemon, caller, logind):
