@@ -81,6 +81,7 @@ class Presenter:
         self._node_teller.request()
 
     def virtual_pads_changed(self) -> None:
+        self._withdraw_nodes()
         self._dispatcher.refresh()
         self._node_teller.request()
 
@@ -117,6 +118,13 @@ class Presenter:
             await self._hiding.withdraw_from_programs(PACE)
         self._direct = plan.direct
         self._dispatcher.refresh()
+
+    def _withdraw_nodes(self) -> None:
+        """A removed pad's nodes may go to any other device, so this cannot wait for the rest."""
+        told = self._dispatcher.ledger.state.virtual_pads
+        left = {made.seat: told[made.seat] for made in self._virtual_pads.pads if made.seat in told}
+        if self._running and left != told:
+            self._dispatcher.run(roster.set_virtual_pads, left)
 
     async def _tell_nodes(self) -> None:
         await self._virtual_pads.work.done()  # Pads that are made together give one event.

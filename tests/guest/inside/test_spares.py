@@ -81,12 +81,16 @@ def test_a_swap_goes_unnoticed_and_a_press_then_brings_the_spares(couch, kind, k
     eventually(lambda: virtual.keys == [(305, 1), (305, 0)], lambda: virtual.keys)
     assert couch.virtual_pads() == before
 
+    couch.forget()
     stick.send([(1, OTHERS[0], 1)])
     eventually(lambda: system.virtual_pads().get(1, before[1]) != before[1], "it is made again")
     after, virtual = couch.virtual_pads(), couch.virtual(1)
     eventually(lambda: virtual.device.active_keys() == [709], "the spare that is still held")
     assert [seat for seat in after if after[seat] == before[seat]] == kept
     assert [system.event_node(device) for device in after.values()] == nodes or not kept
+    changes = (event.details["changes"] for event in couch.events("DevicesChanged"))
+    seats = [seat for change in changes for seat in change.get("seats", [])]
+    assert {seat["seat"] for seat in seats if not seat["nodes"]} == {1, 2, 3} - set(kept)
     report = json.loads(system.output("padseatctl doctor --json || true"))
     for family in ("sdl", "udev", "glfw"):
         assert [entry["seat"] for entry in report["orders"][family]] == [1, 2, 3], report
