@@ -5,6 +5,7 @@ unfinished pairing when it closes, so even a process that is killed leaves none 
 """
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
@@ -97,6 +98,8 @@ class BlueZ:
         self.bus = bus
         self.owner = ""
         """This is bluetoothd's unique name on the bus. A call to that never starts the service."""
+        self.links_ended: Counter[str] = Counter()
+        """Counts each device's disconnects, by path. A quick return may hide one from `until`."""
         self._objects: dict[str, dict[str, dict[str, Any]]] = {ADAPTER: {}, DEVICE: {}}
         self._changed = asyncio.Event()
 
@@ -185,6 +188,8 @@ class BlueZ:
             interface, changed, invalidated = signal.body
             values = self._objects.get(interface, {}).get(signal.path, {})
             values.update(changed)
+            if interface == DEVICE and changed.get("Connected") is False:
+                self.links_ended[signal.path] += 1
             for name in invalidated:
                 values.pop(name, None)
         self._changed.set()

@@ -37,8 +37,13 @@ async def end_link(bluez: BlueZ, remote: Remote) -> None:
             for value in (False, True)
         )
         calls = [distrust, *calls, trust]
+    earlier = bluez.links_ended[remote.path]
+
+    def has_ended() -> bool:
+        return not remote.connected or bluez.links_ended[remote.path] > earlier
+
     bluez.bus.send_together(bluez.owner, calls)
-    if not await bluez.until(lambda: not remote.connected, DISCONNECT_PATIENCE):
+    if not await bluez.until(has_ended, DISCONNECT_PATIENCE):
         raise errors.CannotPowerOff(f"BlueZ did not end the link to {remote.name}")
     if await bluez.until(lambda: remote.connected, RETURNS_WITHIN):
         raise errors.CannotPowerOff(f"{remote.name} came back by itself; use its own button")

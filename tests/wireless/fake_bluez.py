@@ -3,7 +3,6 @@
 It proves nothing about BlueZ. tests/guest/inside/test_bluetooth.py has the real one.
 """
 
-import asyncio
 from dataclasses import dataclass, field
 
 from padseatd.client.background import BackgroundLoop
@@ -112,15 +111,18 @@ class FakeBlueZ:
             case "Connect":
                 self._bus.fail(call, "org.bluez.Error.Failed", "br-connection-refused")
                 return
+            case "Disconnect" if remote.restless:
+                self._drop_and_come_back(remote)
             case "Disconnect":
                 self._disconnect(remote)
-                if remote.restless:
-                    self._background.submit(self._come_back(remote))
         self._bus.reply(call, "", [])
 
-    async def _come_back(self, remote):
-        await asyncio.sleep(0.3)
-        self._connect(remote)
+    def _drop_and_come_back(self, remote):
+        """The two signals go out together, as a daemon that was held up would hear them."""
+        for pad in remote.pads:
+            pad.replug()
+        for connected in (False, True):
+            self._change(remote, Connected=connected)
 
     def _connect(self, remote):
         remote.pads = [self._daemon.plug(own, serial=remote.address) for own in remote.models]
