@@ -1,5 +1,6 @@
 """Tells a game that crashed from one that is done, though both just end the bridge's input."""
 
+import ctypes
 import fcntl
 import os
 import struct
@@ -18,6 +19,8 @@ UNWINDING = 0.5
 _LOOK_PERIOD = 0.0005
 """An older kernel shows the status only for the moment until the game's parent collects it."""
 
+_PIDFD_OPEN = 434
+"""Pythons that are built for old systems, as conda-forge's is, lack `os.pidfd_open`."""
 # Of struct pidfd_info we need only the first member and the last: a mask, and the exit status.
 _PIDFD_INFO = struct.Struct("=Q52xi")
 _PIDFD_GET_INFO, _PIDFD_INFO_EXIT = 0xC040FF0B, 8
@@ -33,9 +36,9 @@ class Game:
             pid = _pid_of_game()
             self._stat = os.open(f"/proc/{pid}/stat", os.O_RDONLY)
             cleanup.callback(os.close, self._stat)
-            if hasattr(os, "pidfd_open"):  # Builds for old systems lack it, as conda-forge's does.
-                self._pidfd = os.pidfd_open(pid)
-                cleanup.callback(os.close, self._pidfd)
+            if (pidfd := ctypes.CDLL(None).syscall(_PIDFD_OPEN, pid, 0)) >= 0:
+                self._pidfd = pidfd
+                cleanup.callback(os.close, pidfd)
 
     def has_crashed(self) -> bool:
         """Call this once the input has ended. It may block for a moment.
