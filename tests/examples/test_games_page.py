@@ -11,7 +11,7 @@ import pytest
 from padseatd.cli.simulate.couch import USAGE
 from padseatd.client import Axis, Button
 from padseatd.testing import MODELS, SimulatedDaemon
-from tests.waiting import eventually
+from tests.waiting import DEADLINE
 
 pytestmark = pytest.mark.slow
 
@@ -49,13 +49,12 @@ def test_every_other_program_on_the_games_page_runs():
     with SimulatedDaemon() as daemon:
         pad = daemon.join()
         pad.move(Axis.LEFT_X, -1)
+        pad.press(Button.WEST)  # One program ends after a second, so the press must be there first.
         environment = os.environ | {"PADSEATD_BUS": daemon.address}
         for program, output in zip(programs_of("games.md")[1:], outputs, strict=True):
             command = [sys.executable, "-c", program]
-            with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
-                eventually(lambda: pad.tap(Button.WEST) or process.poll() is not None)
-                assert process.returncode == 0, program
-                assert re.search(output, process.stdout.read().decode()), program
+            printed = subprocess.check_output(command, env=environment, text=True, timeout=DEADLINE)
+            assert re.search(output, printed), program
         assert daemon.snapshot.session is None
 
 
