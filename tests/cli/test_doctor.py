@@ -344,6 +344,13 @@ def test_a_running_glfw_is_predicted_to_shift_the_seats_after_a_sensor(pc):
     assert found(pc) == []
 
 
+def test_a_running_sdl3_is_predicted_to_miss_a_dualsense(pc):
+    pc.plug(MODELS["dualsense"], 30, js=9, phys="padseatd/seat3")
+    assert any("SDL3 game can miss" in finding.message for finding in found(pc))
+    pc.write("etc/padseatd/config.toml", 'virtual_pads = "always"')
+    assert not any("SDL3 game can miss" in finding.message for finding in found(pc))
+
+
 @pytest.mark.parametrize(
     ("spares", "keys", "is_short"),
     [

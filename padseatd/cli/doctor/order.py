@@ -22,6 +22,8 @@ FAMILIES = {
 
 _NEVER_IN_ORDER = "but Godot 3 in a sandbox lists them backwards, and libmanette in any order"
 _REMAKE = "run 'sudo systemctl stop padseatd', then start it again"
+_PADS_FIRST = 'start the game after switching the pads on, or set virtual_pads = "always"'
+_SONY = 0x054C
 
 
 def orders(machine: Machine) -> dict[str, list[Input]]:
@@ -101,8 +103,11 @@ def check_virtual_pads(machine: Machine, daemon: DaemonView, mode: str) -> Itera
             "a GLFW game that was running as the pads came gives each motion sensor a joystick "
             f"slot, so it has the seats from {min(sensors) + 1} on in later slots"
         )
-        remedy = 'start the game after switching the pads on, or set virtual_pads = "always"'
-        yield Finding("order", "note", message, remedy)
+        yield Finding("order", "note", message, _PADS_FIRST)
+    vendors = {device.node.description.vendor for device in machine.inputs if device.seat}
+    if mode != "always" and _SONY in vendors:
+        message = "a running SDL3 game can miss a second DualSense, if udev is slow to open it"
+        yield Finding("order", "note", message, _PADS_FIRST)
 
 
 def _strangers(machine: Machine, listed: dict[str, list[Input]]) -> Iterator[Finding]:

@@ -157,12 +157,17 @@ def test_the_dualsense_kind_has_the_pads_battery_once_and_a_running_game_lists_i
     system.run("systemctl start upower")
     try:
         games = [couch.keep(Game(version)) for version in (2, 3)]
+        sdl3 = games[1]
+        # SDL3 tries a new hidraw node for only 60 ms, and an emulated udev is often slower. It
+        # then misses a real DualSense too, without padseatd. So it looks once udev is done.
+        sdl3.process.send_signal(signal.SIGSTOP)
         pad = DualSense(A)
         pad.battery = 3
         pad.report()
         couch.join(couch.plug(pad), 1)
         couch.join(couch.add(), 2)
         virtual = couch.virtual_pads(2)
+        sdl3.process.send_signal(signal.SIGCONT)
         for game in games:
             eventually(lambda game=game: len(game.nodes) >= 2, game.look)
 
@@ -177,10 +182,9 @@ def test_the_dualsense_kind_has_the_pads_battery_once_and_a_running_game_lists_i
         pad.report()
         eventually(lambda: battery(1) == ["65", "Charging"], lambda: battery(1))
         assert battery(2) == ["100", "Full"]
-        sdl2, sdl3 = games
-        assert ["hidraw" in node for node in sdl2.nodes] == [True, True], sdl2.nodes
-        # SDL3 tries a new hidraw node once, before udev has opened it, and then takes evdev.
-        assert len(sdl3.nodes) == 2, sdl3.nodes
+        for game in games:
+            assert ["hidraw" in node for node in game.nodes] == [True, True], game.nodes
+        assert "SDL3 game can miss" in system.output("padseatctl doctor || true")
         for _ in ("as they came", "as UPower starts"):
             listed = eventually(lambda: system.output("upower -e | grep controller || true"))
             assert [line[-17:].replace("o", ":") for line in listed.split()] == [A]
