@@ -1,3 +1,6 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from padseatd.devices.hardware.backend import UNREPORTED, Battery
@@ -32,6 +35,18 @@ def test_battery_by_driver(tmp_path, supply, status, level, wanted):
 def test_steams_and_the_wiis_batteries_have_no_status(tmp_path, capacity, wanted):
     write(tmp_path / "power_supply/wiimote_battery_00:1e:35:3b:7e:6d", capacity=capacity)
     assert read_battery(pad_under(tmp_path)) == wanted
+
+
+def test_a_level_is_never_paired_with_an_older_status(tmp_path):
+    supply = tmp_path / "power_supply/ps-controller-battery-a8:c9:fb:ab:65:87"
+    write(supply, status="Discharging")
+    os.mkfifo(supply / "capacity")
+    with ThreadPoolExecutor() as pool:
+        reading = pool.submit(read_battery, pad_under(tmp_path))
+        with open(supply / "capacity", "w") as capacity:  # This waits until the level is asked for.
+            write(supply, status="Charging")
+            capacity.write("5")
+    assert reading.result() in (UNREPORTED, Battery(5, True))
 
 
 def test_a_device_without_a_parent_has_no_battery(tmp_path):

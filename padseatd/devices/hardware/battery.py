@@ -13,6 +13,9 @@ def read_battery(input_device: Path) -> Battery | None:
         return None
     status, capacity = _attribute(supply, "status"), _attribute(supply, "capacity")
     percent = _LEVELS.get(_attribute(supply, "capacity_level"))
+    # The pad may report between two reads, and a level means little without its own status.
+    if _attribute(supply, "status") != status:
+        return UNREPORTED
     # A pad that has yet to report is not a pad that is about to die.
     if capacity.isdecimal() and (int(capacity) or status not in ("", "Unknown")):
         percent = min(100, int(capacity))
