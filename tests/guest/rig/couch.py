@@ -8,6 +8,7 @@ from pathlib import Path
 import evdev
 from evdev import ecodes, ff
 
+from padseatd import errors
 from tests.couch.couch import Couch
 from tests.guest.rig import system
 from tests.guest.rig.uhid import DualSense
@@ -75,8 +76,13 @@ class KernelCouch(Couch):
 
         By default there is one for each pad that is plugged in, or with "always" for each seat.
         """
+
+        def are_all_there():
+            return len(system.virtual_pads()) == (self._pads_due() if count is None else count)
+
+        # The count is also right just before the pads are made again, as for spare buttons.
         eventually(
-            lambda: len(system.virtual_pads()) == (self._pads_due() if count is None else count),
+            lambda: are_all_there() and (count == 0 or (self._settle() and are_all_there())),
             lambda: f"{count=} virtual pads: {system.virtual_pads()}",
         )
         if any("0003:045E:" in str(device) for device in system.virtual_pads().values()):
@@ -110,6 +116,13 @@ class KernelCouch(Couch):
         # The next test would take a pad with spare buttons for its own, and then see it remade.
         eventually(lambda: not any(map(has_spares, system.virtual_pads().values())))
         self.forget()
+
+    def _settle(self):
+        """An empty override changes nothing, and returns once the daemon has done with the pads."""
+        with suppress(errors.NotRunning):
+            self.do(self.client.override_pads())
+            return True
+        return False
 
     def _pads_due(self):
         state = self.poll().snapshot
